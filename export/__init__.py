@@ -1,0 +1,1 @@
+"""Everything that puts a model on disk."""

@@ -1,0 +1,1 @@
+"""CosyVoice-300M checkpoints to ONNX graphs."""

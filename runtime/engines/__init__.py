@@ -1,0 +1,71 @@
+"""The small protocol that every engine follows."""
+
+import hashlib
+import importlib
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..models import Model
+from ..sessions import Sessions
+from ..settings import Settings
+from ..speech import Samples
+from ..text.segment import Segment
+from ..voices import Voice
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One segment to speak, with everything that decides how it sounds."""
+
+    segment: Segment
+    voice: Voice
+    speed: float = 1.0
+    seed: int = 0
+    # Only CosyVoice reads these.
+    instruct: str = ""
+    steps: int = 0
+    guidance: float = 0.0
+    first_chunk: int = 0  # speech tokens; 0 speaks the segment in one piece
+
+    def random(self, purpose: int = 0) -> np.random.Generator:
+        """Draws that depend on the seed and the words alone, wherever in a request they stand."""
+        words = int.from_bytes(hashlib.sha256(self.segment.text.encode()).digest()[:8])
+        return np.random.default_rng([self.seed, words, purpose])
+
+
+@dataclass
+class Report:
+    """What became of an utterance, besides its audio."""
+
+    warnings: list[str] = field(default_factory=list)
+    batch_size: int = 1  # the most sentences that it was decoded with
+    seconds: dict[str, float] = field(default_factory=dict)  # of work, by stage; the scheduler fills this in
+
+
+class Step(NamedTuple):
+    """A piece of work done, and any audio it made. Between steps the scheduler may turn to other work."""
+
+    stage: str
+    samples: Samples | None = None
+
+
+Steps = Generator[Step, None, None]
+
+
+class Engine(Protocol):
+    """Made from a model and the settings, cheaply. Only one thread calls it at a time."""
+
+    sessions: Sessions  # the scheduler unloads these between steps to free memory
+    memory: int  # about how many bytes it takes when loaded
+
+    def speak(self, utterance: Utterance, report: Report) -> Steps:
+        """Audio at the model's sample rate, within ±1. Called as soon as an utterance is queued."""
+
+
+def make_engine(model: Model, settings: Settings) -> Engine:
+    """Each engine's module or package has `create(model, settings)`."""
+    engine: Engine = importlib.import_module(f".{model.engine}", __name__).create(model, settings)
+    return engine

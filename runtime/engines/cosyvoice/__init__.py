@@ -1,0 +1,1 @@
+"""CosyVoice-300M: language model, flow and vocoder."""

@@ -1,0 +1,71 @@
+"""What this process may use of the machine, container limits included."""
+
+import ctypes
+import functools
+import math
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+MB = 1_000_000
+CGROUPS = Path("/sys/fs/cgroup")
+MEMBERSHIP = Path("/proc/self/cgroup")
+
+
+def is_x86() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
+def cores() -> int:
+    """The cores in the CPU affinity, or fewer under a cgroup quota."""
+    counts = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    quotas = [*_limits("cpu.max")]
+    for quota, period in zip(_limits("cpu/cpu.cfs_quota_us"), _limits("cpu/cpu.cfs_period_us"), strict=False):
+        quotas.append(quota + period)
+    counts += [max(1, math.floor(quota / period)) for quota, period in quotas]
+    return min(counts)
+
+
+def total_memory() -> int:
+    limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
+    return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])
+
+
+def free_memory() -> int:
+    return min(int(psutil.virtual_memory().available), total_memory() - used_memory())
+
+
+def used_memory() -> int:
+    """This process's resident bytes."""
+    return int(psutil.Process().memory_info().rss)
+
+
+def release_memory() -> None:
+    """Hand freed memory back to the system, which glibc does not do unasked."""
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+@functools.cache
+def _glibc() -> ctypes.CDLL | None:
+    with suppress(OSError):
+        return ctypes.CDLL("libc.so.6")
+    return None
+
+
+def _limits(name: str) -> Iterator[list[int]]:
+    """The numbers in a control file of this process's cgroup and each of its ancestors, where set."""
+    group = Path()
+    with suppress(OSError):
+        for line in MEMBERSHIP.read_text().splitlines():
+            if line.startswith("0::/"):
+                group = Path(line.removeprefix("0::/"))
+    for folder in (group, *group.parents):
+        with suppress(OSError):
+            words = (CGROUPS / folder / name).read_text().split()
+            if words and all(word.isdigit() for word in words):
+                yield [int(word) for word in words]

@@ -1,0 +1,52 @@
+"""The request that every way in builds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from .errors import BadInput, TooLarge
+from .settings import QUALITY_STEPS
+from .voices import Voice
+
+SLOWEST, FASTEST = 0.25, 4.0
+MAX_SEED = 2**63 - 1
+MAX_INSTRUCT = 500  # characters
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str | Iterable[str]  # whole, or in pieces as a chat model writes it
+    voice: str | Voice | None = None  # MODEL/NAME, NAME, a role such as female_zh, or None
+    language: str = "auto"
+    speed: float = 1.0
+    seed: int = 0
+    quality: str | None = None  # None follows the settings
+    instruct: str | None = None
+    streamed: bool = False  # several chunks a sentence, where the engine can
+    background: bool = False  # batch work: waits for interactive requests, and has no limit on its text
+    prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, Iterable):
+            raise BadInput("text must be a string.", field="text")
+        for name in ("text", "voice", "language", "instruct"):
+            if isinstance(value := getattr(self, name), str):
+                check_unicode(value, name)
+        if not isinstance(self.speed, Real) or not SLOWEST <= self.speed <= FASTEST:
+            raise BadInput(f"speed must be from {SLOWEST} to {FASTEST:g}, not {self.speed!r}.", field="speed")
+        if not isinstance(self.seed, Integral) or not 0 <= self.seed <= MAX_SEED:
+            raise BadInput(f"seed must be a whole number from 0 to {MAX_SEED}.", field="seed")
+        if self.quality not in (None, *QUALITY_STEPS):
+            raise BadInput(f"quality must be best or fast, not {self.quality!r}.", field="quality")
+        if len(self.instruct or "") > MAX_INSTRUCT:
+            raise TooLarge(f"instruct may have at most {MAX_INSTRUCT} characters.", field="instruct")
+
+
+def check_unicode(text: str, field: str) -> None:
+    if found := SURROGATE.search(text):
+        raise BadInput(
+            f"{field} has a lone surrogate (U+{ord(found[0]):04X}) at character {found.start()}. Send valid UTF-8.",
+            field=field,
+        )

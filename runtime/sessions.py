@@ -1,0 +1,100 @@
+"""Every onnxruntime session is made and run here."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from . import machine
+from .models import damaged
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_run_options: ContextVar[Any] = ContextVar("run_options", default=None)
+
+
+def make_session(path: Path, threads: int, *, optimise: bool = True) -> Any:
+    import onnxruntime as ort
+
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4  # failures arrive as exceptions
+    # A session's arena would keep its largest run's memory for ever.
+    options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False
+    # Threads spin between operators, but not between runs, when another session wants their core.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if not optimise:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return ort.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+class Sessions:
+    """A folder's graphs, `NAME.onnx`, each loaded on first use, once."""
+
+    def __init__(self, folder: Path, threads: int, *, paired: Sequence[str] = ()) -> None:
+        """`paired` graphs run two at a time through `side_by_side`; the others take every core."""
+        self.folder = folder
+        self.threads = min(threads or machine.cores(), machine.cores())
+        self._paired = paired
+        self._loaded: dict[str, Any] = {}
+        self._lock = threading.Lock()
+        self._partner = ThreadPoolExecutor(1, thread_name_prefix="partner")
+
+    def __getitem__(self, name: str) -> Any:
+        with self._lock:
+            if name not in self._loaded:
+                # Two callers share a paired graph's pool, and each caller is itself a worker.
+                threads = max(1, self.threads - 1) if name in self._paired else self.threads
+                try:
+                    self._loaded[name] = make_session(self.folder / f"{name}.onnx", threads)
+                except Exception as error:  # onnxruntime's errors have no common base
+                    raise damaged(self.folder, f"{name}.onnx does not load ({error})") from error
+                machine.release_memory()
+            return self._loaded[name]
+
+    def run(self, name: str, /, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        outputs: list[NDArray[Any]] = self[name].run(None, inputs, _run_options.get())
+        return outputs
+
+    def side_by_side(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`work` on one or two items, at once if there are cores for it."""
+        if len(items) != 2 or self.threads == 1:
+            return [work(item) for item in items]
+        second = self._partner.submit(copy_context().run, work, items[1])
+        try:
+            return [work(items[0]), second.result()]
+        finally:
+            wait([second])
+
+    def unload(self) -> None:
+        with self._lock:
+            self._loaded.clear()
+        machine.release_memory()
+
+
+class Interrupt:
+    """Lets one thread stop the graph that another is running, at its next operator."""
+
+    def __init__(self) -> None:
+        import onnxruntime as ort
+
+        self._options = ort.RunOptions()
+        self._options.log_severity_level = 4
+
+    def fire(self) -> None:
+        self._options.terminate = True
+
+    @contextmanager
+    def armed(self) -> Iterator[None]:
+        token = _run_options.set(self._options)
+        try:
+            yield
+        finally:
+            _run_options.reset(token)
