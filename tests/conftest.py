@@ -1,0 +1,89 @@
+"""Models that many tests share. Treat them as read-only: `models_with` gives a test its own copy."""
+
+import os
+import shutil
+
+import platformdirs
+import pytest
+from filelock import FileLock
+from hypothesis import settings as hypothesis_settings
+
+from cosyvoice_lite.runtime.settings import PREFIX, Settings
+from support import standin
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+DOWNLOADS = platformdirs.user_cache_path("cosyvoice-lite-tests")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("trained"):
+        report.outcome, report.longrepr = "failed", f"CI may skip nothing: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_user_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(PREFIX)]:
+            patch.delenv(name)
+        patch.setenv(PREFIX + "DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv(PREFIX + "MODELS", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("checkpoint")
+    standin.write_checkpoint("tiny", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_cosyvoice(tmp_path_factory, tiny_checkpoint):
+    """The folder of the tiny stand-in in INT8, named cosyvoice-300m-sft. It makes noise, 0.8 s a text token."""
+    from cosyvoice_lite.export.install import export_cosyvoice
+
+    folder = tmp_path_factory.mktemp("tiny") / "cosyvoice-300m-sft"
+    return export_cosyvoice(tiny_checkpoint, folder, variant="sft", offline=True).folder
+
+
+@pytest.fixture(scope="session")
+def tiny_piper(tmp_path_factory):
+    """The folder of a generated Piper voice, en_US-tiny-low."""
+    from cosyvoice_lite.export.install import add_model
+    from support.tiny_piper import write_voice
+
+    source = tmp_path_factory.mktemp("piper")
+    write_voice(source)
+    settings = Settings(models=tmp_path_factory.mktemp("tiny"), offline=True)
+    return add_model("en_US-tiny-low", settings, source=source).folder
+
+
+@pytest.fixture(scope="session")
+def real_piper():
+    """The folder of en_US-ljspeech-medium, downloaded once for all runs."""
+    from cosyvoice_lite.export.install import add_model
+
+    folder = DOWNLOADS / "models" / "en_US-ljspeech-medium"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(DOWNLOADS / "piper.lock"):
+        if not folder.exists():
+            add_model(folder.name, Settings(models=folder.parent))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def models_with(tmp_path_factory):
+    """`models_with(tiny_piper, tiny_cosyvoice)` is a new models directory holding copies of those."""
+
+    def make(*folders):
+        models = tmp_path_factory.mktemp("models")
+        for folder in folders:
+            shutil.copytree(folder, models / folder.name)
+        return models
+
+    return make
