@@ -1,0 +1,5 @@
+"""Japanese to kana."""
+
+
+def to_kana(text: str) -> str:
+    return text
