@@ -20,7 +20,9 @@ def naming_full_disk(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise DiskFull(f"The disk is full: cannot write {path}. Free some space and try again.") from error
+            raise DiskFull(
+                f"The disk is full: cannot write {path}. Free some space and try again."
+            ) from error
         raise
 
 

@@ -49,6 +49,13 @@ class Model:
         """Which CosyVoice checkpoint this is: "sft", "instruct" or "base"."""
         return self.config.get("variant")
 
+    def is_current(self) -> bool:
+        """False once it has been removed or replaced."""
+        try:
+            return sha256(self.folder / MANIFEST) == self.revision
+        except OSError:
+            return False
+
     def verify(self, *, hashes: bool = False) -> None:
         """Raise unless every file is there, of its recorded size and, if asked, its recorded hash."""
         for name, recorded in self.files.items():

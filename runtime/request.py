@@ -26,6 +26,7 @@ class Request:
     instruct: str | None = None
     streamed: bool = False  # several chunks a sentence, where the engine can
     background: bool = False  # batch work: waits for interactive requests, and has no limit on its text
+    fresh: bool = False  # the phrase cache is neither read nor filled
     prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
 
     def __post_init__(self) -> None:

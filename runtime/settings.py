@@ -69,7 +69,9 @@ class Settings:
     cors_origins: Names = _setting((), "origins whose pages may call the API", server=True)
     allowed_hosts: Names = _setting((), "public host names that this server is reached by", server=True)
     max_body_mb: float = _setting(1.0, "largest request body", least=0.001, server=True)
-    max_upload_mb: float = _setting(20.0, "largest request body that carries a clip", least=0.001, server=True)
+    max_upload_mb: float = _setting(
+        20.0, "largest request body that carries a clip", least=0.001, server=True
+    )
     max_connections: int = _setting(128, "most open connections on each port", least=1, server=True)
     stall_seconds: float = _setting(60.0, "drop a client that stalls for this long", least=0.1, server=True)
     audio_disk_mb: int = _setting(1000, "disk for the audio behind audio_url", least=1, server=True)

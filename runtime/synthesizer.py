@@ -1,17 +1,17 @@
 """The one path from a request to audio."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from . import machine
 from .cache import PhraseCache
-from .casting import Cast, find_voice, runs_live
+from .casting import Cast, find_voice, role_of, runs_live
 from .engines import Utterance
-from .errors import BadInput, Damaged, TooLarge, Unavailable
+from .errors import BadInput, Damaged, SpeechError, TooLarge, Unavailable
 from .models import ModelFolder
 from .request import Request, check_unicode
 from .saved_voices import SavedVoices
@@ -23,6 +23,8 @@ from .text import Lexicon, Segment, normalise_language, read
 from .voices import Voice, presets
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
+
+logger = logging.getLogger(__name__)
 
 
 class Synthesizer:
@@ -37,7 +39,9 @@ class Synthesizer:
         self.lexicon = Lexicon(data / "lexicon.json")
         self.listeners: list[Listener] = []  # each is told of every stream that ends
         cache = PhraseCache(
-            data / "cache", self.settings.cache_memory_mb * machine.MB, self.settings.cache_disk_mb * machine.MB
+            data / "cache",
+            self.settings.cache_memory_mb * machine.MB,
+            self.settings.cache_disk_mb * machine.MB,
         )
         self.scheduler = Scheduler(self.settings, cache)
 
@@ -77,7 +81,8 @@ class Synthesizer:
         voices = self.voices()
         language = self._language(request.language, voices)
         named = self._named_voice(request.voice, voices)
-        reading = self._read(request.text, language, named, limited=not request.background)
+        hint = named.language if named else role_of(request.voice).language
+        reading = self._read(request.text, language, hint, limited=not request.background)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not known:
             raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
@@ -90,8 +95,15 @@ class Synthesizer:
                 yield self._utterance(request, segment, cast.voice_for(segment), opening)
                 opening = opening and not segment.runs
 
-        ticket = self.scheduler.admit(request.background)
-        return Stream(ticket, cast, lines(known, True), lines(reading, False), self.listeners)
+        return Stream(
+            self.scheduler,
+            cast,
+            iter(list(lines(known, True))),  # cast now, so that the warnings are there from the start
+            lines(reading, False),
+            background=request.background,
+            fresh=request.fresh,
+            listeners=self.listeners,
+        )
 
     def segments(self, text: str, language: str = "auto") -> list[Segment]:
         """What would be spoken. Loads no model."""
@@ -109,12 +121,26 @@ class Synthesizer:
             raise BadInput(f"{name!r} is a role. Name one voice.", field="voice")
         return voice
 
+    def can_instruct(self, voice: str | None) -> bool:
+        """Whether a request for this voice or role may carry an instruction."""
+        voices = self.voices()
+        named = self._named_voice(voice, voices)
+        return any(each.follows_instructions for each in ([named] if named else voices))
+
     def runs_live(self, voice: Voice) -> bool:
         return runs_live(voice.model, self.settings)
 
     def warm(self) -> None:
         """Load as many models as fit in memory, so that no request waits for one."""
-        self.scheduler.warm(self.models.usable())
+        room = self.scheduler.budget
+        first_voices = {voice.model: voice for voice in reversed(self.voices())}
+        for model in sorted(first_voices, key=lambda model: model.size):
+            try:
+                room -= self.scheduler.memory_of(model)
+                if room >= 0 or not self.scheduler.loaded():
+                    self.open(Request("1", first_voices[model], quality="fast", fresh=True)).collect()
+            except SpeechError as error:
+                logger.warning("%s was not loaded: %s", model.name, error)
 
     def close(self) -> None:
         """Cancel all work and free the models."""
@@ -123,7 +149,7 @@ class Synthesizer:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def _named_voice(self, name: str | Voice | None, voices: list[Voice]) -> Voice | None:
@@ -137,7 +163,7 @@ class Synthesizer:
         return normalise_language(tag, others={language for voice in voices for language in voice.languages})
 
     def _read(
-        self, text: str | Iterable[str], language: str, voice: Voice | None, *, limited: bool
+        self, text: str | Iterable[str], language: str, hint: str | None, *, limited: bool
     ) -> Iterator[Segment]:
         def checked(pieces: Iterable[str]) -> Iterator[str]:
             length = 0
@@ -153,7 +179,7 @@ class Synthesizer:
                 yield piece
 
         pieces = checked([text] if isinstance(text, str) else text)
-        return read(pieces, language, self.lexicon, hint=voice.language if voice else None)
+        return read(pieces, language, self.lexicon, hint=hint)
 
     def _utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
         speed, seed, settings = float(request.speed), int(request.seed), self.settings

@@ -1,0 +1,98 @@
+"""One model's queue of tasks, and the running of them a step at a time."""
+
+import logging
+import math
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .cache import Phrase
+from .engines import Engine, Report, Step, Steps, Utterance
+from .errors import SpeechError
+from .models import Model
+from .sessions import Interrupt
+from .speech import Samples
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Task:
+    """An utterance being made. Every request that wants the same one reads the same task."""
+
+    utterance: Utterance
+    key: str
+    background: bool
+    keep: bool  # in the phrase cache
+    report: Report = field(default_factory=Report)
+    pieces: list[Samples] = field(default_factory=list)
+    done: bool = False
+    cached: bool = False
+    error: SpeechError | None = None
+    readers: int = 0
+    queued_at: float = field(default_factory=time.monotonic)
+    awaited_at: float = math.inf  # when a reader first had nothing else to read
+    started_at: float = math.inf
+    steps: Steps | None = None
+    interrupt: Interrupt | None = None
+
+    @property
+    def rank(self) -> tuple[bool, float, float]:
+        """Lowest first. Requests thus take turns a sentence at a time, and reading ahead fills the gaps."""
+        return self.background, self.awaited_at, self.queued_at
+
+    def phrase(self) -> Phrase:
+        return Phrase(np.concatenate([np.empty(0, np.float32), *self.pieces]), tuple(self.report.warnings))
+
+
+@dataclass(eq=False)
+class Lane:
+    model: Model
+    engine: Engine
+    tasks: list[Task] = field(default_factory=list)
+    loaded: bool = False
+    midway: bool = False  # through a task, or running a step: not to be unloaded
+    charged: float = 0.0  # the scheduler's clock at the end of its last step
+    used_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def next_task(self) -> Task:
+        return min(self.tasks, key=lambda task: task.rank)
+
+    def advance(self, task: Task, queued: list[Task]) -> Step | SpeechError | None:
+        """Run one step of `task`; None when it has no more. The engine also learns of what is queued."""
+        started = time.monotonic()
+        task.started_at = min(task.started_at, started)
+        for other in queued:
+            other.steps = other.steps or self._begin(other)
+        assert task.steps and task.interrupt
+        try:
+            with task.interrupt.armed():
+                step = next(task.steps, None)
+        except SpeechError as error:
+            return error
+        except Exception as error:
+            if task.readers:  # else it was interrupted on purpose
+                logger.exception("%s failed", self.model.name)
+            return SpeechError(f"{self.model.name} failed: {type(error).__name__}: {error}")
+        if step:
+            seconds = task.report.seconds
+            seconds[step.stage] = seconds.get(step.stage, 0.0) + time.monotonic() - started
+        return step
+
+    def unload(self) -> None:
+        self.engine.sessions.unload()
+        self.loaded = False
+
+    def _begin(self, task: Task) -> Steps:
+        """The engine's steps. A refusal is kept for this task's own first step."""
+
+        def refuse(error: Exception) -> Steps:
+            raise error
+            yield
+
+        try:
+            return self.engine.speak(task.utterance, task.report)
+        except Exception as error:
+            return refuse(error)

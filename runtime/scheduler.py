@@ -1,0 +1,215 @@
+"""The one owner of the cores and of the models' memory.
+
+Each model has a lane and a thread. Lanes take turns a step at a time, by the time that they have had, so a
+short Piper sentence never queues behind CosyVoice.
+"""
+
+import atexit
+import math
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from . import machine
+from .cache import Phrase, PhraseCache, is_short, key_of
+from .engines import Utterance, make_engine
+from .errors import Busy, Cancelled, SpeechError, Unavailable
+from .lane import Lane, Task
+from .models import Model
+from .sessions import Interrupt
+from .settings import Settings
+from .speech import Samples
+
+IDLE_CHECK_SECONDS = 2.0
+
+
+class Scheduler:
+    def __init__(self, settings: Settings, cache: PhraseCache) -> None:
+        self.settings = settings
+        self.budget = settings.memory_mb * machine.MB or machine.total_memory() // 2
+        self._cache = cache
+        self._lock = threading.RLock()
+        self._turn = threading.Condition(self._lock)  # lanes wait here
+        self._news = threading.Condition(self._lock)  # readers wait here
+        self._lanes: dict[Model, Lane] = {}
+        self._under_way: dict[str, Task] = {}
+        self._admitted: Counter[bool] = Counter()  # by `background`: batch work takes no one else's place
+        self._clock = 0.0
+        self._closed = False
+
+    @property
+    def requests(self) -> int:
+        return self._admitted[False] + self._admitted[True]
+
+    def loaded(self) -> dict[str, int]:
+        return {lane.model.name: lane.engine.memory for lane in list(self._lanes.values()) if lane.loaded}
+
+    def memory_of(self, model: Model) -> int:
+        with self._lock:
+            return self._lane(model).engine.memory
+
+    def admit(self, background: bool) -> None:
+        with self._lock:
+            self._require_open()
+            if self._admitted[background] >= self.settings.queue_size:
+                raise Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
+            self._admitted[background] += 1
+
+    def leave(self, background: bool, tasks: list[Task]) -> None:
+        """End a request. Work that nobody else wants stops."""
+        with self._lock:
+            self._admitted[background] -= 1
+            for task in tasks:
+                task.readers -= 1
+                if not task.readers and not task.done:
+                    self._finish(task, Cancelled("The request was cancelled."))
+            self._news.notify_all()
+
+    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
+        """The task that makes an utterance: one under way, a finished one from the cache, or a new one."""
+        keep = is_short(utterance) and not fresh
+        task = Task(utterance, key_of(utterance), background, keep)
+        if phrase := self._ready_made(task):
+            task.pieces, task.report.warnings = [phrase.samples], list(phrase.warnings)
+            task.done = task.cached = True
+            return task
+        with self._lock:
+            self._require_open()
+            if task.key not in self._under_way:
+                task.interrupt = Interrupt()
+                self._lane(utterance.voice.model).tasks.append(task)
+            task = self._under_way.setdefault(task.key, task)
+            task.readers += 1
+            task.background &= background
+            task.keep |= keep
+            self._turn.notify_all()
+        return task
+
+    def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
+        """Wait for a task's piece of audio; None when there are no more."""
+        with self._lock:
+            task.awaited_at = min(task.awaited_at, time.monotonic())
+            self._news.wait_for(lambda: index < len(task.pieces) or task.done or gave_up())
+        if gave_up():
+            raise Cancelled("The request was cancelled.")
+        if index < len(task.pieces):
+            return task.pieces[index]
+        if task.error:
+            raise task.error
+        return None
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for task in list(self._under_way.values()):
+                self._finish(task, Cancelled("Speech was stopped: shutting down."))
+            self._turn.notify_all()
+            self._news.wait_for(lambda: not self._lanes)
+
+    def _ready_made(self, task: Task) -> Phrase | None:
+        segment, model = task.utterance.segment, task.utterance.voice.model
+        if not segment.runs:
+            return Phrase(np.zeros(round(segment.pause * model.sample_rate), np.float32), ())
+        return self._cache.get(task.key) if task.keep and task.key not in self._under_way else None
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise Unavailable("Speech is not available: shutting down.")
+
+    def _finish(self, task: Task, error: SpeechError | None) -> None:
+        if not task.done:
+            task.done, task.error = True, error
+            del self._under_way[task.key]
+            if error and task.interrupt:
+                task.interrupt.fire()
+            self._turn.notify_all()
+            self._news.notify_all()
+
+    def _lane(self, model: Model) -> Lane:
+        if model not in self._lanes:
+            if not self._lanes:
+                atexit.register(self.close)  # Python must not end while onnxruntime is running a graph
+            lane = self._lanes[model] = Lane(model, make_engine(model, self.settings))
+            threading.Thread(target=self._work, args=(lane,), name=model.name, daemon=True).start()
+        return self._lanes[model]
+
+    def _work(self, lane: Lane) -> None:
+        while queued := self._wait_for_turn(lane):
+            task, started = queued[0], time.monotonic()
+            outcome = lane.advance(task, queued)
+            if outcome is None and task.keep:
+                self._cache.put(task.key, task.phrase())
+            with self._lock:
+                lane.used_at = time.monotonic()
+                lane.charged += lane.used_at - started
+                if outcome is None or isinstance(outcome, SpeechError):
+                    self._finish(task, outcome)
+                elif outcome.samples is not None and len(outcome.samples):
+                    task.pieces.append(outcome.samples)
+                    self._news.notify_all()
+                lane.midway = not task.done
+                self._turn.notify_all()
+
+    def _wait_for_turn(self, lane: Lane) -> list[Task]:
+        """The lane's tasks, first to run first, once it may take a step. Empty when the lane has retired."""
+        with self._lock:
+            while True:
+                self._clear_finished(lane)
+                if lane.tasks and self._claim_turn(lane):
+                    return sorted(lane.tasks, key=lambda task: task.rank)
+                if not lane.tasks and self._may_retire(lane):
+                    lane.unload()
+                    del self._lanes[lane.model]
+                    if not self._lanes:
+                        atexit.unregister(self.close)
+                    self._news.notify_all()
+                    return []
+                self._turn.wait(IDLE_CHECK_SECONDS)
+
+    def _clear_finished(self, lane: Lane) -> None:
+        for task in [task for task in lane.tasks if task.done]:
+            lane.tasks.remove(task)
+            if task.steps:
+                task.steps.close()
+            lane.midway = lane.midway and bool(lane.tasks)
+            self._turn.notify_all()
+
+    def _may_retire(self, lane: Lane) -> bool:
+        patience = math.inf if self.settings.warm else self.settings.idle_seconds or math.inf
+        return self._closed or time.monotonic() - lane.used_at > patience or not lane.model.is_current()
+
+    def _claim_turn(self, lane: Lane) -> bool:
+        seated = self._lanes_that_fit()
+
+        def claim(other: Lane) -> tuple[bool, float]:
+            # No lane saves up time while it is idle.
+            return other.next_task.background, max(other.charged, self._clock)
+
+        if lane not in seated or claim(lane) > min(map(claim, seated)):
+            return False
+        lane.charged = self._clock = max(lane.charged, self._clock)
+        lane.loaded = lane.midway = True
+        for other in sorted(self._lanes.values(), key=lambda other: other.used_at):
+            if other.loaded and other not in seated and self._loaded_bytes() > self.budget:
+                other.unload()
+        return True
+
+    def _lanes_that_fit(self) -> list[Lane]:
+        """The busy lanes that may be loaded together: those midway, then others in order while there is room."""
+        seated: list[Lane] = []
+        busy = [lane for lane in self._lanes.values() if lane.tasks]
+        for lane in sorted(busy, key=lambda lane: (not lane.midway, lane.next_task.rank)):
+            if (
+                seated
+                and not lane.midway
+                and sum(each.engine.memory for each in (*seated, lane)) > self.budget
+            ):
+                break
+            seated.append(lane)
+        return seated
+
+    def _loaded_bytes(self) -> int:
+        return sum(lane.engine.memory for lane in self._lanes.values() if lane.loaded)
