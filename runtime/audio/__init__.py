@@ -1,0 +1,1 @@
+"""Audio in the forms that people ask for: another sample rate, a file format, captions."""
