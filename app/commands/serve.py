@@ -1,0 +1,42 @@
+"""`serve`: the HTTP server, with Wyoming and gRPC beside it where their ports are set."""
+
+import argparse
+import asyncio
+import ipaddress
+import logging
+
+from ...runtime.settings import Settings
+
+log = logging.getLogger("cosyvoice_lite.http")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Every flag of this command is a setting."""
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    from ..http.server import listen, serve
+
+    logging.getLogger("cosyvoice_lite").setLevel(logging.INFO)
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what callers send
+    sockets = listen(settings.host, settings.port)
+    for warning in exposure(settings, [sock.getsockname()[0] for sock in sockets]):
+        log.warning("warning: %s", warning)
+    asyncio.run(serve(settings, sockets))
+
+
+def exposure(settings: Settings, addresses: list[str]) -> list[str]:
+    """What listening on these addresses leaves open to others."""
+    if all(ipaddress.ip_address(address).is_loopback for address in addresses):
+        return []
+    warnings = []
+    if not settings.api_key:
+        warnings.append(
+            f"listening on {settings.host} without an API key. Anyone who can reach this machine can speak, "
+            "and change its voices and models. Set one with --api-key or COSYVOICE_LITE_API_KEY."
+        )
+    if settings.wyoming:
+        warnings.append(
+            f"Wyoming has no authentication: anyone who can reach port {settings.wyoming} can speak."
+        )
+    return warnings

@@ -1,0 +1,67 @@
+"""Requests that come while the model that they need is still being installed."""
+
+import threading
+import time
+
+from ...runtime.errors import Damaged, NotFound, NoVoice, Unavailable
+from ...runtime.request import Request
+from ...runtime.stream import Stream
+from ...runtime.synthesizer import Synthesizer
+from ..installer import Installer, Job
+
+WAIT_SECONDS = 5.0
+POLL_SECONDS = 0.5
+
+
+class Installing(Unavailable):
+    code = "installing"
+    retry_after = 5  # seconds
+
+
+def open_when_installed(
+    synthesizer: Synthesizer, installer: Installer, request: Request, gone: threading.Event
+) -> Stream:
+    """Open the request, waiting briefly if an install under way may bring a voice for it."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        busy = installer.busy  # read first, so that an install that ends meanwhile gets another try
+        try:
+            return synthesizer.open(request)
+        except Damaged:
+            raise
+        except (Unavailable, NoVoice, NotFound) as error:
+            if not busy or (isinstance(error, NotFound) and not _may_arrive(request, synthesizer, installer)):
+                news = [
+                    progress(installer),
+                    *(_setback(job) for job in installer.jobs() if job.state == "failed"),
+                ]
+                error.args = (" ".join([str(error), *filter(None, news)]),)
+                raise
+            if time.monotonic() > deadline or gone.wait(POLL_SECONDS):
+                raise Installing(f"No voice for this is ready yet. {progress(installer)}".strip()) from error
+
+
+def progress(installer: Installer) -> str:
+    """A sentence about each install under way; empty if there is none."""
+    return " ".join(_progress(job) for job in _under_way(installer))
+
+
+def _under_way(installer: Installer) -> list[Job]:
+    return [job for job in installer.jobs() if job.state in ("running", "queued")]
+
+
+def _progress(job: Job) -> str:
+    if job.state == "queued":
+        return f"{job.name} is waiting to be installed."
+    share = f" ({100 * job.done // job.total}%)" if job.total else ""
+    return f"Installing {job.name}: {job.message.rstrip('.') or 'starting'}{share}."
+
+
+def _setback(job: Job) -> str:
+    return f"Installing {job.name} failed: {job.message}"
+
+
+def _may_arrive(request: Request, synthesizer: Synthesizer, installer: Installer) -> bool:
+    """Whether an unknown voice is more likely early than mistyped."""
+    model = str(request.voice).partition("/")[0]
+    return any(job.name == model for job in _under_way(installer)) or not synthesizer.voices()

@@ -1,0 +1,100 @@
+"""What is installed: the voices, and the models with their catalogue and installs."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+from fastapi import Request
+from pydantic import Field
+
+from ...runtime import machine
+from ...runtime.audio.encode import usable_formats
+from ...runtime.errors import Damaged
+from ...runtime.models import Model
+from ...runtime.synthesizer import Synthesizer
+from ...runtime.voices import Voice
+from .bodies import Body, json_router
+
+router = json_router()
+
+
+class ModelBody(Body):
+    name: str = Field(examples=["kokoro"])
+
+
+def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
+    return {
+        "id": voice.id,
+        "name": voice.name,
+        "model": voice.model.name,
+        "engine": voice.model.engine,
+        "language": voice.language,
+        "languages": voice.languages,
+        "gender": voice.gender,
+        "kind": voice.kind,
+        "live": synthesizer.runs_live(voice),
+        "instruct": voice.follows_instructions,
+    }
+
+
+@router.get("/api/voices")
+def voices(http: Request) -> dict[str, object]:
+    """Every preset and saved voice."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    return {"voices": [describe_voice(voice, synthesizer) for voice in synthesizer.voices()]}
+
+
+@router.get("/api/models")
+def models(http: Request) -> dict[str, object]:
+    """The installed models, those that can be added, installs under way, and the room left."""
+    from ...export import catalogue
+
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    jobs = http.app.state.installer.jobs()  # before the scan, so that a job that is done shows its model
+    installed, loaded = synthesizer.models.scan(), synthesizer.scheduler.loaded()
+    return {
+        "models": [_describe_model(name, model, loaded.get(name, 0)) for name, model in installed.items()],
+        "catalogue": [
+            {
+                "name": entry.name,
+                "about": entry.about,
+                "languages": entry.languages,
+                "download_bytes": entry.download_bytes,
+                "installed": isinstance(installed.get(entry.name), Model),
+            }
+            for entry in catalogue.entries()
+        ],
+        "jobs": [asdict(job) for job in jobs],
+        "memory": {"used": machine.used_memory(), "total": machine.total_memory()},
+        "disk": _disk(synthesizer.settings.models),
+        "formats": usable_formats(),
+    }
+
+
+@router.post("/api/models", status_code=202)
+def add_model(http: Request, body: ModelBody) -> dict[str, object]:
+    """Start installing a model. GET /api/models follows the job."""
+    http.app.state.installer.add(body.name)
+    return {"status": "accepted", "name": body.name}
+
+
+@router.delete("/api/models/{name}")
+def remove_model(http: Request, name: str) -> dict[str, object]:
+    """Delete a model from the disk."""
+    from ...export import install
+
+    install.remove_model(name, http.app.state.synthesizer.settings)
+    return {"status": "success", "name": name}
+
+
+def _describe_model(name: str, model: Model | Damaged, loaded_bytes: int) -> dict[str, object]:
+    if isinstance(model, Damaged):
+        facts: dict[str, object] = {"engine": None, "precision": None, "bytes": 0, "error": str(model)}
+    else:
+        facts = {"engine": model.engine, "precision": model.precision, "bytes": model.size, "error": None}
+    return {"name": name, **facts, "loaded_bytes": loaded_bytes}
+
+
+def _disk(folder: Path) -> dict[str, int]:
+    usage = shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists()))
+    return {"free": usage.free, "total": usage.total}

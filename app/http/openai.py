@@ -1,0 +1,166 @@
+"""OpenAI's speech API, and the two lists that Open WebUI adds to it."""
+
+import base64
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from fastapi import Request as HttpRequest
+from fastapi import Response
+from pydantic import BaseModel, Field, field_validator
+
+from ...runtime.audio.captions import Captioner
+from ...runtime.audio.encode import FORMATS, encode_stream, output_rate
+from ...runtime.casting import is_role, role_of
+from ...runtime.errors import NotFound, near_matches
+from ...runtime.request import FASTEST, SLOWEST, Request
+from ...runtime.stream import Stream
+from ...runtime.synthesizer import Synthesizer
+from ...runtime.voices import Voice
+from .bodies import Body, json_router
+from .errors import openai_shape, to_json
+from .speaking import StreamedSpeech, Wire, after_first_audio, in_thread, speech_headers, streamed_audio
+from .tts import AUDIO_TYPES
+
+GENDERS = {
+    **dict.fromkeys(("alloy", "coral", "marin", "nova", "sage", "shimmer"), "female"),
+    **dict.fromkeys(("ash", "ballad", "cedar", "echo", "fable", "onyx", "verse"), "male"),
+}
+MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
+PCM_RATE = 24_000  # raw samples carry no rate, and OpenAI's clients assume this one
+HURRIED_FORMATS = ("pcm", "wav")  # what OpenAI advises for the earliest audio
+AUDIO_TOKENS_PER_SECOND = 50
+SSE = "text/event-stream"
+IGNORED = "instructions were ignored: only the preset voices of cosyvoice-300m-instruct follow them."
+
+router = json_router()
+
+
+class VoiceId(BaseModel):
+    id: str
+
+
+class SpeechBody(Body):
+    input: str = Field(examples=["Hello there."])
+    model: str = "tts-1"
+    voice: str = Field("", examples=["alloy"])
+    instructions: str = ""
+    response_format: str = Field("mp3", json_schema_extra={"enum": list(FORMATS)})
+    speed: float = Field(1.0, json_schema_extra={"minimum": SLOWEST, "maximum": FASTEST})
+    stream_format: Literal["audio", "sse"] = "audio"
+
+    @field_validator("voice", mode="before", json_schema_input_type=str | VoiceId)
+    @classmethod
+    def _name_or_id(cls, voice: object) -> object:
+        name = voice.get("id") if isinstance(voice, dict) else voice
+        if not isinstance(name, str):
+            raise ValueError('should be a name, or {"id": NAME}')
+        return name.strip()
+
+
+@router.post(
+    "/v1/audio/speech", response_class=Response, responses={200: {"content": AUDIO_TYPES | {SSE: {}}}}
+)
+async def speech(http: HttpRequest, body: SpeechBody) -> Response:
+    """Audio as it is made: bytes, or server-sent events."""
+    request, notes = await in_thread(lambda: _translate(body, http.app.state.synthesizer))
+    format = body.response_format.lower()
+    rate = PCM_RATE if format == "pcm" else None
+    if body.stream_format == "audio":
+        return streamed_audio(replace(request, streamed=format in HURRIED_FORMATS), format, rate, notes)
+
+    def write(stream: Stream, wire: Wire) -> None:
+        sent_rate = output_rate(format, stream.sample_rate, rate)
+        clock = Captioner()
+        chunks = clock.through(after_first_audio(stream))
+        wire.start(SSE, speech_headers(stream, sent_rate, notes))
+        for data in encode_stream(chunks, stream.sample_rate, format, sent_rate):
+            wire.send(_event("speech.audio.delta", audio=base64.b64encode(data).decode()))
+        seconds = sum(cue.end - cue.start for cue in clock.cues)
+        read, spoken = len(body.input), math.ceil(seconds * AUDIO_TOKENS_PER_SECOND)
+        usage = {"input_tokens": read, "output_tokens": spoken, "total_tokens": read + spoken}
+        wire.send(_event("speech.audio.done", usage=usage))
+
+    return StreamedSpeech(
+        replace(request, streamed=True), write, lambda error: _event("error", **openai_shape(error))
+    )
+
+
+@router.get("/v1/models")
+def models(http: HttpRequest) -> dict[str, object]:
+    """OpenAI's model names, and the installed models."""
+    return {"object": "list", "data": [_model(name) for name in _model_names(http.app.state.synthesizer)]}
+
+
+@router.get("/v1/models/{name:path}")
+def model(name: str) -> dict[str, object]:
+    """Every name is a model here, as it is for speech."""
+    return _model(name)
+
+
+@router.get("/v1/audio/models")
+def audio_models(http: HttpRequest) -> dict[str, object]:
+    """The models, as Open WebUI asks for them."""
+    return {"models": [{"id": name, "name": name} for name in _model_names(http.app.state.synthesizer)]}
+
+
+@router.get("/v1/audio/voices")
+def audio_voices(http: HttpRequest) -> dict[str, object]:
+    """The installed voices and OpenAI's names, as Open WebUI asks for them."""
+    installed = [
+        {
+            "id": voice.id,
+            "name": voice.name if voice.name == voice.model.name else f"{voice.name} ({voice.model.name})",
+        }
+        for voice in http.app.state.synthesizer.voices()
+    ]
+    return {"voices": installed + [{"id": name, "name": name} for name in sorted(GENDERS)]}
+
+
+def _translate(body: SpeechBody, synthesizer: Synthesizer) -> tuple[Request, list[str]]:
+    """Our request for OpenAI's, and warnings about what it could not keep."""
+    request = Request(body.input, body.voice, speed=body.speed)  # checks the text before anything reads it
+    voice = _voice(body, synthesizer)
+    follows = False
+    with suppress(NotFound):  # opening says so, or waits for an install
+        follows = bool(body.instructions.strip()) and synthesizer.can_instruct(voice)
+    notes = [IGNORED] if body.instructions.strip() and not follows else []
+    return replace(request, voice=voice, instruct=body.instructions if follows else None), notes
+
+
+def _voice(body: SpeechBody, synthesizer: Synthesizer) -> str:
+    """A voice's id or name, or a role. An installed voice wins over OpenAI's of the same name."""
+    voices, name = synthesizer.voices(), body.voice.casefold()
+    of_model = [voice for voice in voices if voice.model.name == body.model]
+    named = [voice for voice in voices if name in (voice.id.casefold(), voice.name.casefold())]
+    if named:
+        return next((voice.id for voice in named if voice in of_model), body.voice)
+    role = GENDERS.get(name, name)
+    if not role or is_role(role):
+        return _fill(role, of_model, body.input, synthesizer).id if of_model else role
+    if voices and "/" not in name:
+        advice = near_matches(name, [*GENDERS, *(voice.name for voice in voices)]) or " See /v1/audio/voices."
+        raise NotFound(f"Unknown voice {body.voice[:100]!r}.{advice}", field="voice")
+    return body.voice
+
+
+def _fill(role: str, voices: list[Voice], text: str, synthesizer: Synthesizer) -> Voice:
+    """The voice among one model's that suits a role and the text best."""
+    gender, language = role_of(role)
+    language = language or next((each.language for each in synthesizer.segments(text) if each.runs), None)
+    return max(
+        voices, key=lambda voice: (voice.kind == "preset", voice.language == language, voice.gender == gender)
+    )
+
+
+def _model_names(synthesizer: Synthesizer) -> list[str]:
+    return [*MODELS, *(model.name for model in synthesizer.models.usable())]
+
+
+def _model(name: str) -> dict[str, object]:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "cosyvoice-lite"}
+
+
+def _event(kind: str, **fields: object) -> bytes:
+    return b"data: " + to_json({"type": kind, **fields}) + b"\n\n"

@@ -1,0 +1,46 @@
+"""The page's files. A request only ever picks one from a list, so it never names a path."""
+
+import functools
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+
+from ... import webui
+from ...runtime.errors import NotFound
+
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+def index() -> Response:
+    return page_file("index.html")
+
+
+@router.api_route("/favicon.ico", methods=["GET", "HEAD"])
+def icon() -> Response:
+    return page_file("icon.svg")
+
+
+@router.api_route("/ui/{name:path}", methods=["GET", "HEAD"])
+def page_file(name: str) -> Response:
+    if not (path := _files().get(name)):
+        raise NotFound("The page has no such file.")
+    return Response(
+        path.read_bytes(), headers={"Cache-Control": "no-cache"}, media_type=MEDIA_TYPES[path.suffix]
+    )
+
+
+@functools.cache
+def _files() -> dict[str, Path]:
+    folder = Path(webui.__file__).parent
+    return {
+        path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.suffix in MEDIA_TYPES
+    }

@@ -1,0 +1,160 @@
+"""The audio behind audio_url, and its captions: files in a bounded folder that replicas may share."""
+
+import json
+import os
+import re
+import secrets
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from fastapi import APIRouter, Request, Response
+from starlette.responses import FileResponse
+
+from ...runtime.audio.captions import CAPTION_FORMATS, Captioner, Cue
+from ...runtime.audio.encode import FORMATS, output_rate, write_audio
+from ...runtime.bounded_folder import BoundedFolder
+from ...runtime.errors import NotFound, import_extra
+from ...runtime.files import atomic_write
+from ...runtime.machine import MB
+from ...runtime.settings import Settings
+from ...runtime.speech import Chunk, Samples
+from .speaking import in_thread
+
+FORMAT = 1
+NAME = re.compile(r"([0-9a-f]{32})\.([a-z0-9]+)")
+CAPTION_TYPES = {"srt": "application/x-subrip; charset=utf-8", "vtt": "text/vtt; charset=utf-8"}
+BLOCK_SAMPLES = 65_536
+
+router = APIRouter()
+
+
+class Recording(NamedTuple):
+    token: str
+    format: str
+    sample_rate: int
+    duration: float
+    cues: list[Cue]
+
+    def url(self, format: str) -> str:
+        return f"/static/{self.token}.{format}"
+
+
+class Recordings:
+    """Each is TOKEN.json, which describes it, beside TOKEN.FORMAT for each format asked for so far."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.folder = BoundedFolder(
+            settings.data / "audio", settings.audio_disk_mb * MB, settings.audio_minutes * 60
+        )
+        self._converting = threading.Lock()  # needs no key, so it never gets more than one core
+
+    def save(self, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None) -> Recording:
+        """Write the chunks as they come."""
+        rate = output_rate(format, source_rate, rate)
+        token, captioner = secrets.token_hex(16), Captioner()
+        audio = self._path(token, format)
+        duration = write_audio(audio, captioner.through(chunks), source_rate, format, rate, durable=False)
+        cues = [Cue(round(start, 3), round(end, 3), text) for start, end, text in captioner.cues]
+        recording = Recording(token, format, rate, round(duration, 3), cues)
+        try:
+            with atomic_write(self._path(token, "json"), durable=False) as file:
+                size = file.write(json.dumps({"format": FORMAT, "recording": recording._asdict()}).encode())
+        except BaseException:
+            audio.unlink(missing_ok=True)
+            raise
+        os.utime(audio)  # the folder spares its newest file, even one over the limit
+        self.folder.added(size + audio.stat().st_size)
+        return recording
+
+    def describe(self, token: str) -> Recording:
+        path = self._fresh(token, "json")
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = json.loads(path.read_bytes())
+            if stored["format"] == FORMAT:
+                recording = Recording(**stored["recording"])
+                return recording._replace(cues=[Cue(*cue) for cue in recording.cues])
+        raise self.gone()
+
+    def audio(self, token: str, format: str, wanted: str) -> Path:
+        """The file of a recording, in the wanted format."""
+        source = self._fresh(token, format)
+        if wanted == format:
+            return source
+        output_rate(wanted, 16_000)  # an unknown format is refused before it names a file
+        recording, target = self.describe(token), self._path(token, wanted)
+        with self._converting:
+            if not target.exists():
+                made = source.stat()
+                rate = recording.sample_rate
+                chunks = (Chunk(block, rate, "", "", 0) for block in self._decode(recording))
+                write_audio(target, chunks, rate, wanted, durable=False)
+                self.folder.added(target.stat().st_size)
+                os.utime(target, ns=(made.st_atime_ns, made.st_mtime_ns))  # it expires with its source
+        return target
+
+    def gone(self) -> NotFound:
+        return NotFound(
+            f"There is no such audio. Audio is kept for {self.folder.lifetime / 60:g} minutes, "
+            "or less when its share of the disk is full."
+        )
+
+    def _decode(self, recording: Recording) -> Iterator[Samples]:
+        path = self._fresh(recording.token, recording.format)
+        if recording.format == "aac":
+            with import_extra("av", "aac", "AAC audio").open(str(path), format="aac") as container:
+                yield from (frame.to_ndarray()[0] for frame in container.decode(audio=0))
+        elif recording.format == "pcm":
+            with path.open("rb") as file:
+                while data := file.read(2 * BLOCK_SAMPLES):
+                    yield np.frombuffer(data, "<i2") / np.float32(32767)
+        else:
+            import soundfile
+
+            try:
+                with soundfile.SoundFile(path) as sound:
+                    while len(block := sound.read(BLOCK_SAMPLES, "float32")):
+                        yield block
+            except soundfile.LibsndfileError as error:  # cut short by a power cut
+                raise self.gone() from error
+
+    def _fresh(self, token: str, suffix: str) -> Path:
+        path = self._path(token, suffix)
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime <= self.folder.lifetime:
+                return path
+        raise self.gone()
+
+    def _path(self, token: str, suffix: str) -> Path:
+        return self.folder.path / f"{token}.{suffix}"
+
+
+@router.head("/static/{name}", include_in_schema=False)
+@router.get("/static/{name}", response_class=Response)
+async def recording(http: Request, name: str, format: str | None = None) -> Response:
+    """An audio_url, srt_url or vtt_url. `format` gives the same audio in another format."""
+    recordings: Recordings = http.app.state.recordings
+
+    def respond() -> Response:
+        match = NAME.fullmatch(name)
+        token, suffix = match.groups() if match else ("", "")
+        headers = {"Cache-Control": "private, no-cache"}
+        if suffix in CAPTION_FORMATS:
+            captions = CAPTION_FORMATS[suffix](recordings.describe(token).cues)
+            return Response(captions, headers=headers, media_type=CAPTION_TYPES[suffix])
+        if suffix not in FORMATS:
+            raise recordings.gone()
+        wanted = (format or suffix).lower()
+        path = recordings.audio(token, suffix, wanted)
+        return FileResponse(
+            path, headers=headers, media_type=FORMATS[wanted].media_type, stat_result=path.stat()
+        )
+
+    try:
+        return await in_thread(respond)
+    except FileNotFoundError:  # dropped just now, to make room
+        raise recordings.gone() from None

@@ -1,0 +1,47 @@
+"""For supervisors and monitors: alive, able to speak, and Prometheus metrics."""
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client.exposition import choose_encoder
+
+from ...runtime.errors import Damaged, Unavailable
+from ...runtime.synthesizer import Synthesizer
+from .arrivals import Installing, progress
+
+router = APIRouter()
+
+
+class Warming(Unavailable):
+    code = "warming"
+    retry_after = 1  # seconds
+
+
+@router.head("/health", include_in_schema=False)
+@router.get("/health")
+async def health() -> dict[str, str]:
+    """The process is alive."""
+    return {"status": "ok"}
+
+
+@router.head("/ready", include_in_schema=False)
+@router.get("/ready")
+def ready(http: Request) -> dict[str, str]:
+    """200 when a voice can speak; else 503, with the reason."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    models = synthesizer.models.scan().values()
+    if all(isinstance(model, Damaged) for model in models):
+        if news := progress(http.app.state.installer):
+            raise Installing(news)
+        raise Unavailable(
+            "No usable model is installed. Run: cosyvoice-lite "
+            + ("doctor" if models else "models add en_US-ljspeech-medium")
+        )
+    if http.app.state.warming:
+        raise Warming("The models are being loaded.")
+    return {"status": "ready"}
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(http: Request) -> Response:
+    """Counts and timings in Prometheus's format."""
+    encode, media_type = choose_encoder(http.headers.get("accept", ""))
+    return Response(encode(http.app.state.metrics.registry), media_type=media_type)
