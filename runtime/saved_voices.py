@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .casting import is_role
 from .errors import BadInput, Damaged, NotFound, SpeechError, near_matches
 from .files import atomic_write, sync
 from .models import Model
@@ -60,8 +61,6 @@ class SavedVoices:
 
     def check_name(self, name: str, models: list[Model]) -> str:
         """`name` as a voice would be saved under it; a saved voice of that name keeps its letter case."""
-        from .casting import is_role
-
         name = _valid_name(name)
         if is_role(name):
             raise BadInput(f"{name!r} is a role, which picks a voice. Choose another name.", field="name")

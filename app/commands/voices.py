@@ -1,0 +1,157 @@
+"""`voices list | add | mix | remove`."""
+
+import argparse
+import sys
+import unicodedata
+from functools import partial
+from pathlib import Path
+
+from ...runtime.audio.decode import Clip, decode
+from ...runtime.cloning import Made
+from ...runtime.cloning.enrol import clone
+from ...runtime.cloning.mixing import mix
+from ...runtime.cloning.official_file import import_voice
+from ...runtime.errors import BadInput, TooLarge
+from ...runtime.machine import MB
+from ...runtime.settings import Settings
+from ...runtime.synthesizer import Synthesizer
+
+MAX_CLIP_MB = 200  # far more than 30 seconds take, even with a picture
+CONSENT = "Clone a voice only with its speaker's consent."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_list)
+    actions = parser.add_subparsers(metavar="ACTION")
+    actions.add_parser("list", help="show preset and saved voices (the default)")
+
+    add = actions.add_parser(
+        "add",
+        help="clone a voice from a clip, with its speaker's consent",
+        description=f"Save the voice in a clip, in place of any saved voice of that name. {CONSENT}",
+    )
+    add.set_defaults(action=_add)
+    add.add_argument("name", metavar="NAME")
+    add.add_argument(
+        "clip", metavar="CLIP", type=Path, help="1 to 30 s of speech, or an official voice file (.pt)"
+    )
+    add.add_argument(
+        "--transcript", metavar="TEXT", help="the clip's words; leave out to speak other languages"
+    )
+    add.add_argument("--language", help="the speaker's own; by default the transcript's")
+    add.add_argument("--model", help="the CosyVoice model to speak with; by default the base model")
+    add.add_argument("--speaker", help="which of a .pt file's voices to import")
+    add.add_argument(
+        "--from",
+        dest="source",
+        metavar="DIR",
+        type=Path,
+        help="take campplus.onnx and speech_tokenizer_v1.onnx from this folder, and download nothing",
+    )
+
+    blend = actions.add_parser("mix", help="blend CosyVoice voices, or Kokoro voices, by weight")
+    blend.set_defaults(action=_mix)
+    blend.add_argument("name", metavar="NAME")
+    blend.add_argument(
+        "parts", metavar="VOICE[=WEIGHT]", nargs="+", help="weights are relative, and 1 by default"
+    )
+    for maker in (add, blend):
+        maker.add_argument("--gender", help="female or male")
+
+    remove = actions.add_parser("remove", help="delete a saved voice")
+    remove.set_defaults(action=_remove)
+    remove.add_argument("name", metavar="NAME")
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    with Synthesizer(settings) as synthesizer:
+        args.action(args, synthesizer)
+
+
+def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
+    rows = [
+        (voice.id, voice.language or "-", voice.gender or "-", voice.kind, ",".join(voice.languages))
+        for voice in synthesizer.voices()
+    ]
+    if rows:
+        _print_table([("VOICE", "LANGUAGE", "GENDER", "KIND", "SPEAKS"), *rows])
+    else:
+        print("No voice is installed. To see the models that bring some: cosyvoice-lite models list")
+    for problem in synthesizer.saved_voices.problems(synthesizer.models.usable()).values():
+        print(f"warning: {problem}", file=sys.stderr)
+
+
+def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
+    from ...export import progress
+    from ...export.cosyvoice import torch_file
+    from ...export.install import cloning_graphs
+
+    synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
+    if not args.clip.exists() or args.clip.is_dir():
+        raise BadInput(f"There is no file {args.clip}.")
+    about = {"language": args.language, "gender": args.gender, "model": args.model}
+    if args.clip.suffix.lower() in (".pt", ".pth"):
+        if args.transcript:
+            raise BadInput("--transcript is for a clip. An official voice file holds its own.")
+        made = import_voice(synthesizer, args.name, torch_file.load(args.clip), speaker=args.speaker, **about)
+    else:
+        if args.speaker:
+            raise BadInput("--speaker is for an official voice file (.pt), not for a clip.")
+        graphs = partial(
+            cloning_graphs, synthesizer.settings, source=args.source, progress=progress.terminal()
+        )
+        recording = partial(_read_clip, args.clip)
+        made = clone(synthesizer, args.name, recording, graphs, transcript=args.transcript, **about)
+    _save(synthesizer, made)
+
+
+def _mix(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
+    weights: dict[str, float] = {}
+    for voice, weight in map(_weighted, args.parts):
+        weights[voice] = weights.get(voice, 0) + weight
+    _save(synthesizer, mix(synthesizer, args.name, weights, args.gender))
+
+
+def _remove(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
+    print(f"Removed {synthesizer.saved_voices.remove(args.name, synthesizer.models.usable())}.")
+
+
+def _read_clip(path: Path, max_seconds: float) -> Clip:
+    with path.open("rb") as file:
+        data = file.read(MAX_CLIP_MB * MB + 1)
+    if len(data) > MAX_CLIP_MB * MB:
+        raise TooLarge(
+            f"The clip is too long, at over {MAX_CLIP_MB} MB: cut it to {max_seconds:g} seconds or less."
+        )
+    return decode(data, max_seconds)
+
+
+def _weighted(part: str) -> tuple[str, float]:
+    """VOICE, VOICE=WEIGHT or VOICE:WEIGHT."""
+    at = max(part.rfind("="), part.rfind(":"))
+    if at < 0:
+        return part, 1.0
+    try:
+        return part[:at], float(part[at + 1 :])
+    except ValueError:
+        raise BadInput(f"The weight in {part!r} must be a number, as in {part[:at]}=0.7") from None
+
+
+def _save(synthesizer: Synthesizer, made: Made) -> None:
+    replaced = synthesizer.saved_voices.find(made.voice.name)
+    voice = synthesizer.saved_voices.save(made.voice, synthesizer.models.usable())
+    for warning in made.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(f"{'Replaced' if replaced else 'Saved'} {voice.id}.")
+
+
+def _print_table(rows: list[tuple[str, ...]]) -> None:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        print("  ".join(cells).rstrip())
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns, of which a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

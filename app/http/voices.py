@@ -1,0 +1,76 @@
+"""Cloning, mixing and removing saved voices."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, UploadFile
+from pydantic import Field
+
+from ...runtime.audio.decode import Clip, decode
+from ...runtime.cloning import Made
+from ...runtime.cloning.enrol import clone
+from ...runtime.cloning.mixing import mix
+from ...runtime.synthesizer import Synthesizer
+from ..official_requests import graphs_for
+from .bodies import Body
+from .library import describe_voice
+from .speaking import in_thread
+
+Text = Annotated[str, Form()]
+
+router = APIRouter()
+
+
+class MixBody(Body):
+    name: str = Field(examples=["duet"])
+    voices: dict[str, float] = Field(description="Each voice's weight", examples=[{"中文女": 2, "英文女": 1}])
+    gender: str = ""
+
+
+@router.post("/api/voices")
+async def clone_voice(
+    http: Request,
+    name: Text,
+    clip: UploadFile,
+    transcript: Text = "",
+    language: Text = "",
+    gender: Text = "",
+    model: Text = "",
+) -> dict[str, object]:
+    """Clone the voice in a clip of 1 to 30 seconds, and save it. Get the speaker's consent first.
+
+    A saved voice of the same name is replaced.
+    """
+    synthesizer: Synthesizer = http.app.state.synthesizer
+
+    def work() -> dict[str, object]:
+        synthesizer.saved_voices.check_name(name, synthesizer.models.usable())
+        about = {"transcript": transcript, "language": language, "gender": gender, "model": model}
+        return _save(
+            synthesizer, clone(synthesizer, name, recording_in(clip), graphs_for(synthesizer), **about)
+        )
+
+    return await in_thread(work)
+
+
+@router.post("/api/voices/mix")
+def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
+    """Blend CosyVoice voices, or Kokoro voices, by weight, and save the blend."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    return _save(synthesizer, mix(synthesizer, body.name, body.voices, body.gender))
+
+
+@router.delete("/api/voices/{name:path}")
+def remove_voice(http: Request, name: str) -> dict[str, str]:
+    """Delete a saved voice, by its name or id."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    return {"status": "success", "name": synthesizer.saved_voices.remove(name, synthesizer.models.usable())}
+
+
+def recording_in(upload: UploadFile) -> Callable[[float], Clip]:
+    return lambda max_seconds: decode(upload.file.read(), max_seconds)
+
+
+def _save(synthesizer: Synthesizer, made: Made) -> dict[str, object]:
+    voice = synthesizer.saved_voices.save(made.voice, synthesizer.models.usable())
+    return {"status": "success", **describe_voice(voice, synthesizer), "warnings": made.warnings}
