@@ -19,7 +19,9 @@ class Segment:
     runs: tuple[Run, ...]
     language: str  # of the sentence as a whole
     source: str  # the user's own words, for captions
-    tagged: str = ""  # `text` with CosyVoice's [laughter], [breath] and <strong> left in; empty if it had none
+    tagged: str = (
+        ""  # `text` with CosyVoice's [laughter], [breath] and <strong> left in; empty if it had none
+    )
     pause: float = 0.0  # seconds of silence; only a segment with no runs has any
 
     @property

@@ -1,0 +1,90 @@
+"""Which characters stay, and the marks that carry structure from one stage to the next."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import regex
+
+# Marks are Unicode noncharacters, which `printable` removes from the user's text.
+BLOCK, CELL, PAUSE = "\ufdd0", "\ufdd1", "\ufdd2"  # PAUSE is followed by PAUSE_DIGITS of milliseconds
+PAUSE_DIGITS = 5
+LONGEST_PAUSE = 10.0  # seconds
+SOUNDS = {"[laughter]": "\ufdd3", "[breath]": "\ufdd4"}
+TAGS = SOUNDS | {"<strong>": "\ufdd5", "</strong>": "\ufdd6", "<laughter>": "\ufdd7", "</laughter>": "\ufdd8"}
+SOUND_MARKS, TAG_MARKS = "".join(SOUNDS.values()), "".join(TAGS.values())
+
+KANA = r"\p{Hiragana}\p{Katakana}ーｰﾞﾟ"
+UNSPACED = rf"\p{{Han}}{KANA}〆"  # scripts that put no space between words
+CJK = rf"{UNSPACED}\p{{Hangul}}"
+CJK_PUNCTUATION = "，。、！？：；（）「」『』《》〈〉【】"
+SLICE = 4096
+
+INVISIBLE = regex.compile(
+    r"[[\p{C}\p{Variation_Selector}\u115f\u1160\u3164\uffa0\ufffc\ufffd]--[\n\x1b\u200c]]", regex.V1
+)
+BLANK = regex.compile(
+    r"[\t\p{Zs}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u2500-\u25ca\u25cc-\u2775\u2794-\u27bf]"
+)
+NEWLINE = regex.compile(r"\r\n?|\x85|\u2028|\v")
+BEFORE_CLEANING = str.maketrans({"\f": "\n\n", "\u2029": "\n\n", "‼": "!!", "⁉": "!?"})
+# NFKC on everything would turn ² into 2 and ½ into 1⁄2, and flatten the punctuation that gives CJK its pauses.
+FOLDABLE = regex.compile(
+    r"[[\uff01-\uffee\ufe50-\ufe6b\ufb00-\ufb06\u2e80-\u2fdf\U0001d400-\U0001d7ff]--[，！？：；（）]]+",
+    regex.V1,
+)
+IN_WIDE_NUMBER = regex.compile(r"(?<=\d)：(?=\d)|(?<=[０-９])，(?=[０-９]{3}(?!\d))")
+SOUND = regex.compile("|".join(map(regex.escape, SOUNDS)), regex.I | regex.A)
+TIDYING = [
+    (regex.compile(pattern), replacement)
+    for pattern, replacement in [
+        (
+            r"\x1b(?:\[[\d;]*[A-Za-z])?|(?<!\p{Arabic})\u200c",
+            "",
+        ),  # terminal colours; Persian needs its non-joiner
+        (r"(?<=[〇一二三四五六七八九]○*)○|○(?=○*[一二三四五六七八九])", "〇"),  # the circle as a zero
+        (r"○|[\d#*]?\u20e3", " "),  # and as a bullet; keycap emoji
+        (r"(?i)<\|[^\s<>|]{0,40}\|>|</?endof(?:prompt|text)>|<\||\|>", " "),  # a model would obey these
+        (r"(?|</?(\p{L}[\w-]{0,40})>|(?<![A-Za-z\d])<(\p{L}[\w -]{0,40}\w)>)", r" \1 "),  # <name>
+        (rf"^[\s{CELL},，、;；:：。!?！？”」』）)]+|[\s{CELL}]+$", ""),
+        (rf"(?<=[,.;:!?，。；：！？]) *{CELL}[ {CELL}]*", " "),
+        (rf"{CELL}[ {CELL}]*", ", "),
+        (r"\s+", " "),
+        (rf" (?=[,.!?;:]+(?: |$)|[{CJK_PUNCTUATION}])|(?<=[{CJK_PUNCTUATION}]) ", ""),
+        (r"([\p{P}\p{S}])\1{3,}(?!\d)", r"\1\1\1"),
+        (rf"([{SOUND_MARKS}] ?){{4,}}", r"\1\1\1"),
+    ]
+]
+SOUND_BETWEEN_WORDS = regex.compile(
+    rf"(?<=[^\s{CJK}\p{{P}}{TAG_MARKS}])([{TAG_MARKS}]*[{SOUND_MARKS}])(?=[{TAG_MARKS}]*[^\W{CJK}])"
+)
+
+
+def printable(text: str) -> str:
+    """Without control characters, and with a space for each emoji or ornament."""
+    return INVISIBLE.sub("", BLANK.sub(" ", NEWLINE.sub("\n", text).translate(BEFORE_CLEANING)))
+
+
+def printable_pieces(pieces: Iterable[str]) -> Iterator[str]:
+    """The same for text in pieces, a slice at a time, ending in a newline."""
+    after_return = False
+    for piece in pieces:
+        for start in range(0, len(piece), SLICE):
+            part = piece[start : start + SLICE]
+            yield printable(part.removeprefix("\n") if after_return else part)
+            after_return = part.endswith("\r")
+    yield "\n"
+
+
+def tidy(sentence: str) -> str:
+    """Fold wide forms, disarm control tokens and even out the spacing."""
+    for pattern in (IN_WIDE_NUMBER, FOLDABLE):
+        sentence = pattern.sub(lambda found: unicodedata.normalize("NFKC", found[0]), sentence)
+    sentence = unicodedata.normalize("NFC", sentence)
+    for pattern, replacement in TIDYING:
+        sentence = pattern.sub(replacement, sentence)
+    sentence = SOUND.sub(lambda found: SOUNDS[found[0].casefold()], sentence)
+    return SOUND_BETWEEN_WORDS.sub(r"\1 ", sentence).strip()
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
