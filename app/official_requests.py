@@ -28,7 +28,7 @@ def with_speaker(synthesizer: Synthesizer, text: str, speaker: str, instruction:
 def with_clip(
     synthesizer: Synthesizer, text: str, recording: Callable[[float], Clip], transcript: str = ""
 ) -> tuple[Request, list[str]]:
-    """The cross-lingual mode, or with a transcript the zero-shot mode. The voice, which may bring warnings, is not saved."""
+    """The cross-lingual mode, or with a transcript the zero-shot mode, and any warnings. Nothing is saved."""
     text, language = _untagged(text)
     if not synthesizer.segments(text, language):  # before the cloning graphs are fetched and run
         raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
@@ -56,7 +56,7 @@ def _untagged(text: str) -> tuple[str, str]:
 
 
 def _speaker(synthesizer: Synthesizer, name: str, instructed: bool) -> Voice | str:
-    """The official server has one model. Here SFT and Instruct share their speakers' names, so the mode decides."""
+    """SFT and Instruct share their speakers' names, so the mode decides between them."""
     namesakes = [voice for voice in synthesizer.voices() if voice.name == name.strip()]
     if not namesakes:
         return name

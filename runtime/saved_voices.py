@@ -103,11 +103,12 @@ class SavedVoices:
         """Delete NAME or MODEL/NAME, even if it is damaged or its model is gone. Returns its name."""
         model_name, _, bare = name.rpartition("/")
         saved = self._scan()
-        if (found := self.find(bare)) and (entry := saved.get(found)):
-            if not model_name or isinstance(entry, Damaged) or entry.model == model_name:
-                (self.folder / (found + SUFFIX)).unlink(missing_ok=True)
-                sync(self.folder)
-                return found
+        found = self.find(bare) or ""
+        entry = saved.get(found)
+        if entry and (isinstance(entry, Damaged) or model_name in ("", entry.model)):
+            (self.folder / (found + SUFFIX)).unlink(missing_ok=True)
+            sync(self.folder)
+            return found
         for model in models:
             if model_name in ("", model.name) and any(preset.name == bare for preset in model.presets):
                 raise BadInput(

@@ -12,13 +12,14 @@ from ...runtime.cloning.enrol import clone
 from ...runtime.cloning.mixing import mix
 from ...runtime.synthesizer import Synthesizer
 from ..official_requests import graphs_for
-from .bodies import Body
+from .bodies import Body, json_router
 from .library import describe_voice
 from .speaking import in_thread
 
 Text = Annotated[str, Form()]
 
 router = APIRouter()
+mixing = json_router()
 
 
 class MixBody(Body):
@@ -53,11 +54,15 @@ async def clone_voice(
     return await in_thread(work)
 
 
-@router.post("/api/voices/mix")
+@mixing.post("/api/voices/mix")
 def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
     """Blend CosyVoice voices, or Kokoro voices, by weight, and save the blend."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    return _save(synthesizer, mix(synthesizer, body.name, body.voices, body.gender))
+    voice, warnings = mix(synthesizer, body.name, body.voices, body.gender)
+    return _save(synthesizer, Made(voice, body.notes() + warnings))
+
+
+router.include_router(mixing)
 
 
 @router.delete("/api/voices/{name:path}")

@@ -18,7 +18,7 @@ PADDING_SECONDS = 0.25  # what a lossy encoder may add to a recording, or its he
 UNKNOWN_SIZE = 0x7F00_0000  # and above: what a recorder that cannot seek puts in a header
 FORMATS = "WAV, MP3, FLAC, Ogg, M4A or WebM"
 
-# What libsndfile cannot read, by its first bytes. FFmpeg is told the format: left to guess, it takes playlists too.
+# What libsndfile cannot read, by its first bytes. Left to guess the format, FFmpeg would follow playlists.
 CONTAINERS = {
     rb"(?s)....ftyp": ("mov", "an M4A"),
     rb"\x1aE\xdf\xa3": ("matroska", "a WebM"),
@@ -89,6 +89,8 @@ class _Forwards(soundfile.SoundFile):  # type: ignore[misc]
 
 
 def _sndfile_blocks(data: bytes) -> Generator[Block, None, None]:
+    if data.startswith(b"RIFF") and (at := data.find(b"data\0\0\0\0", 0, 100)) > 0:
+        data = data[:at] + b"data\xff\xff\xff\xff" + data[at + 8 :]  # its length was never filled in
     unmeasured_mp3 = data[0:1] == b"\xff" and not re.search(b"Xing|Info", data[:64])
     try:
         file = _Forwards(io.BytesIO(_blank_id3() + data if unmeasured_mp3 else data))
@@ -102,15 +104,20 @@ def _sndfile_blocks(data: bytes) -> Generator[Block, None, None]:
                 yield block, file.samplerate
         except soundfile.LibsndfileError as error:
             raise _damaged(error.error_string.removeprefix("Error : ").rstrip(".")) from None
+        seconds = length / file.samplerate
         if file.format == "OGG" and not _ends_with_whole_page(data):
-            raise _damaged(f"it is cut off after {length / file.samplerate:.1f} seconds")
-        if file.frames < UNKNOWN_SIZE and not unmeasured_mp3:
-            _check_whole(length / file.samplerate, file.frames / file.samplerate)
-        # libsndfile reads a shortened WAV or AIFF as if it were whole, and says so only in its log.
-        if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", file.extra_info):
-            declared, present = map(int, sizes.groups())
-            if present and declared < UNKNOWN_SIZE:
-                _check_whole(length / file.samplerate, length / file.samplerate * declared / present)
+            raise _damaged(f"it is cut off after {seconds:.1f} seconds")
+        if not unmeasured_mp3:
+            _check_whole(seconds, _declared_frames(file) / file.samplerate)
+
+
+def _declared_frames(file: soundfile.SoundFile) -> float:
+    """What the header promises; 0 if nothing."""
+    # libsndfile takes a shortened WAV or AIFF for whole, and tells otherwise only in its log.
+    if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be ([1-9]\d*)\)", file.extra_info):
+        declared, present = map(int, sizes.groups())
+        return int(file.frames) * declared / present if declared < UNKNOWN_SIZE else 0
+    return int(file.frames) if file.frames < UNKNOWN_SIZE else 0
 
 
 def _ffmpeg_blocks(data: bytes, container: str, called: str) -> Generator[Block, None, None]:
@@ -157,8 +164,11 @@ def _without_id3(data: bytes) -> bytes:
 
 
 def _blank_id3() -> bytes:
-    """2 MB of padding. Where an MP3 does not state its length, libsndfile stops at a guess made from the file's
-    size and first frame, which loses most of a variable-rate file. This puts the guess past 50 seconds."""
+    """2 MB of padding for an MP3 that does not state its length.
+
+    libsndfile stops at a guess made from the file's size and first frame, which can lose most of a
+    variable-rate file. The padding puts the guess past 50 seconds.
+    """
     return b"ID3\x03\0\0\x01\0\0\0" + bytes(1 << 21)
 
 

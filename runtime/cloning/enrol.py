@@ -51,8 +51,8 @@ def clone(
 ) -> Made:
     """Zero-shot with a transcript, else cross-lingual.
 
-    `recording(max_seconds)` decodes the clip, and `graphs()` finds or fetches the graphs' folder. Both are called
-    as late as can be, so that a caller who waits holds no audio and a mistake costs no download.
+    `recording(max_seconds)` decodes the clip, and `graphs()` finds or fetches the graphs' folder. Both are
+    called late, so that a caller who waits holds no audio and a mistake costs no download.
     """
     target = choose_model(synthesizer, model)
     gender, language = check_gender(gender), check_language(language, target)

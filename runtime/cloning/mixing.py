@@ -16,7 +16,7 @@ MOST_VOICES = 32
 
 
 def mix(synthesizer: Synthesizer, name: str, weights: Mapping[str, float], gender: str | None = None) -> Made:
-    """Weights are relative. The heaviest voice gives the blend its language, and the heaviest preset its model."""
+    """Weights are relative. The heaviest voice gives the language; the heaviest but for clones, the model."""
     for part, weight in weights.items():
         if not 0 <= weight < math.inf:
             raise BadInput(f"The weight of {part[:100]!r} must be a number of 0 or more.", field="voices")
@@ -66,7 +66,7 @@ def _blend_values(arrays: Sequence[Samples], shares: Samples) -> Samples:
 
 
 def _blend_directions(vectors: Sequence[Samples], shares: Samples) -> Samples:
-    """CosyVoice hears only a vector's direction, so a longer one must not count for more than its share."""
+    """CosyVoice hears only a vector's direction, so a longer one must not count for more."""
     blend = _blend_values([vector / np.linalg.norm(vector) for vector in vectors], shares)
     if not (length := np.linalg.norm(blend)) > 1e-3:
         raise BadInput("At these weights the voices cancel each other out.", field="voices")

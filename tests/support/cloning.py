@@ -1,4 +1,4 @@
-"""Stand-ins for cloning: graphs of a few KB with the published graphs' signatures, and a clip to feed them."""
+"""Stand-ins for cloning: small graphs with the published graphs' signatures, and a clip to feed them."""
 
 import io
 
@@ -10,7 +10,7 @@ from onnx import numpy_helper
 SPEAKER_WEIGHTS = np.random.RandomState(1).standard_normal((80, 192)).astype(np.float32)
 TOKEN_WEIGHTS = np.random.RandomState(2).standard_normal((128, 64)).astype(np.float32)
 
-# The inputs' names are unlike the published ones, and out of alphabetical order: callers must bind by position.
+# The inputs' names are made up, and out of alphabetical order: callers must bind by position.
 SPEAKER_GRAPH = """
 <ir_version: 8, opset_import: ["" : 17]>
 speaker (float[1, frames, 80] filterbank) => (float[1, 192] vector) {
