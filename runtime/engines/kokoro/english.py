@@ -1,0 +1,48 @@
+"""English: espeak's IPA, respelled in the phonemes that Kokoro was trained on."""
+
+import re
+
+from .. import espeak
+
+# Kokoro has one letter for each diphthong and affricate. Each table is applied in order.
+AMERICAN = (
+    ("oʊ", "O"),
+    ("ɜːɹ?", "ɜɹ"),
+    ("ɪə", "iə"),
+    ("ː", ""),
+    ("ɾ", "T"),
+)
+BRITISH = (
+    ("əʊ", "Q"),
+    ("eə", "ɛː"),
+    ("iə", "ɪə"),
+)
+BOTH = (
+    ("eɪ|e", "A"),
+    ("aɪ", "I"),
+    ("aʊ", "W"),
+    ("ɔɪ", "Y"),
+    ("o", "ɔ"),
+    ("tʃ", "ʧ"),
+    ("dʒ", "ʤ"),
+    ("r", "ɹ"),
+    ("ɚɹ?", "əɹ"),
+    ("ʔˌ?n\u0329", "tᵊn"),
+    ("ʔ", "t"),
+    ("(.)\u0329", r"ᵊ\1"),
+    (r"(?<=[pbtdkɡfvszʃʒʧʤmnT])əl(?=[zd]?\b)", "ᵊl"),
+    (r"\Bɐ|ɐ\B", "ə"),  # only the article keeps it
+    ("[xç]", "k"),
+    ("ɬ", "l"),
+    ("ʲ(?=[ɔəOQ])", "j"),
+    ("[ʲ\u0303\u032a]", ""),
+)
+
+
+def phonemise(text: str, *, british: bool = False) -> tuple[str, list[str]]:
+    """The phonemes, and what could not be read."""
+    phonemes, unread = espeak.phonemise(text, "en" if british else "en-us")
+    phonemes = phonemes.replace("c\u0327", "ç")
+    for old, new in (BRITISH if british else AMERICAN) + BOTH:
+        phonemes = re.sub(old, new, phonemes)
+    return phonemes, unread
