@@ -63,7 +63,7 @@ class Guard:
 
     def _admit(self, headers: Headers) -> None:
         if self._settings.api_key:  # a page that rebinds its name to this server has no key
-            _check_key(headers, self._settings.api_key)
+            check_key(headers, self._settings.api_key)
         else:
             check_host(headers, self._settings)
         check_site(headers, self._settings)
@@ -89,7 +89,7 @@ class Guard:
         return receive_within_limit
 
 
-def _check_key(headers: Headers, key: str) -> None:
+def check_key(headers: Headers, key: str) -> None:
     scheme, _, token = headers.get("authorization", "").partition(" ")
     offers = [token.strip() if scheme.lower() == "bearer" else "", headers.get("x-api-key", "")]
     # Digests are of one length, so that the comparison does not reveal the key's length either.

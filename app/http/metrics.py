@@ -1,4 +1,4 @@
-"""What /metrics counts. No label takes a caller's words: only routes, statuses, outcomes and installed models."""
+"""What /metrics counts. Labels are routes, statuses, outcomes and models: never a caller's words."""
 
 from collections.abc import Iterator
 

@@ -1,9 +1,12 @@
 """OpenAI's speech API, and the two lists that Open WebUI adds to it."""
 
 import base64
+import io
 import math
+import tempfile
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 from fastapi import Request as HttpRequest
@@ -11,7 +14,7 @@ from fastapi import Response
 from pydantic import BaseModel, Field, field_validator
 
 from ...runtime.audio.captions import Captioner
-from ...runtime.audio.encode import FORMATS, encode_stream, output_rate
+from ...runtime.audio.encode import FORMATS, encode_file, encode_stream, output_rate
 from ...runtime.casting import is_role, role_of
 from ...runtime.errors import NotFound, near_matches
 from ...runtime.request import FASTEST, SLOWEST, Request
@@ -31,6 +34,7 @@ MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
 PCM_RATE = 24_000  # raw samples carry no rate, and OpenAI's clients assume this one
 HURRIED_FORMATS = ("pcm", "wav")  # what OpenAI advises for the earliest audio
 AUDIO_TOKENS_PER_SECOND = 50
+BLOCK_BYTES = 64 * 1024
 SSE = "text/event-stream"
 IGNORED = "instructions were ignored: only the preset voices of cosyvoice-300m-instruct follow them."
 
@@ -64,27 +68,15 @@ class SpeechBody(Body):
 )
 async def speech(http: HttpRequest, body: SpeechBody) -> Response:
     """Audio as it is made: bytes, or server-sent events."""
-    request, notes = await in_thread(lambda: _translate(body, http.app.state.synthesizer))
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    request, notes = await in_thread(lambda: _translate(body, synthesizer))
     format = body.response_format.lower()
     rate = PCM_RATE if format == "pcm" else None
-    if body.stream_format == "audio":
-        return streamed_audio(replace(request, streamed=format in HURRIED_FORMATS), format, rate, notes)
-
-    def write(stream: Stream, wire: Wire) -> None:
-        sent_rate = output_rate(format, stream.sample_rate, rate)
-        clock = Captioner()
-        chunks = clock.through(after_first_audio(stream))
-        wire.start(SSE, speech_headers(stream, sent_rate, notes))
-        for data in encode_stream(chunks, stream.sample_rate, format, sent_rate):
-            wire.send(_event("speech.audio.delta", audio=base64.b64encode(data).decode()))
-        seconds = sum(cue.end - cue.start for cue in clock.cues)
-        read, spoken = len(body.input), math.ceil(seconds * AUDIO_TOKENS_PER_SECOND)
-        usage = {"input_tokens": read, "output_tokens": spoken, "total_tokens": read + spoken}
-        wire.send(_event("speech.audio.done", usage=usage))
-
-    return StreamedSpeech(
-        replace(request, streamed=True), write, lambda error: _event("error", **openai_shape(error))
-    )
+    if body.stream_format == "sse":
+        return _events(replace(request, streamed=True), format, rate, notes, len(body.input))
+    if format == "flac":
+        return _whole_flac(request, notes, synthesizer.settings.data)
+    return streamed_audio(replace(request, streamed=format in HURRIED_FORMATS), format, rate, notes)
 
 
 @router.get("/v1/models")
@@ -116,6 +108,37 @@ def audio_voices(http: HttpRequest) -> dict[str, object]:
         for voice in http.app.state.synthesizer.voices()
     ]
     return {"voices": installed + [{"id": name, "name": name} for name in sorted(GENDERS)]}
+
+
+def _events(request: Request, format: str, rate: int | None, notes: list[str], characters: int) -> Response:
+    def write(stream: Stream, wire: Wire) -> None:
+        sent_rate = output_rate(format, stream.sample_rate, rate)
+        clock = Captioner()
+        chunks = clock.through(after_first_audio(stream))
+        wire.start(SSE, speech_headers(stream, sent_rate, notes))
+        for data in encode_stream(chunks, stream.sample_rate, format, sent_rate):
+            wire.send(_event("speech.audio.delta", audio=base64.b64encode(data).decode()))
+        tokens = math.ceil(sum(cue.end - cue.start for cue in clock.cues) * AUDIO_TOKENS_PER_SECOND)
+        usage = {"input_tokens": characters, "output_tokens": tokens, "total_tokens": characters + tokens}
+        wire.send(_event("speech.audio.done", usage=usage))
+
+    return StreamedSpeech(request, write, lambda error: _event("error", **openai_shape(error)))
+
+
+def _whole_flac(request: Request, notes: list[str], scratch: Path) -> Response:
+    """A streamed FLAC file cannot state its length, and libsndfile cannot read one that does not."""
+
+    def write(stream: Stream, wire: Wire) -> None:
+        scratch.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=scratch) as file:  # /tmp may be memory
+            encode_file(file, stream, stream.sample_rate, "flac")
+            length = {"Content-Length": str(file.seek(0, io.SEEK_END))}
+            wire.start(FORMATS["flac"].media_type, speech_headers(stream, stream.sample_rate, notes) | length)
+            file.seek(0)
+            while data := file.read(BLOCK_BYTES):
+                wire.send(data)
+
+    return StreamedSpeech(request, write)
 
 
 def _translate(body: SpeechBody, synthesizer: Synthesizer) -> tuple[Request, list[str]]:

@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack, closing, suppress
 import uvicorn
 from fastapi import FastAPI
 
-from ...runtime.errors import SpeechError, Unavailable
+from ...runtime.errors import Unavailable
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ..installer import Installer
@@ -44,7 +44,7 @@ def listen(host: str, port: int) -> list[socket.socket]:
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise Unavailable(
-                f"Port {port} on {host} is in use. Stop the program that has it, or choose another with --port."
+                f"Port {port} on {host} is in use. Stop what has it, or choose another with --port."
             ) from error
         raise Unavailable(
             f"Cannot listen on {host!r}, port {port}: {error}. See --host and --port."
@@ -60,7 +60,7 @@ async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
         synthesizer = stack.enter_context(Synthesizer(settings))
         installer = stack.enter_context(closing(Installer(settings)))
         app = create_app(synthesizer, installer)
-        server = _Server(app, synthesizer)
+        server = Server(app, synthesizer)
         # uvicorn hands each signal on when it is done. It must not end the process before this stack unwinds.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
@@ -74,13 +74,12 @@ async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
             await stack.enter_async_context(grpc_server.serving(synthesizer))
         log.info("CosyVoice Lite is at %s", _url(sockets[0]))
         installer.first_start()
-        app.state.warming = settings.warm
-        for chore in (_sweep(app), *([_warm(app)] if settings.warm else [])):
+        for chore in (_sweep(app), *([warm(app)] if settings.warm else [])):
             stack.callback(asyncio.create_task(chore).cancel)
         await server.serve(sockets)
 
 
-class _Server(uvicorn.Server):
+class Server(uvicorn.Server):
     def __init__(self, app: FastAPI, synthesizer: Synthesizer) -> None:
         connection = connection_class(synthesizer.settings)
         super().__init__(
@@ -123,15 +122,14 @@ async def _sweep(app: FastAPI) -> None:
             await in_thread(folder.trim)
 
 
-async def _warm(app: FastAPI) -> None:
+async def warm(app: FastAPI) -> None:
     """Load what is installed, and then what a first start brings."""
     synthesizer, installer = app.state.synthesizer, app.state.installer
+    app.state.warming = True
     while True:
         installing = installer.busy
         try:
             await in_thread(synthesizer.warm)
-        except SpeechError as error:
-            log.warning("Not every model could be loaded: %s", error)
         finally:
             app.state.warming = False
         if not installing:
