@@ -1,0 +1,32 @@
+"""`export`: a CosyVoice checkpoint, in a folder or on a hub, to a model."""
+
+import argparse
+from pathlib import Path
+
+from ...export import catalogue, install, progress
+from ...runtime.settings import Settings
+from .models import add_precision, report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a folder, OWNER/NAME on Hugging Face, or modelscope:OWNER/NAME"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="the model's folder; by default one in --models"
+    )
+    add_precision(parser)
+    parser.add_argument("--variant", choices=catalogue.VARIANTS, help="which checkpoint a fine-tune is of")
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    folder = args.output.expanduser() if args.output else settings.models / install.default_name(args.source)
+    model = install.export_cosyvoice(
+        args.source,
+        folder,
+        precision=args.precision,
+        variant=args.variant,
+        offline=settings.offline,
+        progress=progress.terminal(),
+    )
+    report(model, args.variant)

@@ -1,0 +1,103 @@
+"""`models`: list, add or remove models."""
+
+import argparse
+import importlib.util
+import sys
+from pathlib import Path
+
+from ...export import catalogue, install, progress, store
+from ...export.progress import megabytes
+from ...runtime.models import Model, ModelFolder
+from ...runtime.settings import Settings
+
+# The extra that each engine speaks with, and a module that it brings.
+EXTRAS = {"piper": ("espeak", "piper"), "kokoro": ("kokoro", "piper")}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    actions.add_parser("list", help="what is installed, and what can be (the default)")
+    add = actions.add_parser(
+        "add", help="download a model, or take it from a folder; replaces one of that name"
+    )
+    add.add_argument("name", metavar="NAME", help="a name from `models list`, or any Piper voice's")
+    add.add_argument(
+        "--from", dest="source", type=Path, metavar="DIR", help="a folder of the published files"
+    )
+    add_precision(add)
+    remove = actions.add_parser("remove", help="delete a model, or its unfinished download")
+    remove.add_argument("name", metavar="NAME")
+
+
+def add_precision(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--precision", choices=("int8", "fp32"), default="int8", help="CosyVoice's; int8 by default"
+    )
+
+
+def run(args: argparse.Namespace, settings: Settings) -> None:
+    if args.action == "add":
+        source = args.source and args.source.expanduser()
+        model = install.add_model(
+            args.name, settings, source=source, precision=args.precision, progress=progress.terminal()
+        )
+        entry = catalogue.lookup(args.name)
+        report(model, entry.variant if entry else None)
+    elif args.action == "remove":
+        install.remove_model(args.name, settings)
+        print(f"Removed {args.name}.")
+    else:
+        _list(settings)
+
+
+def report(model: Model, asked_variant: str | None) -> None:
+    """Say what has just been installed."""
+    manifest = store.read_manifest(model.folder)
+    if checks := manifest.get("precision_check"):
+        print("Agreement with float32, on these weights:")
+        for check in checks:
+            print("  {stage:<16}{precision:<10}{decibels:6.1f} dB (at least {least:g})".format_map(check))
+    if model.engine == "cosyvoice":
+        weights = {digest for name, digest in manifest["sources"].items() if name in catalogue.WEIGHTS}
+        origin = (
+            "the published"
+            if weights <= catalogue.PUBLISHED
+            else "not a published one; taken for a fine-tune of the"
+        )
+        print(f"The checkpoint is {origin} {model.variant} model.")
+        if asked_variant not in (None, model.variant):
+            print(f"warning: llm.pt's hash says {model.variant}, not {asked_variant}.", file=sys.stderr)
+    if remedy := missing_extra(model):
+        print(f"warning: {remedy}", file=sys.stderr)
+    print(f"Installed {model.folder}: {_describe(model)}.")
+
+
+def missing_extra(model: Model) -> str:
+    """What to install before `model` can speak; empty if nothing."""
+    if model.engine not in EXTRAS:
+        return ""
+    extra, module = EXTRAS[model.engine]
+    if importlib.util.find_spec(module):
+        return ""
+    return f"{model.name} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'"
+
+
+def _list(settings: Settings) -> None:
+    installed = ModelFolder(settings.models).scan()
+    offers = [entry for entry in catalogue.entries() if entry.name not in installed]
+    width = max(map(len, [*installed, *(entry.name for entry in offers)])) + 2
+    print(f"Installed in {settings.models}:" if installed else f"No model is installed in {settings.models}.")
+    for name, model in installed.items():
+        print(f"  {name:<{width}}{_describe(model) if isinstance(model, Model) else model}")
+    print("\nTo add, with `cosyvoice-lite models add NAME`:")
+    for entry in offers:
+        size = megabytes(entry.download_bytes)
+        print(f"  {entry.name:<{width}}{entry.about} ({' '.join(entry.languages)}; {size} to download)")
+    print("  and any other Piper voice that uses espeak, such as de_DE-thorsten-medium")
+
+
+def _describe(model: Model) -> str:
+    voices = f"{len(model.presets)} voice{'' if len(model.presets) == 1 else 's'}"
+    return (
+        f"{model.engine}, {model.precision}, {megabytes(model.size)}, {voices} ({' '.join(model.languages)})"
+    )
