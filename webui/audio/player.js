@@ -1,0 +1,117 @@
+// Plays a take through Web Audio while it is still being made.
+
+import { Signal } from "../dom.js";
+
+const RATE = 48000;
+const BLOCK = RATE / 2; // frames
+const AHEAD = 3 * RATE; // outlasts the one-second timers of a tab in the background
+const LEAD = RATE / 20; // time to hand a block over before it is due
+const TICK_MS = 100;
+
+let context;
+let audible; // the one player that may sound
+
+/** Safari allows sound only from a context that was resumed during a click or key press. */
+function unlock() {
+  if (navigator.audioSession) navigator.audioSession.type = "playback"; // heard with an iPhone's ringer off
+  context ??= new AudioContext({ sampleRate: RATE });
+  context.resume();
+}
+
+const clockFrame = () => Math.round(context.currentTime * RATE);
+
+export function pauseAll() {
+  audible?.pause();
+}
+
+export class Player {
+  changed = new Signal();
+  state = "paused"; // or "waiting" for enough audio, or "playing"
+  #next = 0; // the first frame of the take that is not scheduled yet
+  #began = 0; // the frame that this stretch of playback began at
+  #offset = 0; // the context's frame minus the take's
+  #impatient = false;
+  #sources = new Set();
+  #timer;
+
+  constructor(take) {
+    this.take = take;
+    take.changed.on(() => this.#tick());
+  }
+
+  get position() {
+    if (this.state !== "playing") return this.#next / RATE;
+    return Math.min(this.#next, Math.max(this.#began, clockFrame() - this.#offset)) / RATE;
+  }
+
+  /** Call this straight from the user's gesture. `impatient` plays what there is without buffering. */
+  play({ impatient = false } = {}) {
+    unlock();
+    if (audible !== this) pauseAll();
+    audible = this;
+    if (this.#atEnd()) this.#next = 0;
+    this.#impatient = impatient;
+    this.#halt("waiting");
+    this.#tick();
+  }
+
+  pause() {
+    this.#halt("paused");
+  }
+
+  seek(seconds) {
+    this.#halt(this.state === "paused" ? "paused" : "waiting");
+    this.#next = Math.max(0, Math.min(Math.round(seconds * RATE), this.#available()));
+    this.#tick();
+  }
+
+  #available() {
+    return Math.floor(this.take.track.settled * RATE);
+  }
+
+  #atEnd() {
+    return this.state !== "playing" && this.take.track.complete && this.#next >= this.#available();
+  }
+
+  #halt(state) {
+    this.#next = Math.round(this.position * RATE);
+    for (const source of this.#sources) source.stop();
+    this.#sources.clear();
+    this.state = state;
+    clearInterval(this.#timer);
+    if (state !== "paused") this.#timer = setInterval(() => this.#tick(), TICK_MS);
+    this.changed.emit();
+  }
+
+  #tick() {
+    if (this.state === "playing" && clockFrame() - this.#offset >= this.#next) this.#halt("waiting");
+    if (this.state === "waiting" && this.#atEnd()) this.pause();
+    if (this.state === "waiting" && this.#mayStart()) {
+      this.state = "playing";
+      this.#impatient = false;
+      this.#began = this.#next;
+      this.#offset = clockFrame() + LEAD - this.#next;
+    }
+    if (this.state === "playing") this.#schedule();
+    this.changed.emit();
+  }
+
+  #mayStart() {
+    return this.#next < this.#available() && (this.#impatient || this.take.wait(this.position) === 0);
+  }
+
+  /** Blocks start on whole frames of the context's own rate, so that they join exactly. */
+  #schedule() {
+    const horizon = Math.min(this.#available(), clockFrame() - this.#offset + AHEAD);
+    while (this.#next < horizon) {
+      const buffer = context.createBuffer(1, Math.min(BLOCK, this.#available() - this.#next), RATE);
+      this.take.track.render(buffer.getChannelData(0), this.#next, RATE);
+      const source = new AudioBufferSourceNode(context, { buffer });
+      source.connect(context.destination);
+      source.onended = () => this.#sources.delete(source);
+      source.start((this.#next + this.#offset) / RATE);
+      this.#sources.add(source);
+      this.#next += buffer.length;
+    }
+  }
+}

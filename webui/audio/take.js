@@ -1,0 +1,106 @@
+// One request, and the audio that it has given so far.
+
+import { Problem, events, keptFile } from "../api.js";
+import { Signal } from "../dom.js";
+import { voiceById } from "../library.js";
+import { Pace } from "./pace.js";
+import { fromBase64, fromFile } from "./pcm.js";
+import { Track } from "./track.js";
+
+const now = () => performance.now() / 1000;
+
+export class Take {
+  changed = new Signal();
+  working = true;
+  track = new Track(1);
+  voice = "";
+  firstAudio = null; // seconds
+  result = null; // once whole: all that the list of recent results keeps
+  #abort = new AbortController();
+  #pace = null;
+  #sentence = null;
+
+  constructor(request) {
+    this.request = request;
+  }
+
+  get expectedDuration() {
+    return this.working && this.#pace ? this.#pace.expectedDuration : this.track.duration;
+  }
+
+  /** Seconds to hold playback at `position`. */
+  wait(position) {
+    return this.working && this.#pace ? this.#pace.wait(position, now()) : 0;
+  }
+
+  /** Closing the connection is what makes the server cancel the work. */
+  stop() {
+    this.#abort.abort();
+  }
+
+  make() {
+    return this.#run(async () => {
+      const began = now();
+      for await (const event of events("api/tts/stream", this.request, this.#abort.signal)) {
+        if (event.type === "start") this.#start(event);
+        if (event.type === "audio") this.#add(event, now() - began);
+        if (event.type === "done") this.#finish(event, now() - began);
+        if (event.type === "error") throw new Problem(event.code, event.message);
+        this.changed.emit();
+      }
+      if (!this.result) throw new Problem("network");
+    });
+  }
+
+  /** Fetch an earlier result again. */
+  load(result) {
+    return this.#run(async () => {
+      const samples = await fromFile(await keptFile(result.audioUrl, this.#abort.signal), result.rate);
+      this.#abort.signal.throwIfAborted();
+      this.track = Object.assign(new Track(result.rate), { sentences: result.sentences });
+      this.track.append(samples);
+      Object.assign(this, { result, voice: result.voice, firstAudio: result.firstAudio });
+    });
+  }
+
+  async #run(work) {
+    try {
+      await work();
+    } finally {
+      this.stop();
+      this.working = false;
+      this.track.complete = true;
+      this.changed.emit();
+    }
+  }
+
+  #start({ voice, sample_rate }) {
+    this.voice = voice;
+    this.track = new Track(sample_rate);
+    this.#pace = new Pace(voiceById(voice) ?? { model: voice, live: true }, this.request, now());
+  }
+
+  #add({ sentence, text, pcm }, elapsed) {
+    const { track } = this;
+    const start = track.duration;
+    track.append(fromBase64(pcm));
+    this.firstAudio ??= elapsed;
+    this.#pace.arrived(track.duration - start, now());
+    if (!text) return; // a pause
+    if (sentence !== this.#sentence) {
+      if (track.sentences.length) this.#pace.sentenceEnded(track.sentences.at(-1));
+      track.sentences.push({ start, text });
+      this.#sentence = sentence;
+    }
+    track.sentences.at(-1).end = track.duration;
+  }
+
+  #finish(reply, seconds) {
+    const { request, voice, firstAudio, track } = this;
+    const { rate, duration, sentences } = track;
+    const { cached, warnings, audio_url: audioUrl, srt_url: srt, vtt_url: vtt } = reply;
+    if (!cached && duration) this.#pace.learn(seconds);
+    const timing = { at: Date.now(), firstAudio, seconds, cached };
+    this.result = { request, voice, rate, duration, sentences, warnings, audioUrl, srt, vtt, ...timing };
+  }
+}

@@ -1,0 +1,64 @@
+// The page's own language, and numbers and names as that language writes them.
+
+import { Signal } from "./dom.js";
+import en from "./locales/en.js";
+import zh from "./locales/zh.js";
+import { recall, remember } from "./stored.js";
+
+const LOCALES = { en, zh };
+const TRANSLATED_ATTRIBUTES = ["aria-label", "placeholder", "title"];
+
+export const translated = new Signal();
+export let locale = recall("locale", navigator.language).startsWith("zh") ? "zh" : "en";
+
+export const knows = (key) => key in en;
+
+export function t(key, values = {}) {
+  return LOCALES[locale][key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+/** Fill in every `data-t` (the text) and `data-t-ATTRIBUTE`, then let the views redraw. */
+export function translate() {
+  document.documentElement.lang = locale === "zh" ? "zh-Hans" : "en";
+  for (const element of document.querySelectorAll("[data-t]")) element.textContent = t(element.dataset.t);
+  for (const name of TRANSLATED_ATTRIBUTES) {
+    for (const element of document.querySelectorAll(`[data-t-${name}]`)) {
+      element.setAttribute(name, t(element.getAttribute(`data-t-${name}`)));
+    }
+  }
+  translated.emit();
+}
+
+export function switchLocale() {
+  locale = locale === "zh" ? "en" : "zh";
+  remember("locale", locale);
+  translate();
+}
+
+export function languageName(code) {
+  if (!code || code === "auto") return t("language.any");
+  if (knows(`language.${code}`)) return t(`language.${code}`);
+  try {
+    return new Intl.DisplayNames([locale], { type: "language" }).of(code);
+  } catch {
+    return code;
+  }
+}
+
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+export function size(bytes) {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} KB`;
+}
+
+export function moment(time) {
+  const today = new Date(time).toDateString() === new Date().toDateString();
+  return new Date(time).toLocaleString(
+    locale,
+    today ? { timeStyle: "short" } : { month: "short", day: "numeric" },
+  );
+}

@@ -1,0 +1,77 @@
+// Starts the page, and switches its view, language and theme.
+
+import { $, setIcon } from "./dom.js";
+import { locale, switchLocale, t, translate, translated } from "./i18n.js";
+import { setUpKey } from "./key.js";
+import { refresh } from "./library.js";
+import { recall, remember } from "./stored.js";
+import { setUpClone } from "./views/clone.js";
+import { setUpCompose } from "./views/compose.js";
+import { setUpDeck } from "./views/deck.js";
+import { setUpJobs } from "./views/jobs.js";
+import { loadLexicon, setUpLexicon } from "./views/lexicon.js";
+import { setUpMix } from "./views/mix.js";
+import { setUpModels } from "./views/models.js";
+import { setUpReading } from "./views/reading.js";
+import { setUpRecent } from "./views/recent.js";
+import { setUpVoices } from "./views/voices.js";
+
+const systemDark = matchMedia("(prefers-color-scheme: dark)");
+const systemTheme = () => (systemDark.matches ? "dark" : "light");
+const currentView = () => ($(`view-${location.hash.slice(1)}`) ? location.hash.slice(1) : "speak");
+
+function showTheme(theme = recall("theme", "") || systemTheme()) {
+  document.documentElement.dataset.theme = theme;
+  $("theme").setAttribute("aria-pressed", theme === "dark");
+  setIcon($("theme"), theme === "dark" ? "sun" : "moon");
+}
+
+function switchTheme() {
+  const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+  remember("theme", theme === systemTheme() ? "" : theme); // back in step with the system, it follows it again
+  showTheme(theme);
+}
+
+function showView() {
+  const name = currentView();
+  for (const view of document.querySelectorAll(".view")) view.hidden = view.id !== `view-${name}`;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.setAttribute("aria-current", link.hash === `#${name}` ? "page" : "false");
+  }
+  document.title = `${t(`nav.${name}`)} · CosyVoice Lite`;
+  $("locale").lang = locale === "zh" ? "en" : "zh-Hans";
+}
+
+function loadView() {
+  refresh();
+  if (currentView() === "lexicon") loadLexicon();
+}
+
+setUpKey();
+setUpCompose();
+setUpDeck();
+setUpReading();
+setUpRecent();
+setUpVoices();
+setUpClone();
+setUpMix();
+setUpLexicon();
+setUpModels();
+setUpJobs();
+
+for (const button of document.querySelectorAll("[data-close]"))
+  button.onclick = () => button.closest("dialog").close();
+$("locale").onclick = switchLocale;
+$("theme").onclick = switchTheme;
+systemDark.onchange = () => showTheme();
+translated.on(showView);
+addEventListener("hashchange", () => {
+  showView();
+  scrollTo(0, 0);
+  $("main").focus({ preventScroll: true });
+  loadView();
+});
+
+showTheme();
+translate();
+loadView();

@@ -1,0 +1,27 @@
+// What this browser remembers. Where storage is refused or full, the page works and forgets.
+
+const FORMAT = 1;
+const PREFIX = "cosyvoice-lite.";
+
+function read(name) {
+  try {
+    return JSON.parse(localStorage.getItem(PREFIX + name));
+  } catch {
+    return null;
+  }
+}
+
+export function recall(name, fallback) {
+  const record = read(name);
+  const fits = record?.format === FORMAT && record.value?.constructor === fallback.constructor;
+  return fits ? record.value : fallback;
+}
+
+export function remember(name, value) {
+  if (read(name)?.format > FORMAT) return; // a newer release wrote it
+  try {
+    localStorage.setItem(PREFIX + name, JSON.stringify({ format: FORMAT, value }));
+  } catch {
+    // See the top of the file.
+  }
+}

@@ -1,0 +1,153 @@
+// The player: what is being said, how far it has got, and how quickly it was made.
+
+import { Player } from "../audio/player.js";
+import { Take } from "../audio/take.js";
+import { $, Signal, el, fill, setIcon, setText } from "../dom.js";
+import { clock, t, translated } from "../i18n.js";
+import { refresh, voiceLabel } from "../library.js";
+import { attempt, showProblem, warningNotice } from "../notices.js";
+import { setUpKeeping, showKeeping } from "./keeping.js";
+import { Waveform } from "./waveform.js";
+
+export const resultMade = new Signal();
+
+const NOTHING = new Player(Object.assign(new Take(null), { working: false }));
+let player = NOTHING;
+let waveform;
+let shown = {}; // what is on the page already, since `show` runs ten times a second
+
+export function setUpDeck() {
+  waveform = new Waveform($("waveform"), { seek: (seconds) => player.seek(seconds), toggle });
+  $("play").onclick = toggle;
+  setUpKeeping();
+  translated.on(redraw);
+}
+
+/** Call this straight from the user's gesture, which is what lets the page make sound. */
+export async function speak(request) {
+  const take = begin(new Take(request));
+  try {
+    await take.make();
+    resultMade.emit(take.result);
+  } catch (error) {
+    if (error.name === "AbortError") return;
+    const toModels = el("a", { href: "#models" }, t("models.open"));
+    showProblem($("speak-problem"), error, ["no_voice", "unavailable"].includes(error.code) && toModels);
+    if (["not_found", "unavailable", "damaged"].includes(error.code)) refresh();
+  }
+}
+
+/** Play an earlier result. `onExpired` is called if the server no longer has it. */
+export function replay(result, onExpired) {
+  const take = begin(new Take(result.request));
+  return attempt($("deck-problem"), () =>
+    take.load(result).catch((error) => {
+      if (error.code === "expired") onExpired();
+      throw error;
+    }),
+  );
+}
+
+export function stop() {
+  player.take.stop();
+  player.pause();
+}
+
+function begin(take) {
+  stop();
+  $("speak-problem").replaceChildren();
+  $("deck-problem").replaceChildren();
+  const own = (player = new Player(take));
+  player.changed.on(() => player === own && show());
+  redraw();
+  player.play();
+  $("transcript").scrollIntoView({ block: "nearest" });
+  return take;
+}
+
+function toggle() {
+  if (player.state === "playing") player.pause();
+  else if (player !== NOTHING) player.play({ impatient: player.state === "waiting" });
+}
+
+function redraw() {
+  shown = {};
+  $("transcript").replaceChildren();
+  show();
+}
+
+function show() {
+  const { take, state, position } = player;
+  const { track } = take;
+  const active = take.working || state !== "paused";
+  if (!active && document.activeElement === $("stop")) $("speak").focus({ preventScroll: true });
+  $("stop").disabled = !active;
+  $("deck").dataset.state = state;
+  $("play").disabled = !track.duration;
+  $("play").setAttribute("aria-label", t(`deck.button.${state}`));
+  $("play").classList.toggle("waiting", state === "waiting");
+  setIcon($("play"), state === "playing" ? "pause" : "play");
+  showStatus();
+  setText($("deck-voice"), voiceLabel(take.voice));
+  showPosition(track, position);
+  showSentences(track, state === "paused" && position >= track.duration - 0.001 ? Infinity : position);
+  showFigures(take);
+  if (shown.result !== take.result) {
+    shown.result = take.result;
+    fill($("warnings"), (take.result?.warnings ?? []).map(warningNotice));
+    showKeeping(take);
+  }
+}
+
+function showStatus() {
+  const { take, state, position } = player;
+  const wait = Math.ceil(take.wait(position));
+  let status = take.result ? "ready" : "stopped";
+  if (player === NOTHING) status = "idle";
+  else if (state === "waiting") status = wait ? "buffering" : "working";
+  else if (state === "playing") status = "playing";
+  else if (take.working) status = "paused";
+  const text = t(`status.${status}`, { wait: wait < 90 ? t("seconds", { count: wait }) : clock(wait) });
+  setText($("status"), text);
+  // Announce a wait once, and never talk over the speech itself.
+  if (status !== shown.status) setText($("announcer"), ["buffering", "stopped"].includes(status) ? text : "");
+  shown.status = status;
+}
+
+function showPosition(track, position) {
+  const slider = $("waveform");
+  const time = `${clock(position)} / ${clock(track.duration)}`;
+  setText($("time"), track.duration ? time : "");
+  slider.tabIndex = track.duration ? 0 : -1;
+  slider.setAttribute("aria-disabled", !track.duration);
+  slider.setAttribute("aria-valuemax", Math.floor(track.duration));
+  slider.setAttribute("aria-valuenow", Math.floor(position));
+  slider.setAttribute("aria-valuetext", time);
+  waveform.show(track, player.take.expectedDuration, position);
+}
+
+function showSentences({ sentences }, position) {
+  const transcript = $("transcript");
+  if (player === NOTHING) return setText(transcript, t("deck.empty"));
+  for (const { start, text } of sentences.slice(transcript.children.length)) {
+    const gap = /[\u3000-\u9fff\uff00-\uffef]$/.test(text.trim()) ? "" : " ";
+    transcript.append(el("span", { onclick: () => player.seek(start + 0.001) }, text.trim()), gap);
+  }
+  const current =
+    transcript.children[sentences.findIndex(({ start, end }) => start <= position && position < end)];
+  if (current === shown.sentence) return;
+  shown.sentence?.removeAttribute("aria-current");
+  shown.sentence = current;
+  current?.setAttribute("aria-current", "true");
+  if (current) transcript.scrollTo({ top: current.offsetTop - transcript.clientHeight / 3 });
+}
+
+function showFigures({ firstAudio, result, track }) {
+  const seconds = (count, digits) => t("seconds", { count: count.toFixed(digits) });
+  $("figures").hidden = firstAudio === null;
+  if (firstAudio === null) return;
+  const factor = result?.cached ? t("deck.cached") : result && (result.seconds / result.duration).toFixed(2);
+  setText($("first-audio"), seconds(firstAudio, 2));
+  setText($("factor"), factor ?? "–");
+  setText($("length"), track.duration < 60 ? seconds(track.duration, 1) : clock(track.duration));
+}
