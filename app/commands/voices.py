@@ -6,7 +6,6 @@ import unicodedata
 from functools import partial
 from pathlib import Path
 
-from ...export.cosyvoice.torch_file import Tensor, read_torch_file
 from ...runtime.audio.decode import Clip, decode
 from ...runtime.cloning import Made
 from ...runtime.cloning.enrol import clone
@@ -17,7 +16,7 @@ from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 
-MAX_FILE_MB = 200  # far more than 30 seconds take, even with a picture
+MAX_CLIP_MB = 200  # far more than 30 seconds take, even with a picture
 CONSENT = "Clone a voice only with its speaker's consent."
 
 
@@ -84,6 +83,7 @@ def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     from ...export import progress
+    from ...export.cosyvoice.speakers import read_speakers
     from ...export.install import cloning_graphs
 
     synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
@@ -93,9 +93,7 @@ def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     if args.clip.suffix.lower() in (".pt", ".pth"):
         if args.transcript:
             raise BadInput("--transcript is for a clip. An official voice file holds its own.")
-        made = import_voice(
-            synthesizer, args.name, _read_voice_file(args.clip), speaker=args.speaker, **about
-        )
+        made = import_voice(synthesizer, args.name, read_speakers(args.clip), speaker=args.speaker, **about)
     else:
         if args.speaker:
             raise BadInput("--speaker is for an official voice file (.pt), not for a clip.")
@@ -120,25 +118,12 @@ def _remove(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 def _read_clip(path: Path, max_seconds: float) -> Clip:
     with path.open("rb") as file:
-        data = file.read(MAX_FILE_MB * MB + 1)
-    if len(data) > MAX_FILE_MB * MB:
+        data = file.read(MAX_CLIP_MB * MB + 1)
+    if len(data) > MAX_CLIP_MB * MB:
         raise TooLarge(
-            f"The clip is too long, at over {MAX_FILE_MB} MB: cut it to {max_seconds:g} seconds or less."
+            f"The clip is too long, at over {MAX_CLIP_MB} MB: cut it to {max_seconds:g} seconds or less."
         )
     return decode(data, max_seconds)
-
-
-def _read_voice_file(path: Path) -> object:
-    def arrays(node: object, depth: int) -> object:
-        if isinstance(node, dict) and depth:
-            return {key: arrays(value, depth - 1) for key, value in node.items()}
-        return node.read() if isinstance(node, Tensor) else node
-
-    if path.stat().st_size > MAX_FILE_MB * MB:
-        raise TooLarge(
-            f"{path} is too large for a file of voices. The official code saves them in spk2info.pt."
-        )
-    return arrays(read_torch_file(path), depth=2)
 
 
 def _weighted(part: str) -> tuple[str, float]:

@@ -51,7 +51,7 @@ def _common_engine(voices: Sequence[Voice]) -> str:
             )
         if voice.model.engine != first.model.engine:
             raise BadInput(
-                f"{first.id} and {voice.id} cannot be mixed: one is a CosyVoice voice and the other Kokoro's.",
+                f"{first.id} and {voice.id} cannot be mixed: one is CosyVoice's and the other Kokoro's.",
                 field="voices",
             )
     return first.model.engine

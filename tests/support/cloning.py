@@ -1,6 +1,10 @@
 """Stand-ins for cloning: small graphs with the published graphs' signatures, and a clip to feed them."""
 
 import io
+import json
+import shutil
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import onnx.parser
@@ -47,14 +51,20 @@ def write_graphs(folder):
 
 def install_graphs(models):
     """Put the stand-in graphs into a models directory, so that an offline server can clone."""
-    import tempfile
-    from pathlib import Path
-
     from cosyvoice_lite.export.install import cloning_graphs
     from cosyvoice_lite.runtime.settings import Settings
 
     with tempfile.TemporaryDirectory() as source:
         return cloning_graphs(Settings(models=models, offline=True), source=write_graphs(Path(source)))
+
+
+def as_variant(model, folder, variant):
+    """A copy of a CosyVoice stand-in that passes for another checkpoint. The base one has no presets."""
+    shutil.copytree(model, folder)
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    manifest["config"]["variant"] = variant
+    manifest["voices"] = [] if variant == "base" else manifest["voices"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 def speaker_of(filterbank):
