@@ -63,7 +63,9 @@ def _add_settings(parser: argparse.ArgumentParser, *, server: bool) -> None:
             continue
         about = setting.metadata["about"]
         if setting.type is bool:
-            group.add_argument(flag, dest=f"setting_{name}", action=argparse.BooleanOptionalAction, help=about)
+            group.add_argument(
+                flag, dest=f"setting_{name}", action=argparse.BooleanOptionalAction, help=about
+            )
         else:
             group.add_argument(flag, dest=f"setting_{name}", metavar=name.split("_")[-1].upper(), help=about)
     for action in parser._actions:

@@ -52,20 +52,26 @@ class Lane:
     engine: Engine
     tasks: list[Task] = field(default_factory=list)
     loaded: bool = False
-    midway: bool = False  # through a task, or running a step: not to be unloaded
-    charged: float = 0.0  # the scheduler's clock at the end of its last step
-    used_at: float = field(default_factory=time.monotonic)
+    midway: bool = False  # through a task: not to be unloaded
+    running: bool = False
+    charged: float = 0.0  # seconds of the cores that it has had, on the scheduler's clock
+    used_at: float = field(default_factory=time.monotonic)  # when its last step began or ended
 
     @property
     def next_task(self) -> Task:
         return min(self.tasks, key=lambda task: task.rank)
+
+    def charge(self) -> float:
+        """A step counts while it runs, so that a long one does not keep other lanes waiting."""
+        return self.charged + (time.monotonic() - self.used_at if self.running else 0)
 
     def advance(self, task: Task, queued: list[Task]) -> Step | SpeechError | None:
         """Run one step of `task`; None when it has no more. The engine also learns of what is queued."""
         started = time.monotonic()
         task.started_at = min(task.started_at, started)
         for other in queued:
-            other.steps = other.steps or self._begin(other)
+            if other.background <= task.background:  # batch work never slows an interactive request
+                other.steps = other.steps or self._begin(other)
         assert task.steps and task.interrupt
         try:
             with task.interrupt.armed():

@@ -30,7 +30,7 @@ class Request:
     prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
 
     def __post_init__(self) -> None:
-        if not isinstance(self.text, Iterable):
+        if isinstance(self.text, bytes) or not isinstance(self.text, Iterable):
             raise BadInput("text must be a string.", field="text")
         for name in ("text", "voice", "language", "instruct"):
             if isinstance(value := getattr(self, name), str):

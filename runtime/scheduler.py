@@ -138,13 +138,12 @@ class Scheduler:
 
     def _work(self, lane: Lane) -> None:
         while queued := self._wait_for_turn(lane):
-            task, started = queued[0], time.monotonic()
+            task = queued[0]
             outcome = lane.advance(task, queued)
             if outcome is None and task.keep:
                 self._cache.put(task.key, task.phrase())
             with self._lock:
-                lane.used_at = time.monotonic()
-                lane.charged += lane.used_at - started
+                lane.charged, lane.running, lane.used_at = lane.charge(), False, time.monotonic()
                 if outcome is None or isinstance(outcome, SpeechError):
                     self._finish(task, outcome)
                 elif outcome.samples is not None and len(outcome.samples):
@@ -186,12 +185,13 @@ class Scheduler:
 
         def claim(other: Lane) -> tuple[bool, float]:
             # No lane saves up time while it is idle.
-            return other.next_task.background, max(other.charged, self._clock)
+            return other.next_task.background, max(other.charge(), self._clock)
 
         if lane not in seated or claim(lane) > min(map(claim, seated)):
             return False
         lane.charged = self._clock = max(lane.charged, self._clock)
-        lane.loaded = lane.midway = True
+        lane.loaded = lane.midway = lane.running = True
+        lane.used_at = time.monotonic()
         for other in sorted(self._lanes.values(), key=lambda other: other.used_at):
             if other.loaded and other not in seated and self._loaded_bytes() > self.budget:
                 other.unload()

@@ -63,6 +63,21 @@ class Sessions:
         outputs: list[NDArray[Any]] = self[name].run(None, inputs, _run_options.get())
         return outputs
 
+    def run_in_place(
+        self, name: str, inputs: Mapping[str, NDArray[Any]], outputs: Mapping[str, NDArray[Any]], result: str
+    ) -> NDArray[Any]:
+        """Write `outputs` into the contiguous arrays given, and return `result`. It cannot be interrupted."""
+        session = self[name]
+        binding = session.io_binding()
+        binding.bind_output(result)
+        for key, array in inputs.items():
+            binding.bind_cpu_input(key, array)
+        for key, array in outputs.items():
+            binding.bind_output(key, "cpu", 0, array.dtype.type, array.shape, array.ctypes.data)
+        session.run_with_iobinding(binding)
+        returned: NDArray[Any] = binding.get_outputs()[0].numpy().copy()
+        return returned
+
     def side_by_side(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`work` on one or two items, at once if there are cores for it."""
         if len(items) != 2 or self.threads == 1:

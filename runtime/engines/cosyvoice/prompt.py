@@ -42,3 +42,7 @@ def build_prompt(utterance: Utterance) -> Prompt:
     elif len(arrays.get("flow_prompt_tokens", ())) and not len(arrays.get("llm_prompt_tokens", ())):
         tokens = encode(f"<|{segment.language}|>") + tokens  # a cross-lingual clone
     return Prompt(text_tokens=np.array(tokens, np.int64), **arrays)
+
+
+def unit(speaker: NDArray[np.float32]) -> NDArray[np.float32]:
+    return (speaker / max(float(np.linalg.norm(speaker)), 1e-12)).astype(np.float32)

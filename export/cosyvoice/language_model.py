@@ -1,0 +1,91 @@
+"""The graphs of llm.pt: the text encoder, and the language model with its table of positions."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...runtime.engines.cosyvoice.kv_cache import POSITION_BLOCK
+from ..graph import MICROSOFT, Graph, Value
+from .encoder import encode, positions, project, stack
+from .layers import FP32, Weights, embedding, layer_norm, linear
+
+
+def write_text_encoder(folder: Path, w: Weights) -> None:
+    with Graph(folder / "text_encoder.onnx") as graph:
+        x = embedding(graph, graph.input("tokens", np.int64, "tokens"), w / "text_embedding")
+        x = encode(x, w / "text_encoder", causal=True)
+        graph.output("text", linear(x, w / "text_encoder_affine_layer", w.precision.fragile))
+
+
+def write_language_model(folder: Path, w: Weights) -> None:
+    _write_decoder(folder, w)
+    _write_positions(folder, w)
+    np.savez(
+        folder / "lm_inputs.npz",
+        markers=(w / "llm_embedding").weight,
+        speech=(w / "speech_embedding").weight.astype(np.float32 if w.precision is FP32 else np.float16),
+        speaker_weight=(w / "spk_embed_affine_layer").weight,
+        speaker_bias=(w / "spk_embed_affine_layer")["bias"],
+    )
+
+
+def cache_shape(w: Weights) -> tuple[int, int, int]:
+    """Layers, heads and head size."""
+    layers = (w / "llm.encoders").numbered()
+    heads, size = (layers[0] / "self_attn")["pos_bias_u"].shape
+    return len(layers), heads, size
+
+
+def _write_positions(folder: Path, w: Weights) -> None:
+    """Blocks of distances, so that the decoder can be handed the first few without a copy."""
+    _, heads, size = cache_shape(w)
+    with Graph(folder / "lm_positions.onnx") as graph:
+        distances = graph.input("distances", np.int64, "distances")
+        for number, layer in enumerate((w / "llm.encoders").numbered()):
+            p = positions(distances, layer / "self_attn", w.seldom)
+            graph.output(
+                f"positions{number}", p.reshape(-1, POSITION_BLOCK, heads, size).transpose(0, 2, 3, 1)
+            )
+
+
+def _write_decoder(folder: Path, w: Weights) -> None:
+    """New inputs for each sequence of a batch in; the last one's logits out.
+
+    GroupQueryAttention writes into the cache where it lies, and attends over each sequence's own length, so that
+    neither padding nor the other sequences can touch its result.
+    """
+    _, heads, size = cache_shape(w)
+    with Graph(folder / "lm.onnx") as graph:
+        x = graph.input("inputs", np.float32, "batch", "new", heads * size)
+        past = graph.input("past", np.int64, "batch")
+        new = x.size(1)
+        total = past.op("ReduceMax") + new
+        places = past.reshape(-1, 1, 1, 1) + new.count_up().reshape(-1, 1)
+        distance = (places - total.count_up()).op("Abs").op("Expand", [1, heads, 1, 1])
+        lengths = [(past + new - 1).cast(np.int32), total.cast(np.int32)]
+
+        def attention(x: Value, w: Weights, number: int) -> Value:
+            table = graph.input(f"positions{number}", np.float32, "blocks", heads, size, POSITION_BLOCK)
+            names = (f"keys{number}", f"values{number}")
+            cache = [graph.input(name, np.float32, "batch", heads, "capacity", size) for name in names]
+            for_keys, for_positions, keys, values = project(x, w)
+            by_block = for_positions.reshape(0, 0, 1, heads, size).transpose(0, 2, 3, 1, 4) @ table
+            bias = (
+                by_block.transpose(0, 2, 3, 1, 4).reshape(0, 0, 0, -1).op("GatherElements", distance, axis=3)
+            )
+            mixed, *updated = graph.ops(
+                "GroupQueryAttention",
+                [for_keys, keys, values, *cache, *lengths, None, None, None, bias],
+                3,
+                num_heads=heads,
+                kv_num_heads=heads,
+                scale=1.0,
+                domain=MICROSOFT,
+            )
+            for name, value in zip(names, updated, strict=True):
+                graph.output(f"new_{name}", value)
+            return mixed
+
+        last = stack(x, w / "llm", attention, language_model=True).op("Gather", -1, axis=1)
+        last = layer_norm(last, w / "llm.after_norm")
+        graph.output("logits", linear(last, w / "llm_decoder", w.precision.fragile))

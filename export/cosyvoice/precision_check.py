@@ -1,0 +1,92 @@
+"""Holding each INT8 stage to float32 on the user's own weights, whose outliers no stand-in has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ...runtime.engines.cosyvoice.config import Config
+from ...runtime.engines.cosyvoice.engine import open_sessions
+from ...runtime.engines.cosyvoice.flow import Flow
+from ...runtime.engines.cosyvoice.language_model import LanguageModel
+from ...runtime.engines.cosyvoice.prompt import Prompt
+from ...runtime.engines.cosyvoice.sampling import Lengths, Sampler
+from ...runtime.engines.cosyvoice.tokenizer import encode
+from ...runtime.engines.cosyvoice.trace import STEPS, decode, replay
+from ...runtime.engines.cosyvoice.vocoder import Source, Vocoder
+from ...runtime.sessions import Sessions
+from ..products import Floats
+
+SENTENCES = ("今天下午可能会下雨，出门记得带伞。", "The train to the coast leaves from platform nine.")
+TOKENS = 60  # drawn for each sentence
+
+
+def decibels(expected: Floats, actual: Floats) -> float:
+    """Signal to error. Zero, not minus infinity, for a result that is not finite: JSON has to hold it."""
+    if not np.isfinite(actual).all():
+        return 0.0
+    error = np.square(expected.astype(np.float64) - actual).mean()
+    return float(10 * np.log10(max(expected.var(dtype=np.float64), 1e-30) / max(error, 1e-30)))
+
+
+@dataclass
+class Probe:
+    """A sentence on its way through the stages. The first run of each, in float32, fixes the next one's input."""
+
+    config: Config
+    prompt: Prompt
+    kept: dict[str, Floats] = field(default_factory=dict)
+    tokens: list[int] = field(default_factory=list)
+
+    def text(self, sessions: Sessions) -> Floats:
+        text = LanguageModel(sessions, self.config).encode_text(self.prompt)
+        self.kept.setdefault("text", text)
+        return text
+
+    def logits(self, sessions: Sessions) -> Floats:
+        sampler = Sampler(self.config, Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0))
+        draw = replay(self.tokens) if self.tokens else sampler
+        self.tokens, logits = decode(
+            LanguageModel(sessions, self.config), self.prompt, self.kept["text"], draw
+        )
+        centred: Floats = logits - logits.mean(axis=1, keepdims=True)  # an offset changes no draw
+        return centred
+
+    def mu(self, sessions: Sessions) -> Floats:
+        mu, speaker = Flow(sessions, self.config).encode(self.prompt, self.tokens)
+        self.kept = {"mu": mu, "speaker": speaker} | self.kept
+        return mu
+
+    def mel(self, sessions: Sessions) -> Floats:
+        mu, speaker = self.kept["mu"], self.kept["speaker"]
+        noise = np.random.default_rng(0).standard_normal(mu.shape, np.float32)
+        *_, mel = Flow(sessions, self.config).solve(
+            noise, mu, speaker, self.prompt, STEPS, self.config.guidance
+        )
+        self.kept.setdefault("mel", mel)
+        return mel
+
+    def wave(self, sessions: Sessions) -> Floats:
+        vocoder, mel = Vocoder(sessions, self.config), self.kept["mel"]
+        source = Source.drawn(self.config, np.random.default_rng(0))(vocoder.pitch(mel, 0, len(mel)))
+        return np.concatenate(list(vocoder.render(mel, source, 0, len(mel))))
+
+
+Output = Callable[[Probe, Sessions], Floats]
+
+
+def make_probes(config: Config, speakers: list[Floats]) -> list[Probe]:
+    """A Chinese sentence in the first voice and an English one in the last."""
+    return [
+        Probe(config, Prompt(np.array(encode(sentence)), flow_speaker=speaker, llm_speaker=speaker))
+        for sentence, speaker in zip(SENTENCES, (speakers[0], speakers[-1]), strict=True)
+    ]
+
+
+def run_stage(folder: Path, output: Output, probes: list[Probe]) -> list[Floats]:
+    sessions = open_sessions(folder, threads=0)
+    try:
+        return [output(probe, sessions) for probe in probes]
+    finally:
+        sessions.unload()

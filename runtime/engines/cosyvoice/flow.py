@@ -1,0 +1,113 @@
+"""Speech tokens to a mel spectrogram, (frames, bins)."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...sessions import Sessions
+from .. import Step
+from .config import Config
+from .prompt import Prompt, unit
+
+Floats = NDArray[np.float32]
+Noise = Callable[[tuple[int, int]], Floats]
+
+OVERLAP = 20  # tokens that a streamed chunk shares with the next
+
+
+class Flow:
+    def __init__(self, sessions: Sessions, config: Config) -> None:
+        self._sessions, self._config = sessions, config
+        self._times = lru_cache(maxsize=4)(self._embed_times)
+        self.overlap_frames = config.frames(OVERLAP)
+
+    def encode(self, prompt: Prompt, tokens: Sequence[int]) -> tuple[Floats, Floats]:
+        """`mu`, for the prompt's frames and then the speech's, and the speaker vector."""
+        count, edge = len(tokens), self.overlap_frames
+        frames = self._config.frames(count)
+        parts = [(count, frames)]
+        if count > 2 * OVERLAP:
+            parts = [(OVERLAP, edge), (count - 2 * OVERLAP, frames - 2 * edge), (OVERLAP, edge)]
+        if len(prompt.flow_prompt_tokens):
+            parts.insert(0, (len(prompt.flow_prompt_tokens), prompt.prompt_mel.shape[1]))
+        before, after, share = _interpolation(parts)
+        mu, speaker = self._sessions.run(
+            "flow_encoder",
+            tokens=np.concatenate([prompt.flow_prompt_tokens, tokens]).astype(np.int64),
+            before=before,
+            after=after,
+            share=share,
+            unit_speaker=unit(prompt.flow_speaker)[None],
+        )
+        return mu, speaker
+
+    def solve(
+        self, x: Floats, mu: Floats, speaker: Floats, prompt: Prompt, steps: int, guidance: float
+    ) -> Iterator[Floats]:
+        """x after each Euler step from noise."""
+        cond = np.zeros_like(mu)
+        if prompt.prompt_mel.size:
+            cond[: prompt.prompt_mel.shape[1]] = prompt.prompt_mel.T
+        conditions = np.hstack([mu, np.broadcast_to(speaker, mu.shape), cond])
+        branches = [conditions, np.zeros_like(conditions)] if guidance else [conditions]
+        for times, interval in zip(self._times(steps), np.diff(schedule(steps)), strict=True):
+            inputs = [{"inputs": np.hstack([x, branch]), "times": times} for branch in branches]
+            guided, *free = self._sessions.side_by_side(
+                lambda each: self._sessions.run("estimator", **each)[0], inputs
+            )
+            x = x + interval * (guided + guidance * (guided - free[0]) if free else guided)
+            yield x
+
+    def _embed_times(self, steps: int) -> Floats:
+        return self._sessions.run("estimator_times", schedule=schedule(steps)[:-1])[0]
+
+
+class MelStream:
+    """One sentence's mel, made a chunk of tokens at a time and joined as the official code joins it."""
+
+    def __init__(self, flow: Flow, prompt: Prompt, steps: int, guidance: float, noise: Noise) -> None:
+        self._flow, self._prompt, self._noise = flow, prompt, noise
+        self._steps, self._guidance = steps, guidance
+        self._carried: tuple[Floats, Floats, Floats] | None = None  # noise, mu and mel of the overlap
+
+    def chunk(self, tokens: Sequence[int], *, last: bool) -> Generator[Step, None, Floats]:
+        """The frames that are now final. After the first chunk, `tokens` begin with the last OVERLAP again."""
+        flow, edge = self._flow, self._flow.overlap_frames
+        prompt_frames = self._prompt.prompt_mel.shape[-1]
+        mu, speaker = flow.encode(self._prompt, tokens)
+        noise = self._noise((len(mu), mu.shape[1]))
+        if self._carried:
+            noise[: prompt_frames + edge], mu[: prompt_frames + edge], _ = self._carried
+        for x in flow.solve(noise, mu, speaker, self._prompt, self._steps, self._guidance):
+            mel = x[prompt_frames:]
+            yield Step("flow")
+        if self._carried:
+            fade = np.hamming(2 * edge).astype(np.float32)[:, None]
+            mel[:edge] = mel[:edge] * fade[:edge] + self._carried[2] * fade[edge:]
+        if last:
+            return mel
+        kept = np.r_[:prompt_frames, -edge:0]
+        self._carried = noise[kept], mu[kept], mel[-edge:]
+        return mel[:-edge]
+
+
+def schedule(steps: int) -> Floats:
+    return (1 - np.cos(np.linspace(0, np.pi / 2, steps + 1))).astype(np.float32)
+
+
+def change_speed(mel: Floats, speed: float) -> Floats:
+    before, after, share = _interpolation([(len(mel), max(1, int(len(mel) / speed)))])
+    return mel[before] + (mel[after] - mel[before]) * share
+
+
+def _interpolation(parts: list[tuple[int, int]]) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
+    """For consecutive parts, each stretched (from, to) on its own: every new row's two sources and their mix."""
+    places, start = [], 0
+    for old, new in parts:
+        places.append(start + ((np.arange(new) + 0.5) * old / max(new, 1) - 0.5).clip(0, old - 1))
+        start += old
+    place = np.concatenate(places)
+    before = np.floor(place).astype(np.int64)
+    return before, np.ceil(place).astype(np.int64), (place - before).astype(np.float32)[:, None]

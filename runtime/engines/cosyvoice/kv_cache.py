@@ -1,0 +1,67 @@
+"""The language model's key/value cache: a row for each sequence, which the graph updates where it lies."""
+
+import math
+import mmap
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+POSITION_BLOCK = 64  # distances in each block of the table of positions
+FIRST_CAPACITY = 512  # tokens
+
+
+class KeyValueCache:
+    """Its arrays are mapped straight from the system, so only the tokens that were written take memory."""
+
+    def __init__(self, shape: list[int], rows: int) -> None:
+        self.layers, self._heads, self._size = shape
+        self.token_bytes = 2 * self.layers * self._heads * self._size * 4
+        self._rows = rows
+        self.clear()
+
+    def clear(self) -> None:
+        self.lengths: list[int] = []  # of the rows in use, which are always the first
+        self.arrays: list[NDArray[np.float32]] = []  # keys, then values, of each layer in turn
+        self._maps: list[mmap.mmap] = []
+        self.capacity = 0
+
+    def reserve(self, tokens: int) -> None:
+        """Make room for this many tokens in every row."""
+        if tokens <= self.capacity:
+            return
+        self.capacity = max(FIRST_CAPACITY, 2 ** math.ceil(math.log2(tokens)))
+        shape = (self._rows, self._heads, self.capacity, self._size)
+        old, self.arrays, self._maps = self.arrays, [], []
+        for _ in range(2 * self.layers):
+            self._maps.append(_private_map(4 * math.prod(shape)))
+            self.arrays.append(np.frombuffer(self._maps[-1], np.float32).reshape(shape))
+            if old:
+                previous = old.pop(0)  # one at a time, so that the cache is never held twice
+                for row, length in enumerate(self.lengths):
+                    self.arrays[-1][row, :, :length] = previous[row, :, :length]
+
+    def remove(self, row: int) -> None:
+        """Free a row. The last row takes its place."""
+        last, length = len(self.lengths) - 1, self.lengths.pop()
+        for array, memory in zip(self.arrays, self._maps, strict=True):
+            if row != last:
+                _release(memory, row, array[row].nbytes)
+                array[row, :, :length] = array[last, :, :length]
+            _release(memory, last, array[last].nbytes)
+        if row != last:
+            self.lengths[row] = length
+        if not self.lengths:
+            self.clear()
+
+
+def _private_map(size: int) -> mmap.mmap:
+    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    if hasattr(mmap, "MADV_NOHUGEPAGE") and Path("/sys/kernel/mm/transparent_hugepage").exists():
+        memory.madvise(mmap.MADV_NOHUGEPAGE)  # a huge page would make the unwritten tokens take memory too
+    return memory
+
+
+def _release(memory: mmap.mmap, row: int, row_bytes: int) -> None:
+    if hasattr(mmap, "MADV_DONTNEED") and row_bytes % mmap.PAGESIZE == 0:
+        memory.madvise(mmap.MADV_DONTNEED, row * row_bytes, row_bytes)

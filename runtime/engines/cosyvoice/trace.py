@@ -1,0 +1,87 @@
+"""Each stage's output, from the code that serves requests, with the random draws supplied."""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+
+from ...voices import Arrays
+from .engine import CosyVoice
+from .flow import OVERLAP, Floats, MelStream, schedule
+from .language_model import Draw, LanguageModel, Sequence
+from .prompt import Prompt
+from .vocoder import Source
+
+STEPS = 10
+OFFICIAL_HOP = 100
+
+
+def trace(engine: CosyVoice, given: Arrays) -> Arrays:
+    """Mels are (bins, frames) here, as in the official code."""
+    prompt = Prompt(**{name: given[name] for name in Prompt.__dataclass_fields__ if name in given})
+    tokens = given["speech_tokens"].tolist()
+    text = engine.language_model.encode_text(prompt)
+    outputs = {"text": text, "logits": decode(engine.language_model, prompt, text, replay(tokens))[1]}
+    if given.get("stream_noise", np.empty(0)).size:
+        return outputs | {"stream_mel": _streamed_mel(engine, prompt, tokens, given["stream_noise"]).T}
+    mu, speaker = engine.flow.encode(prompt, tokens)
+    noise = given["flow_noise"].T
+    first, *_, last = engine.flow.solve(noise, mu, speaker, prompt, STEPS, engine.config.guidance)
+    velocity = (first - noise) / schedule(STEPS)[1]
+    outputs |= {"mu": mu.T, "velocity": velocity.T, "mel": last[prompt.prompt_mel.shape[-1] :].T}
+    return outputs | _vocoder_stages(engine, {name: array for name, array in given.items() if array.size})
+
+
+def replay(tokens: list[int]) -> Draw:
+    return lambda _, drawn: tokens[len(drawn)] if len(drawn) < len(tokens) else None
+
+
+def decode(model: LanguageModel, prompt: Prompt, text: Floats, draw: Draw) -> tuple[list[int], Floats]:
+    """The tokens drawn, and the logits of every step."""
+    seen = []
+
+    def watched(logits: Floats, tokens: list[int]) -> int | None:
+        seen.append(logits)
+        return draw(logits, tokens)
+
+    sequence = Sequence(prompt, watched, expected=0, text=text)
+    model.add(sequence)
+    while not sequence.ended:
+        model.step(sequence)
+    return sequence.tokens, np.stack(seen)
+
+
+def _streamed_mel(engine: CosyVoice, prompt: Prompt, tokens: list[int], noise: Floats) -> Floats:
+    noises = iter(noise)
+    stream = MelStream(
+        engine.flow, prompt, STEPS, engine.config.guidance, lambda shape: next(noises).T[: shape[0]].copy()
+    )
+    mels = []
+    while len(tokens) >= OFFICIAL_HOP + OVERLAP:
+        mels.append(result_of(stream.chunk(tokens[: OFFICIAL_HOP + OVERLAP], last=False)))
+        tokens = tokens[OFFICIAL_HOP:]
+    return np.concatenate([*mels, result_of(stream.chunk(tokens, last=True))])
+
+
+def _vocoder_stages(engine: CosyVoice, given: Arrays) -> Arrays:
+    outputs = {}
+    if "given_f0" in given:
+        source = Source(engine.config, given["source_phase"], lambda _: given["source_noise"].T)
+        outputs["source"] = source(given["given_f0"])
+    if "given_mel" in given:
+        mel = given["given_mel"].T
+        outputs["f0"] = engine.vocoder.pitch(mel, 0, len(mel))
+        if "given_source" in given:
+            outputs["wave"] = np.concatenate(
+                list(engine.vocoder.render(mel, given["given_source"], 0, len(mel)))
+            )
+    return outputs
+
+
+def result_of(steps: Generator[Any, None, Floats]) -> Floats:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as stop:
+        mel: Floats = stop.value
+        return mel

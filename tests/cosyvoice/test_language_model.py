@@ -1,0 +1,95 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel, Sequence
+from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt
+from cosyvoice_lite.runtime.engines.cosyvoice.sampling import Lengths, Sampler, lengths_for
+from cosyvoice_lite.runtime.engines.cosyvoice.trace import decode, replay
+from support.parity import decibels
+
+END = 4096
+TOKEN_BYTES = 2 * 3 * 128 * 4  # of the tiny stand-in
+
+
+def prompt(seed, text=5, **more):
+    random = np.random.default_rng(seed)
+    speaker = random.standard_normal(192, np.float32)
+    return Prompt(random.integers(0, 50000, text), speaker, speaker, **more)
+
+
+def decode_together(engine, lengths, batch_size, budget):
+    """Each sequence's logits by step, and the most cache that others held beside the wanted one."""
+    model = LanguageModel(engine.sessions, engine.config, batch_size, budget * TOKEN_BYTES)
+    logits, sequences, most = [{} for _ in lengths], [], 0
+    for seed, length in enumerate(lengths):
+        sampler = Sampler(engine.config, Lengths(length, 0, 0, length), np.random.default_rng(seed))
+
+        def draw(row, tokens, seen=logits[seed], sampler=sampler):
+            seen[len(tokens)] = row.tobytes()
+            return sampler(row, tokens)
+
+        sequences.append(Sequence(prompt(seed, text=3 + 4 * seed), draw, expected=10))
+        model.add(sequences[-1])
+    for sequence in sequences:
+        while not sequence.ended:
+            model.step(sequence)
+            if len(model._rows) > 1:
+                most = max(most, sum(model._cache.lengths))
+    assert not model._cache.arrays
+    return logits, max(sequence.batch_size for sequence in sequences), most
+
+
+@pytest.mark.parametrize(("batch_size", "budget", "largest"), [(8, 10_000, 5), (2, 10_000, 2), (8, 130, 5)])
+def test_logits_are_the_same_bits_alone_and_in_a_batch(engines, batch_size, budget, largest):
+    lengths = [70, 9, 560, 33, 120]  # one outgrows the cache's first capacity
+    alone, _, _ = decode_together(engines["int8"], lengths, 1, 0)
+    together, batch, most = decode_together(engines["int8"], lengths, batch_size, budget)
+    assert together == alone
+    assert batch == largest
+    assert most <= budget
+
+
+def test_a_long_prompt_reads_as_the_same_tokens_drawn_one_by_one(engine):
+    tokens = np.random.default_rng(1).integers(0, END, 600)
+    model, short, long = engine.language_model, prompt(0), prompt(0, llm_prompt_tokens=tokens)
+    text = model.encode_text(short)
+    _, stepwise = decode(model, short, text, replay(tokens.tolist()))
+    _, at_once = decode(model, long, text, replay([]))
+    assert decibels(stepwise[-1], at_once[0]) > 80
+
+
+def draws(engine, odds, tokens=(), least=0, count=600):
+    logits = np.full(END + 1, -40, np.float32)
+    logits[list(odds)] = np.log(list(odds.values()))
+    lengths = Lengths(least, 0, 0, len(tokens) + 1)
+    samplers = (Sampler(engine.config, lengths, np.random.default_rng(seed)) for seed in range(count))
+    return Counter(sampler(logits, list(tokens)) for sampler in samplers)
+
+
+def test_tokens_are_kept_until_they_sum_to_top_p(engine):
+    drawn = draws(engine, {1: 0.5, 2: 0.25, 3: 0.15, 4: 0.1})
+    assert set(drawn) == {1, 2, 3}
+    assert drawn[1] / 600 == pytest.approx(0.5 / 0.9, abs=0.06)
+
+
+def test_at_most_top_k_tokens_are_kept(engine):
+    assert set(draws(engine, {token: 1 - token / 1000 for token in range(100)})) == set(range(25))
+
+
+def test_a_repeat_is_drawn_again_from_everything_itself_included(engine):
+    odds = {1: 0.85, 2: 0.15}
+    assert draws(engine, odds, [1] + [9] * 9)[1] / 600 == pytest.approx(0.85, abs=0.05)
+    assert set(draws(engine, odds, [1] + [9] * 10)) == {1}
+
+
+def test_the_end_is_barred_at_first(engine):
+    odds = {END: 0.99, 7: 0.01}
+    assert set(draws(engine, odds, [1], least=2, count=50)) == {7}
+    assert set(draws(engine, odds, [1, 1], least=2, count=50)) == {None}
+
+
+def test_lengths_follow_the_text(engine):
+    assert lengths_for("Hello there.", 3, engine.config) == (6, 14, 42, 120)
+    assert lengths_for("好" * 60, 90, engine.config).most == 30 * 50
