@@ -1,0 +1,64 @@
+"""Unicode's many ways to write a figure or a unit, reduced to the few that the rules know."""
+
+import unicodedata
+
+from .rules import Match, Rules
+
+simplify: Rules[[]] = Rules()
+
+simplify.replace(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))", ",")  # thin spaces group thousands
+simplify.replace(r"\s{2,}|[^\S ]", " ")
+simplify.replace("[‐‑‒﹣]", "-")
+simplify.replace("µ", "μ")
+simplify.replace(r"(?<=\d)º(?=[CF]\b)|˚", "°")
+
+
+@simplify.on("[℃℉\u2126\u3380-\u33df！-～￠-￦]")
+def _compatibility_form(match: Match) -> str | None:
+    if match[0] in "，！？：；（）":
+        return None
+    plain = unicodedata.normalize("NFKC", match[0])
+    if not plain.isdigit():
+        plain = plain.replace("2", "²").replace("3", "³").replace("∕", "/")
+    return plain
+
+
+simplify.replace(r"(?<=\d)：(?=\d)", ":")
+
+
+@simplify.on("[¼-¾⅐-⅞↉]")
+def _vulgar_fraction(match: Match) -> str:
+    """Written with the fraction slash, which no date uses."""
+    after_digit = match.string[match.start() - 1 : match.start()].isdigit()
+    return " " * after_digit + unicodedata.normalize("NFKC", match[0])
+
+
+@simplify.on("⁻?[⁰¹²³⁴-⁹]+")
+def _exponent(match: Match) -> str | None:
+    return None if match[0] in ("²", "³") else "^" + unicodedata.normalize("NFKC", match[0])
+
+
+@simplify.on("[Ⅰ-ⅿ①-⒛⓪-⓿❶-➓㉑-㉟㊱-㊿]")
+def _enclosed_or_roman(match: Match) -> str:
+    value = str(int(unicodedata.numeric(match[0])))
+    before = match.string[match.start() - 1 : match.start()]
+    return " " * before.isnumeric() + value + " " * match.string[match.end() : match.end() + 1].isdecimal()
+
+
+@simplify.on(r"(?![0-9²³])[^\W_a-zA-Z\u3040-\u9fff\uac00-\ud7a3]")
+def _other_digit(match: Match) -> str | None:
+    return str(unicodedata.digit(match[0])) if match[0].isdigit() else None
+
+
+simplify.replace(r"(?<=\d)°\s(?=[CF](?![A-Za-z]))", "°")
+simplify.replace(r"(?<=\d)--(?=\d{1,9}(?![\d°]))", "–")
+
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
+ROMAN = r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?<=[IVXL])"
+
+
+def roman_value(numeral: str) -> int:
+    values = [_ROMAN[letter] for letter in numeral]
+    return sum(
+        -value if value < later else value for value, later in zip(values, [*values[1:], 0], strict=True)
+    )

@@ -1,0 +1,1 @@
+"""Chinese, Japanese and Korean, which write figures alike and say them differently."""

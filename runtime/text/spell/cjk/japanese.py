@@ -1,0 +1,104 @@
+"""Japanese. Numbers become kanji, which a voice reads with their counters, or kana where kanji would mislead."""
+
+import re
+
+from ..rules import NUMBER, START, Match, Rules, any_of, follows, precedes
+from ..tables import table
+from . import amounts, codes
+from .wording import Cues, Wording, in_myriads, with_places
+
+_DIGITS = "零一二三四五六七八九"
+_MYRIADS = ("", "万", "億", "兆", "京")
+_SPOKEN_DIGITS = "ゼロ イチ ニー サン ヨン ゴー ロク ナナ ハチ キュー".split()
+_ENGLISH = "ゼロ ワン ツー スリー フォー ファイブ シックス セブン エイト ナイン".split()
+_CUES = Cues(
+    counter=any_of(
+        """年 月 日 時 分 秒 週 か月 ヶ月 カ月 ヵ月 円 ドル 人 名 個 本 枚 冊 台 匹 頭 羽 杯 回 階 件 歳 才 点 度 倍 割 位 泊 部 軒 着 足
+        通 箱 袋 つ 社 票 章 ページ キロ センチ メートル グラム ミリ リットル パーセント 文字 桁 種類 品 組 曲 席 店"""
+    ),
+    code="(?:〒|番号|コード|パスワード|型番|品番|内線|口座|下[4四]桁)[はが]?",
+    code_after="号室|便",
+    call="(?:電話|携帯|連絡先|ファックス|ダイヤル)[はが]?",
+    version="バージョン|ファームウェア|アップデート",
+    score="スコア|比率|割合|比は|勝[ちっつ利]|負け|敗[れ北]|破[っり]|引き分け|リード|逆転|[快完圧]勝",
+    clock="(?:午前|午後|朝|夜|夕方) ?",
+    date="(?:日付|締め?切り?|期限|期日|誕生日|納期)[は：: ]{0,2}",
+    date_after="[(（][月火水木金土日][)）]|[月火水木金土日]曜|まで|から",
+)
+
+
+def _kanji(figures: str) -> str:
+    whole, _, decimals = figures.replace(",", "").partition(".")
+    if len(whole) > 4 * len(_MYRIADS) or (whole[0] == "0" and len(whole) > 1):
+        said = _digits(whole)
+    else:
+        groups = (
+            with_places(group, _DIGITS, "千百十") + _MYRIADS[power] for group, power in in_myriads(int(whole))
+        )
+        said = re.sub("^千(?=[万億兆京])", "一千", "".join(groups)) or ("零" if decimals else "ゼロ")
+    return said + ("点" + "".join(_DIGITS[int(figure)] for figure in decimals) if decimals else "")
+
+
+def _digits(figures: str) -> str:
+    return "".join(_SPOKEN_DIGITS[int(figure)] for figure in figures)
+
+
+JAPANESE = Wording(
+    cues=_CUES,
+    units=table("units", "ja"),
+    money=table("money", "ja"),
+    symbols=table("symbols", "ja"),
+    number=_kanji,
+    digits=_digits,
+    calendar=("年", "月", "日"),
+    clock=("時", "分", "秒"),
+    hours="時間",
+    meridiem=("午前", "午後"),
+    point="テン",
+    to="から",
+    versus="対",
+    minus="マイナス",
+    subtract="ひく",
+    below_zero="マイナス",
+    about="約",
+    pause="、",
+    hyphen="の",
+    times="倍",
+    fraction="{bottom}分の{top}",
+    mixed="と",
+    per="一{unit}あたり{amount}",
+    power="の{}乗",
+    numbered="ナンバー{}",
+    version="バージョン",
+)
+
+_before: Rules[[]] = Rules()
+_rules: Rules[[]] = Rules()
+
+# A counter changes how its number is said, so both ends of a range take it: 三日から五日.
+_before.replace(rf"{START}(\d\d?) ?[-–~〜] ?(?=\d\d?(時間|[日人月時つ]))", r"\1\2~")
+_before.replace(r"(?<=\d)[~〜](?![\d ¥$−-])", "から")
+_before.replace(r"(?<=\d[時日円分歳])[~〜](?=[。、,.)）]|$)", "から")
+_before.replace(r"(?<=[\d日])[(（]([月火水木金土日])[)）]", r"(\1曜日)")
+_before.replace(rf"{START}110番(?![目地線])", "ヒャクトーバン")
+_before.replace(rf"{START}119番(?![目地線])", "ヒャクジューキューバン")
+
+_rules.replace("〒", "郵便番号")
+_rules.replace("郵便番号[ :：は]?郵便番号", "郵便番号")
+_rules.replace(r"(?<!\d)0(?=\d ?[月日時分秒])", "")
+_rules.replace(rf"(?<=\d) (?={_CUES.counter})", "")
+_rules.replace(rf"{START}0(?=[時点度])", "零")
+
+
+@_rules.on(r"(?<=[A-Z])\d(?![\d.,])|(?<![\d.])\d(?=[DG](?![A-Za-z]))")
+def _in_a_latin_name(match: Match) -> str | None:
+    return None if precedes(match, _CUES.counter) else _ENGLISH[int(match[0])]  # MP3, 3D, 5G
+
+
+@_rules.on(rf"(?<!\d){NUMBER}")
+def _in_context(match: Match) -> str:
+    return _digits(match[0]) if amounts.is_name(match, JAPANESE) else _kanji(match[0])
+
+
+def spell(text: str) -> str:
+    return _rules(amounts.rules(codes.rules(_before(text), JAPANESE), JAPANESE))

@@ -1,0 +1,130 @@
+"""Dates and decades."""
+
+from ..abbreviations import MONTHS
+from ..rules import DASH, END, START, Match, Rules, follows, is_date, precedes
+from .numbers import COUNTED, cardinal, in_pairs, ordinal, plural
+from .words import MONTH, full_stop
+
+rules: Rules[[]] = Rules()
+
+YEAR = r"(?:1\d|20)\d\d"
+VERSION_CUE = r"\b(?:version|release|firmware|build|update|(?:up|down)graded? to|python|v) ?"
+_NAMES = list(dict.fromkeys(MONTHS.values()))
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"
+_TH = "(?:st|nd|rd|th)"
+_ALONE = r"(?<![\w/.-])"
+_DATE_CUE = (
+    r"\b(?:on|due|dated?|until|till|since|before|after|expires?|born|deadline|\w+day,?)(?: is| by|:)? "
+)
+
+
+def _date(year: str, month: str, day: str) -> str | None:
+    if not is_date(month, day):
+        return None
+    return f"{_NAMES[int(month) - 1]} {ordinal(day)}" + (f", {in_pairs(year)}" if year else "")
+
+
+def _the(match: Match) -> str:
+    return "" if follows(match, r"\bthe ") else "the "
+
+
+@rules.on(rf"{_ALONE}({YEAR})([-/.])(\d\d?)\2(\d\d?)(?![-/.]?\d)(T(?=\d\d:))?")
+def _year_first(match: Match) -> str | None:
+    date = None if follows(match, VERSION_CUE) else _date(match[1], match[3], match[4])
+    return f"{date} at" if date and match[5] else date
+
+
+@rules.on(rf"{_ALONE}(\d\d?)([-/.])(\d\d?)\2({YEAR}|\d\d)(?![-/.]?\d)")
+def _year_last(match: Match) -> str | None:
+    """The month is first, as in the United States, unless it cannot be or dots divide the date."""
+    first, divider, second, year = match.groups()
+    if follows(match, VERSION_CUE) or (len(year) == 2 and divider != "/" and not follows(match, _DATE_CUE)):
+        return None
+    if (divider == "." or int(first) > 12) and is_date(second, first):
+        return f"{_the(match)}{ordinal(first)} of {_NAMES[int(second) - 1]}, {in_pairs(year)}"
+    return _date(year, first, second)
+
+
+@rules.on(rf"{_ALONE}(\d\d?)/(\d\d?|{YEAR})(?![/.]?\d)")
+def _two_parts(match: Match) -> str | None:
+    month, rest = match.groups()
+    if len(rest) == 4:
+        dated = is_date(month, "1") and rest[:2] in ("19", "20") and match[0] != "1/2000"
+        return f"{_NAMES[int(month) - 1]} {in_pairs(rest)}" if dated else None
+    if match[0] == "9/11" or precedes(match, rf" (?:of|an?|cup|inch|mile|tsp|tbsp|hour)\b|{COUNTED}"):
+        return None
+    return _date("", month, rest) if month[0] == "0" or follows(match, _DATE_CUE) else None
+
+
+@rules.on(
+    rf"{START}(?<![\w:$#])({_DAY}){_TH}?(?: ?{DASH} ?({_DAY}){_TH}?)?(?: of |[ -])({MONTH})\b(?:\.(?= \d| [a-z]|,))?"
+    rf"(?:(?:,? |-)({YEAR}){END})?"
+)
+def _day_then_month(match: Match) -> str | None:
+    first, last, month, year = match.groups()
+    if not year and precedes(match, rf"\.? {_DAY}(?![:\w]| ?[ap]\.?m)"):
+        return None  # "Room 5 March 3"
+    days = " to the ".join(ordinal(day) for day in (first, last) if day)
+    return f"{_the(match)}{days} of {MONTHS.get(month, month)}" + (f" {in_pairs(year)}" if year else "")
+
+
+@rules.on(
+    rf"\b({MONTH})\.? (the )?({_DAY}){_TH}?(?: ?{DASH} ?({_DAY}){_TH}?)?(?![\w%]|[:.]\d|,\d{{3}}\b)"
+    rf"(?:(, ?| )({YEAR}){END})?"
+)
+def _month_then_day(match: Match) -> str:
+    month, the, first, last, comma, year = match.groups()
+    days = " to ".join(ordinal(day) for day in (first, last) if day)
+    return f"{MONTHS.get(month, month)} {the or ''}{days}" + (
+        f"{comma.strip()} {in_pairs(year)}" if year else ""
+    )
+
+
+@rules.on(rf"\b({MONTH})\.?(,? (?:of )?)({YEAR}){END}")
+def _month_and_year(match: Match) -> str:
+    return MONTHS.get(match[1], match[1]) + match[2] + in_pairs(match[3])
+
+
+@rules.on(r"\b(Jan(?=\. [a-z])|Feb|Apr|Aug|Sept?|Oct|Nov|Dec)\b\.?")
+def _month(match: Match) -> str:
+    return MONTHS[match[1]] + full_stop(match)
+
+
+rules.replace(
+    rf"(?:(?<=st)|(?<=nd)|(?<=rd)|(?<=th))(?: ?– ?| - |-)(?={MONTH} (?:first|second|third|[a-z-]{{2,14}}(?:th|st|nd|rd))\b)",
+    " to ",
+)
+
+
+@rules.on(rf"(?<![\w.])(['’]?)((?:1\d|20)?\d0)(['’]?)s\b")
+def _decade(match: Match) -> str | None:
+    figures = match[2]
+    if len(figures) == 2 and not match[1] and not match[3]:
+        timed = r"\b(?:for|after|every|wait|in|within|took|takes?|lasts?|about|under|over|than|timeout|(?:out|delay) of) |\d[hm] ?"
+        if follows(match, timed) or (figures == "10" and not follows(match, r"\bthe ")):
+            return None
+    return "two thousands" if figures == "00" else plural(in_pairs(figures))
+
+
+@rules.on(r"(?<!\w)['’](\d\d)\b(?!['’])")
+def _short_year(match: Match) -> str:
+    return in_pairs(match[1])
+
+
+@rules.on(rf"{_ALONE}(?<![$€£¥])({YEAR}) ?(?:{DASH}|/) ?({YEAR}|\d\d)(?![-/.,]?\d|\w)")
+def _span_of_years(match: Match) -> str | None:
+    first, last = match.groups()
+    if precedes(match, rf"{COUNTED}| ?(?:k?m|k?g|rpm|ft|kcal)\b") and (first[2:] == "00" or first < "1900"):
+        return None
+    if len(last) == 2 and last <= first[2:] and last != "00":
+        return f"{_NAMES[int(last) - 1]} {in_pairs(first)}" if is_date(last, "1") else None
+    if len(last) == 4 and last <= first:
+        return None
+    link = "and" if follows(match, r"\bbetween ") else "to"
+    return f"{in_pairs(first)} {link} {in_pairs(last)}"
+
+
+@rules.on(r"(?<![\w.,])(\d{3,4})(?= ?(?:BCE?|AD|CE|B\.C|A\.D)\b)|(?<=\bAD )(\d{3,4})\b")
+def _year_of_an_era(match: Match) -> str:
+    figures = match[1] or match[2]
+    return in_pairs(figures) if len(figures) == 4 else cardinal(figures)
