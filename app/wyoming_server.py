@@ -74,7 +74,7 @@ def describe(synthesizer: Synthesizer) -> Info:
     voices = [
         TtsVoice(
             name=voice.id,
-            description=f"{voice.name} ({voice.model.name}{'' if synthesizer.runs_live(voice) else ', slow'})",
+            description=voice.id + ("" if synthesizer.runs_live(voice) else " (slow)"),
             attribution=MAKERS[voice.model.engine],
             installed=True,
             version=None,
@@ -166,7 +166,7 @@ class Connection:
                 raise Busy(f"This port has its {self._settings.max_connections} connections. Try again soon.")
             while True:
                 await self._handle(await self._next_event())
-        except (OSError, EOFError):
+        except (ConnectionError, TimeoutError, EOFError):
             pass  # the client has gone
         except asyncio.CancelledError:
             failure = Unavailable("The server is stopping.")
@@ -216,7 +216,7 @@ class Connection:
             self._speaking = asyncio.create_task(self._speak(_request(_string(event.data, "text"), event)))
 
     async def _finish_speaking(self) -> None:
-        """A failed `synthesize` raises here and ends the connection: Home Assistant would wait for ever otherwise."""
+        """A failed `synthesize` raises here and ends the connection, or Home Assistant would wait on."""
         if self._speaking:
             await self._speaking
             self._speaking = None
@@ -224,7 +224,9 @@ class Connection:
     async def _speak_pieces(self, pieces: Pieces, start: Event) -> None:
         try:
             await self._speak(_request(pieces, start))
-        except SpeechError as error:
+        except (ConnectionError, TimeoutError):
+            raise
+        except Exception as error:
             await self._send(_error(error))
         finally:
             pieces.end(Cancelled("The client has gone."))

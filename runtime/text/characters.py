@@ -19,15 +19,13 @@ CJK = rf"{UNSPACED}\p{{Hangul}}"
 CJK_PUNCTUATION = "，。、！？：；（）「」『』《》〈〉【】"
 SLICE = 4096
 
-INVISIBLE = regex.compile(
-    r"[[\p{C}\p{Variation_Selector}\u115f\u1160\u3164\uffa0\ufffc\ufffd]--[\n\x1b\u200c]]", regex.V1
-)
+INVISIBLE = regex.compile(r"[[\p{C}\p{VS}\u3164\uffa0\ufffc\ufffd]--[\n\x1b\u200c]]", regex.V1)
 BLANK = regex.compile(
     r"[\t\p{Zs}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u2500-\u25ca\u25cc-\u2775\u2794-\u27bf]"
 )
 NEWLINE = regex.compile(r"\r\n?|\x85|\u2028|\v")
 BEFORE_CLEANING = str.maketrans({"\f": "\n\n", "\u2029": "\n\n", "‼": "!!", "⁉": "!?"})
-# NFKC on everything would turn ² into 2 and ½ into 1⁄2, and flatten the punctuation that gives CJK its pauses.
+# NFKC on everything would turn ² into 2 and ½ into 1⁄2, and flatten the punctuation that paces CJK.
 FOLDABLE = regex.compile(
     r"[[\uff01-\uffee\ufe50-\ufe6b\ufb00-\ufb06\u2e80-\u2fdf\U0001d400-\U0001d7ff]--[，！？：；（）]]+",
     regex.V1,
@@ -45,10 +43,11 @@ TIDYING = [
         (r"○|[\d#*]?\u20e3", " "),  # and as a bullet; keycap emoji
         (r"(?i)<\|[^\s<>|]{0,40}\|>|</?endof(?:prompt|text)>|<\||\|>", " "),  # a model would obey these
         (r"(?|</?(\p{L}[\w-]{0,40})>|(?<![A-Za-z\d])<(\p{L}[\w -]{0,40}\w)>)", r" \1 "),  # <name>
+        (r"\s+", " "),
         (rf"^[\s{CELL},，、;；:：。!?！？”」』）)]+|[\s{CELL}]+$", ""),
         (rf"(?<=[,.;:!?，。；：！？]) *{CELL}[ {CELL}]*", " "),
         (rf"{CELL}[ {CELL}]*", ", "),
-        (r"\s+", " "),
+        (" +", " "),
         (rf" (?=[,.!?;:]+(?: |$)|[{CJK_PUNCTUATION}])|(?<=[{CJK_PUNCTUATION}]) ", ""),
         (r"([\p{P}\p{S}])\1{3,}(?!\d)", r"\1\1\1"),
         (rf"([{SOUND_MARKS}] ?){{4,}}", r"\1\1\1"),

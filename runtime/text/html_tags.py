@@ -6,17 +6,24 @@ import regex
 
 from .characters import BLOCK, CELL, LONGEST_PAUSE, PAUSE, PAUSE_DIGITS, TAGS, printable
 
-BLOCKS = set(
-    ["address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "dialog", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "head", "header", "hr", "html", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "select", "speak", "summary", "table", "tbody", "textarea", "tfoot", "thead", "title", "tr", "ul"]
+BLOCK_NAME = regex.compile(
+    "address|article|aside|blockquote|body|br|caption|center|dd|details|dialog|div|dl|dt|fieldset|figcaption|"
+    "figure|footer|form|h[1-6]|head|header|hr|html|legend|li|main|nav|ol|option|p|pre|section|select|speak|"
+    "summary|table|tbody|textarea|tfoot|thead|title|tr|ul"
 )
-INLINE = set(
-    ["a", "abbr", "audio", "b", "bdi", "bdo", "big", "button", "canvas", "cite", "code", "col", "colgroup", "del", "dfn", "em", "emphasis", "font", "i", "iframe", "input", "ins", "kbd", "label", "lang", "link", "mark", "meta", "noscript", "phoneme", "picture", "prosody", "q", "rb", "ruby", "s", "samp", "say-as", "small", "source", "span", "strike", "sub", "svg", "time", "tt", "u", "var", "video", "voice", "wbr"]
+INLINE_NAME = regex.compile(
+    "a|abbr|audio|b|bdi|bdo|big|button|canvas|cite|code|col|colgroup|del|dfn|em|emphasis|font|i|iframe|input|"
+    "ins|kbd|label|lang|link|mark|meta|noscript|phoneme|picture|prosody|q|rb|ruby|s|samp|say-as|small|source|"
+    "span|strike|sub|svg|time|tt|u|var|video|voice|wbr"
 )
 STRENGTHS = {"none": 0.0, "x-weak": 0.1, "weak": 0.25, "medium": 0.5, "strong": 0.75, "x-strong": 1.25}
 DURATION = regex.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|s|)\s*", regex.I | regex.A)
 
-# Stricter than a browser, which would take "a<b and c>d" for a tag: an attribute needs a value, or a known name.
-SWITCHES = "allowfullscreen|async|autoplay|checked|controls|defer|disabled|download|hidden|loop|muted|open|required|selected"
+# A browser would take "a<b and c>d" for a tag. Here an attribute needs a value, or a known name.
+SWITCHES = (
+    "allowfullscreen|async|autoplay|checked|controls|crossorigin|defer|download|"
+    "disabled|hidden|loop|muted|open|required|selected"
+)
 ATTRIBUTE = (
     rf"""[a-z_:@][\w:.-]*+\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|“[^”<]*+”|[^\s"'“<>]++)|{SWITCHES}|data-[\w-]++"""
 )
@@ -52,13 +59,13 @@ def meaning(markup: str) -> str:
         return mark
     if tag.name == "break":
         return "" if tag.closes else f"{PAUSE}{round(_seconds(tag.attributes) * 1000):0{PAUSE_DIGITS}}"
-    if tag.name in BLOCKS:
+    if BLOCK_NAME.fullmatch(tag.name):
         return BLOCK
     if tag.name in ("td", "th"):
         return CELL
     if tag.name == "img":
         return f" {printable(tag.attributes.get('alt', ''))} "
-    if tag.name in INLINE:
+    if INLINE_NAME.fullmatch(tag.name):
         return ""
     is_placeholder = not (tag.closes or tag.attributes or markup.endswith("/>") or tag.name == "sup")
     return markup if is_placeholder else " "

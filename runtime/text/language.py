@@ -20,7 +20,7 @@ ALIASES = {
     **dict.fromkeys(("eng", "english"), "en"),
     "": "auto",
 }
-TAG = regex.compile(r"[a-z]{0,10}(?:-[a-z\d]{1,8}){0,4}")
+TAG = regex.compile(r"(?:[a-z]{2,10}(?:-[a-z\d]{1,8}){0,4})?")
 SCRIPTS = {"Cyrillic": "ru", "Greek": "el", "Arabic": "ar", "Hebrew": "he", "Devanagari": "hi", "Thai": "th"}
 
 # A lone Greek letter is a symbol, as in 5 μm.
@@ -31,13 +31,13 @@ STRETCH = regex.compile(
 HAS_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 KANA_OR_HAN = regex.compile(f"[{KANA}]+|[^{KANA}]+")
 CANTONESE = regex.compile(
-    "[嘅咗喺哋佢啲嘢冇嚟噉咁嗰㗎喎啱攞搵揾瞓諗睇畀嚿嘥乜]|(?<![咿支])唔(?=\\p{Han})|[係系]咪|呢[個个度]|點解|邊[個度]|而家(?![庭長长人里裡鄉乡])|多謝晒|早晨呀"
+    r"[嘅咗喺哋佢啲嘢冇嚟噉咁嗰㗎喎啱攞搵揾瞓諗睇畀嚿嘥乜]|(?<![咿支])唔(?=\p{Han})|[係系]咪|呢[個个度]|"
+    r"(?:^|(?<=[\W你我]))(?:點解|邊[個度]|而家(?![庭長长人里裡中鄉乡具務务]))"
 )
-MANDARIN = regex.compile("[的了是们們这這那吗嗎没沒]")
-CHINESE_WORDS = regex.compile(
-    "[們這麼嗎很]|早上好|晚上好|大家好|謝謝|[我他]是|[我他]的|我在"
-)  # all in the Japanese set too
-RARE_KANJI = "剝頰塡噓嚙搔摑繫蟬顚"  # Japanese, though its legacy character set lacks them
+MANDARIN = regex.compile("[的了是們们這这那吗嗎没沒]")
+# Chinese, though Japanese has each of the characters.
+CHINESE_WORDS = regex.compile(r"[們麼嗎很]|這\p{Han}|[早晚]上好|大家好|謝謝|(?<![排利自])[我他][是的]|我在")
+RARE_KANJI = "剝頰塡噓嚙搔摑繫蟬顚鷗"  # Japanese, though its legacy character set lacks them
 PHRASE = regex.compile(rf"[^{CJK_PUNCTUATION}“”]+|.", regex.S)
 LATIN = regex.compile(r"\p{Latin}")
 LATIN_WORD = regex.compile(
@@ -73,7 +73,7 @@ class Languages:
     latin: str
 
     def runs(self, text: str) -> list[tuple[str, str]]:
-        """Text and language. Numbers, units and stray names stay with the words around them, to be spelled."""
+        """Text and language. Numbers, units and stray names stay with the words around them."""
         parts: list[tuple[str, str]] = []
         at, previous = 0, None
         for found in STRETCH.finditer(text):

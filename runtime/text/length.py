@@ -19,6 +19,7 @@ LOADS = [
 ]
 # Each kind of gap, with how far from the ideal place (as a share of the text) it is worth going to avoid it.
 JOINING_WORDS = "and|but|or|so|because|which|that|who|when|while|until|although|if|with|before|after"
+CHINESE_OPENERS = "但是|然[后後]|因[为為]|所以|而且|如果|[并並]且|最[后後]|[我你他她][们們]"
 GAPS = [
     (regex.compile(pattern), cost)
     for pattern, cost in [
@@ -26,11 +27,12 @@ GAPS = [
         (r"(?<=\D, |，[”’」』）]?)(?![”’」』）])|(?<=\d, )(?=\D)", 0.04),
         (r"(?<=、)|(?<= )(?=[(“])|(?<=[)”] )|(?=[（「『])", 0.12),
         (
-            rf"(?<=\w )(?=(?:{JOINING_WORDS}) )|(?<=\p{{Han}})(?=但是|然[后後]|因[为為]|所以|而且|如果|[并並]且|最[后後]|[我你他她][们們])",
+            rf"(?<=\w )(?=(?:{JOINING_WORDS}) )|(?<=\p{{Han}})(?={CHINESE_OPENERS})",
             0.25,
         ),
+        (r"(?<=[^\d.] )(?=[\p{L}\"'])(?<!\d\S* )", 0.35),
         (
-            r"(?<=[^\d.] )(?=[\p{L}\"'])(?<!\d\S* )|(?<=[をはがにでとも])(?=[\p{Han}\p{Katakana}])|(?<=[的了着和])(?=\p{Han})",
+            r"(?<=[をはがにでとも])(?=[\p{Han}\p{Katakana}])|(?<=[的了着和])(?=\p{Han})",
             0.35,
         ),
         (rf"(?<=\p{{Hiragana}})(?=[\p{{Han}}\p{{Katakana}}])|(?<=[{CJK}])(?<!\d.)(?=\p{{Latin}})", 0.42),

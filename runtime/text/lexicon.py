@@ -12,6 +12,7 @@ import regex
 
 from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_matches
 from ..files import atomic_write, naming_full_disk
+from ..request import check_unicode
 from .characters import CJK, has_words, printable, tidy
 from .language import normalise_language
 from .tags import untagged
@@ -88,7 +89,9 @@ class Readings:
 def _is_edge(text: str, at: int) -> bool:
     """Not inside a spaced word or a number."""
     spans = ((at - 1, at + 1), (at - 1, at + 2), (at - 2, at + 1))
-    return not any(start >= 0 and IN_WORD.fullmatch(text[start:end]) for start, end in spans)
+    return not any(
+        start >= 0 and end <= len(text) and IN_WORD.fullmatch(text[start:end]) for start, end in spans
+    )
 
 
 class Lexicon:
@@ -167,8 +170,8 @@ class Lexicon:
             stored = json.loads(self.path.read_bytes())
             if stored["format"] != FORMAT:
                 raise Damaged(
-                    f"{self.path.name} has format {stored['format']!r}, and this release reads format {FORMAT}. "
-                    "Upgrade it."
+                    f"{self.path.name} has format {stored['format']!r}, and this release reads "
+                    f"format {FORMAT}. Upgrade it."
                 )
             return [
                 _entry(row["word"], row["reading"], row.get("language", "auto")) for row in stored["entries"]
@@ -198,6 +201,7 @@ def _checked(text: str, field: str) -> str:
     """The text as it would stand in a cleaned sentence."""
     if not isinstance(text, str):
         raise BadInput(f"{field} must be a string.", field=field)
+    check_unicode(text, field)
     if len(text) > LONGEST[field]:
         raise TooLarge(f"{field} may have at most {LONGEST[field]} characters.", field=field)
     if not (cleaned := untagged(tidy(printable(text)))):

@@ -39,7 +39,7 @@ class Lookahead:
         return found[0] if found else ""
 
     def match(self, pattern: regex.Pattern[str]) -> regex.Match[str] | None:
-        """Takes nothing. The pattern must end on a definite character, so that more text cannot change a match."""
+        """Takes nothing. A pattern must end on a definite character, so that more text changes no match."""
         while (
             found := pattern.match(self._text, self._at, self._at + REACH, partial=True)
         ) and found.partial:

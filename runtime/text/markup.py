@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from . import html_tags
-from .characters import BLOCK, CELL, CJK_PUNCTUATION, SOUND, SOUNDS, UNSPACED, printable
+from .characters import BLOCK, CELL, CJK, CJK_PUNCTUATION, SOUND, SOUNDS, UNSPACED, printable
 from .lookahead import Lookahead
 
 if TYPE_CHECKING:
@@ -33,14 +33,20 @@ PLAIN = regex.compile(r"[^\n<&\\`*_~|#!\[.?。]+")  # stops at a sentence's end,
 CODE = regex.compile(r"(`{1,3}+)[^`\n]{1,300}+\1")
 TARGET = r"\((?:[^()\[\n]++|\([^()\n]*+\))*+\)"
 LINK = regex.compile(rf"!?\[(?:[^\[\]\n]|\[[^\[\]\n]{{0,300}}+\]){{0,500}}+\]({TARGET})")
-REFERENCE = regex.compile(r"\[\^[\w-]{1,20}+\]|\[(\p{L}[^\[\]\n]{1,300}+)\]\[\d{0,3}+\]")
+FOOTNOTE = regex.compile(r"\[\^\d{1,3}+\]")
+REFERENCE = regex.compile(r"\[(\p{L}[^\[\]\n]{1,300}+)\]\[\d{0,3}+\]")
 AUTOLINK = regex.compile(r"<(?:mailto:)?(https?://[^\s<>]++|[\w.+-]++@[\w.-]++)>")
 POWER = regex.compile(r"<sup>(-?\d{1,3})</sup>")
 ENTITY = regex.compile(r"&#?\w{1,32}+;")
-ESCAPE = regex.compile(r"\\([!-/:-@\[-`{-~])")
+ESCAPE = regex.compile(r"\\[!-/:-@\[-`{-~\n]")
 HEADING_END = regex.compile(r"#{1,6}+ *+\n")
 NO_SPACE = regex.compile(f"[{UNSPACED}{CJK_PUNCTUATION}]{{2}}|\\p{{L}}-\\p{{Ll}}")
-UNFINISHED = regex.compile(r"(?:[,.，、(-]|\b(?:an?|and|at|by|for|from|in|is|of|on|or|the|to|was|with))$")
+UNFINISHED = regex.compile(
+    rf"(?:[{CELL},.，、(-]|\b(?:an?|and|at|by|for|from|in|is|of|on|or|the|to|was|with))$"
+)
+IN_WORD = regex.compile(rf"[^\W_{CJK}]{{2}}")
+BOLD_SYLLABLES = regex.compile(r"[\w ]{1,100}+\*\*")
+UNSPACED_HEADING = regex.compile(rf"#{{2,6}}+[^#]|#[{CJK}]")
 OPERANDS = regex.compile(r"[\d)][\d(]")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -125,7 +131,9 @@ class Markup:
         self._text.take(len(marks) + 1 - len(words))
         if "bullet_list_open" in kinds:
             self._text.take_match(CHECKBOX)
-        heading = "heading_open" in kinds or bool(words.startswith("##") and self._text.take_while("#", 6))
+        heading = "heading_open" in kinds or (
+            self._text.match(UNSPACED_HEADING) and self._text.take_while("#", 6)
+        )
         if heading or words.startswith("|"):
             self._stands_alone = True
         return self._stands_alone or "bullet_list_open" in kinds or self._in_quote > was_in_quote
@@ -157,8 +165,9 @@ class Markup:
             return _parse(code[0]) if code else " " * len(text.take())
         if char == "&" and (entity := text.take_match(ENTITY)):
             return printable(html.unescape(entity[0])).replace("\n", " ")
-        if char == "\\" and (escape := text.take_match(ESCAPE)):
-            return escape[1]
+        if char == "\\" and (escape := text.match(ESCAPE)):
+            text.take()
+            return "" if escape[0].endswith("\n") else text.take()
         words = self._angle() if char == "<" else self._bracket() if char in "![" else None
         return text.take() if words is None else words
 
@@ -167,13 +176,15 @@ class Markup:
         before, after = self._tail[-1:], self._text.peek()
         if marks == "~":
             return marks
-        in_word = all(char.isascii() and char.isalnum() for char in (before or " ", after))
+        in_word = IN_WORD.fullmatch(before + after)
         if marks[0] == "_" and in_word:
             return marks
         if marks in self._emphasis and before != " ":
             self._emphasis.remove(marks)
             return ""
-        if (in_word and marks == "*") or OPERANDS.fullmatch(before + after):
+        if (in_word and not (marks == "**" and self._text.match(BOLD_SYLLABLES))) or OPERANDS.fullmatch(
+            before + after
+        ):
             return marks
         if after in " \n":
             return marks if marks == "*" and before == " " and after == " " else ""
@@ -198,8 +209,10 @@ class Markup:
         is_index = self._tail[-1:].isascii() and self._tail[-1:].isalnum()  # as in handlers[0](event)
         if (link := self._text.match(LINK)) and not (is_index and "/" not in link[1]):
             return _parse(self._text.take(len(link[0])))
+        if self._text.take_match(FOOTNOTE):
+            return ""
         reference = None if is_index else self._text.take_match(REFERENCE)
-        return _parse(reference[1] or "") if reference else None
+        return _parse(reference[1]) if reference else None
 
 
 def _parse(inline: str) -> str:

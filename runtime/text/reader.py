@@ -25,7 +25,7 @@ SOUND_NEXT = regex.compile(rf"\s*(?:{SOUND.pattern})", SOUND.flags)
 def read(
     pieces: Iterable[str], language: str = "auto", lexicon: Lexicon | None = None, hint: str | None = None
 ) -> Iterator[Segment]:
-    """Each segment as soon as it is complete. `hint`, the voice's own language, settles what `auto` leaves open."""
+    """Each segment as soon as it is complete. `hint`, the voice's language, settles what is still open."""
     readings = lexicon.readings() if lexicon else Readings()
     detector, tagger = Detector(language, hint), Tagger()
     text = Lookahead(printable_pieces(pieces))
@@ -122,7 +122,7 @@ def _text(runs: list[Run]) -> str:
 
 
 def _absorb_punctuation(parts: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """A run with nothing to say joins its neighbour, so that no voice is asked for a language it need not have."""
+    """A run with nothing to say joins its neighbour, lest a voice be refused for its language."""
     current = next((language for text, language in parts if has_words(text)), "")
     return merge([(text, current := language if has_words(text) else current) for text, language in parts])
 

@@ -21,6 +21,8 @@ WORD_GAP = regex.compile(rf"(?:[^\d.] [^\d ]|[{UNSPACED}]{{2}})$")
 IS_CJK = regex.compile(f"[{CJK}]")
 LIST_NUMBER = regex.compile(r"\s*\d{1,3}\.")
 SHORT_NUMBER = regex.compile(r"(?<![\d.,:])\d{1,2}\.$")
+DOTTED_DATE = regex.compile(r"(?<!\d)\d{4}\.(?: \d\d?\.)?$")  # the start of Korean's 2031. 6. 10.
+WHOLE_DOTTED_DATE = regex.compile(r"(?<!\d)\d{4}\.(?: \d\d?\.){2}$")
 POSSIBLE_WORDS = (" and", " Lane", " 5")  # one of each kind that could follow an abbreviation
 SOUNDS_TO_THE_END = f" {BLOCK}{TAG_MARKS}"
 SOUND_NEXT = regex.compile(f"[ {BLOCK}]*[{SOUND_MARKS}]")
@@ -100,7 +102,9 @@ class Sentences:
     def _is_full_stop(self, sentence: str, before: str) -> bool:
         if LIST_NUMBER.fullmatch(sentence) or (self._ordinal_stops and SHORT_NUMBER.search(before)):
             return False
-        if before[-2:-1].isdigit() and self._text.peek(1).isdigit():  # 2031. 6. 10.
+        if DOTTED_DATE.search(before) and self._next_word()[1:2].isdigit():
+            return False
+        if WHOLE_DOTTED_DATE.search(before) and _is_cjk(self._next_word()[1:2]):
             return False
         if any(ends_in_abbreviation(before, word) for word in POSSIBLE_WORDS):
             return not ends_in_abbreviation(before, self._next_word())
@@ -115,7 +119,7 @@ class Sentences:
         return " " + word.strip(" " + TAG_MARKS)
 
     def _last_sounds(self) -> str:
-        """A sound belongs to the sentence after it. At the very end there is none, so it joins the one before."""
+        """A sound goes with the sentence after it, but at the very end with the one before."""
         if not (self._sound_ahead() or self._text.arrived(SOUND_NEXT)):
             return ""
         count = 0
