@@ -2,13 +2,13 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from .. import machine
@@ -34,8 +34,6 @@ BASE_MODEL = "cosyvoice-300m"
 
 _turn = threading.Lock()
 _places = threading.BoundedSemaphore(MOST_WAITING)
-# The official clients send the same clip with every sentence, and each analysis loads 550 MB.
-_recent: LRUCache[tuple[Path, str], Arrays] = LRUCache(8)
 
 
 def clone(
@@ -63,10 +61,7 @@ def clone(
     with _one_at_a_time():
         clip = recording(LONGEST)
         warnings = _judge(clip) + unless_base(target)
-        key = (graphs(), hashlib.sha256(f"{clip.rate}".encode() + clip.samples.tobytes()).hexdigest())
-        if key not in _recent:
-            _recent[key] = _analyse(clip, key[0], threads)
-        arrays = _recent[key] | words
+        arrays = _analyse(clip, graphs(), threads) | words
     if words:
         arrays["llm_prompt_tokens"] = arrays["flow_prompt_tokens"]
     return Made(Voice(target, name, language, gender, "clone", revision(arrays), arrays.copy), warnings)
@@ -146,6 +141,12 @@ def _one_at_a_time() -> Iterator[None]:
         _places.release()
 
 
+def _fingerprint(clip: Clip, graphs: Path, threads: int) -> Hashable:
+    return hashlib.sha256(clip.samples.tobytes()).digest(), clip.rate, graphs, graphs.stat().st_mtime_ns
+
+
+# The official clients send the same clip with every sentence, and each analysis loads 550 MB.
+@cached(LRUCache(8), key=_fingerprint)
 def _analyse(clip: Clip, graphs: Path, threads: int) -> Arrays:
     samples = resample(clip.samples, clip.rate, features.GRAPH_RATE)
     speaker = _run(graphs / "campplus.onnx", threads, features.kaldi_filterbank(samples)[None])
