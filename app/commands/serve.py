@@ -6,6 +6,8 @@ import ipaddress
 import logging
 
 from ...runtime.settings import Settings
+from ..http.ports import listen
+from ..http.server import serve
 
 log = logging.getLogger("cosyvoice_lite.http")
 
@@ -15,11 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
-    from ..http.server import listen, serve
-
+    sockets = listen(settings.host, settings.port)
     logging.getLogger("cosyvoice_lite").setLevel(logging.INFO)
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what callers send
-    sockets = listen(settings.host, settings.port)
     for warning in exposure(settings, [sock.getsockname()[0] for sock in sockets]):
         log.warning("warning: %s", warning)
     asyncio.run(serve(settings, sockets))

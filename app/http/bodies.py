@@ -1,6 +1,6 @@
 """JSON request bodies, read the way that people send them."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -8,7 +8,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 from starlette.datastructures import MutableHeaders
 
-from ...runtime.errors import near_matches
+from ...runtime.errors import BadInput, near_matches
 from ...runtime.request import check_unicode
 
 CURL_DEFAULT = "application/x-www-form-urlencoded"
@@ -59,3 +59,19 @@ class _JsonRoute(APIRoute):
 
 def json_router() -> APIRouter:
     return APIRouter(route_class=_JsonRoute)
+
+
+def invalid(problem: Mapping[str, Any]) -> BadInput:
+    """One of pydantic's complaints, as a sentence."""
+    _, *place = problem["loc"]
+    if problem["type"] == "json_invalid":
+        return BadInput(f"The body is not valid JSON: {problem['ctx']['error']} (character {place[0]}).")
+    if not place:
+        return BadInput("The body must be a JSON object, sent as Content-Type: application/json.")
+    field = str(place[0])
+    if problem["type"] == "missing":
+        return BadInput(f"{field} is required.", field=field)
+    if problem["type"] == "string_unicode":
+        return BadInput(f"{field} has a lone surrogate. Send valid UTF-8.", field=field)
+    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return BadInput(f"{field} {cause}." if cause.startswith("should") else f"{field}: {cause}.", field=field)

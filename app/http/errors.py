@@ -5,13 +5,10 @@ import json
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any, Literal
+from typing import Any
 
-from fastapi import FastAPI
-from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from ...runtime.errors import BadInput, Cancelled, DiskFull, NotFound, SpeechError, TooLarge, Unavailable
@@ -28,32 +25,6 @@ class Unauthorized(BadInput):
 
 class Forbidden(BadInput):
     code, status = "forbidden", 403
-
-
-class Failure(BaseModel):
-    status: Literal["error"] = "error"
-    code: str
-    message: str
-
-
-class OpenAiProblem(BaseModel):
-    message: str
-    type: str
-    param: str | None
-    code: str
-
-
-class OpenAiFailure(BaseModel):
-    error: OpenAiProblem
-
-
-def handle_errors(app: FastAPI) -> None:
-    async def handle(http: Request, error: Exception) -> Response:
-        headers = error.headers if isinstance(error, HTTPException) else None
-        return error_response(http.scope["path"], explain(error), headers)
-
-    for kind in (SpeechError, HTTPException, RequestValidationError, ClientDisconnect, OSError):
-        app.add_exception_handler(kind, handle)
 
 
 def error_response(path: str, error: SpeechError, headers: Mapping[str, str] | None = None) -> Response:
@@ -91,8 +62,6 @@ def explain(error: Exception) -> SpeechError:
     match error:
         case SpeechError():
             return error
-        case RequestValidationError():
-            return _invalid(error.errors()[0])
         case HTTPException():
             return _refused(error)
         case ClientDisconnect() | ConnectionError():
@@ -111,21 +80,6 @@ def explain(error: Exception) -> SpeechError:
 def _message(error: SpeechError) -> str:
     text, half = str(error), MAX_MESSAGE // 2
     return text if len(text) <= MAX_MESSAGE else f"{text[:half]} … {text[-half:]}"
-
-
-def _invalid(problem: Mapping[str, Any]) -> BadInput:
-    _, *place = problem["loc"]
-    if problem["type"] == "json_invalid":
-        return BadInput(f"The body is not valid JSON: {problem['ctx']['error']} (character {place[0]}).")
-    if not place:
-        return BadInput("The body must be a JSON object, sent as Content-Type: application/json.")
-    field = str(place[0])
-    if problem["type"] == "missing":
-        return BadInput(f"{field} is required.", field=field)
-    if problem["type"] == "string_unicode":
-        return BadInput(f"{field} has a lone surrogate. Send valid UTF-8.", field=field)
-    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    return BadInput(f"{field} {cause}." if cause.startswith("should") else f"{field}: {cause}.", field=field)
 
 
 def _refused(error: HTTPException) -> SpeechError:

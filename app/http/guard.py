@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...runtime.errors import SpeechError, TooLarge
+from ...runtime.errors import TooLarge
 from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from .errors import Unauthorized, error_response, explain
@@ -33,7 +33,7 @@ def is_open(method: str, path: str) -> bool:
 
 
 class Guard:
-    """Also the last resort for errors, so that each reply has our shape and headers, and is counted."""
+    """Also answers for every error, so that each reply has our shape and headers, and is counted."""
 
     def __init__(self, app: ASGIApp, settings: Settings, replied: Callable[[Scope, int], None]) -> None:
         self._app = app
@@ -57,7 +57,7 @@ class Guard:
                 self._admit(headers)
             await self._app(scope, self._limited(scope["path"], headers, receive), send_safely)
         except Exception as error:
-            failure: SpeechError = explain(error)
+            failure = explain(error)
             if not started:
                 await error_response(scope["path"], failure)(scope, receive, send_safely)
 

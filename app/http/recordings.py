@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from fastapi import APIRouter, Request, Response
 from starlette.responses import FileResponse
+from starlette.types import Receive, Scope, Send
 
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner, Cue
 from ...runtime.audio.encode import FORMATS, output_rate, write_audio
@@ -133,6 +134,16 @@ class Recordings:
         return self.folder.path / f"{token}.{suffix}"
 
 
+class _AudioFile(FileResponse):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        except (RuntimeError, FileNotFoundError):  # which of the two depends on Starlette's version
+            if Path(self.path).exists():
+                raise
+            raise scope["app"].state.recordings.gone() from None
+
+
 @router.head("/static/{name}", include_in_schema=False)
 @router.get("/static/{name}", response_class=Response)
 async def recording(http: Request, name: str, format: str | None = None) -> Response:
@@ -150,9 +161,7 @@ async def recording(http: Request, name: str, format: str | None = None) -> Resp
             raise recordings.gone()
         wanted = (format or suffix).lower()
         path = recordings.audio(token, suffix, wanted)
-        return FileResponse(
-            path, headers=headers, media_type=FORMATS[wanted].media_type, stat_result=path.stat()
-        )
+        return _AudioFile(path, headers=headers, media_type=FORMATS[wanted].media_type)
 
     try:
         return await in_thread(respond)

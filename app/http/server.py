@@ -1,57 +1,34 @@
-"""Running the HTTP server and the side servers in one process, from binding to a clean stop."""
+"""Running the HTTP server and the side servers in one process, from launch to a clean stop."""
 
 import asyncio
-import errno
 import logging
+import os
 import signal
 import socket
+import threading
 from contextlib import AsyncExitStack, closing, suppress
+from typing import TYPE_CHECKING
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ...runtime.errors import Unavailable
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ..installer import Installer
-from .application import create_app
 from .connection import connection_class
+from .ports import url_of
 from .speaking import in_thread
 
-FINISH_SECONDS = 5.0  # for requests under way at a stop; `docker stop` kills after 10
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+FINISH_SECONDS = 5.0  # for requests under way at a stop
 FAREWELL_SECONDS = 1.0  # for those then cancelled to be told so
+STOP_SECONDS = 9.0  # in all; `docker stop` kills after 10
 SWEEP_SECONDS = 60.0
 
 log = logging.getLogger("cosyvoice_lite.http")
-
-
-def listen(host: str, port: int) -> list[socket.socket]:
-    """A socket on each of the host's addresses, all on one port. Port 0 picks a free one."""
-    sockets: list[socket.socket] = []
-    try:
-        found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
-        for family, _, _, _, address in dict.fromkeys(found):
-            both = host == "::" and socket.has_dualstack_ipv6()
-            try:
-                place = (address[0], port, *address[2:])
-                sockets.append(socket.create_server(place, family=family, dualstack_ipv6=both))
-            except OSError as error:
-                # "localhost" names ::1 even where IPv6 is off.
-                if error.errno not in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
-                    raise
-            else:
-                port = sockets[0].getsockname()[1]
-    except (OSError, UnicodeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise Unavailable(
-                f"Port {port} on {host} is in use. Stop what has it, or choose another with --port."
-            ) from error
-        raise Unavailable(
-            f"Cannot listen on {host!r}, port {port}: {error}. See --host and --port."
-        ) from error
-    if not sockets:
-        raise Unavailable(f"{host} is not an address of this machine. Try --host 0.0.0.0.")
-    return sockets
 
 
 async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
@@ -59,8 +36,8 @@ async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
     async with AsyncExitStack() as stack:
         synthesizer = stack.enter_context(Synthesizer(settings))
         installer = stack.enter_context(closing(Installer(settings)))
-        app = create_app(synthesizer, installer)
-        server = Server(app, synthesizer)
+        porch = Porch()
+        server = Server(porch, synthesizer)
         # uvicorn hands each signal on when it is done. It must not end the process before this stack unwinds.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
@@ -72,15 +49,41 @@ async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
             from .. import grpc_server
 
             await stack.enter_async_context(grpc_server.serving(synthesizer))
-        log.info("CosyVoice Lite is at %s", _url(sockets[0]))
-        installer.first_start()
-        for chore in (_sweep(app), *([warm(app)] if settings.warm else [])):
+        running = asyncio.create_task(server.serve(sockets))
+        while not (server.started or running.done()):
+            await asyncio.sleep(0.001)
+        app = await in_thread(lambda: _load_app(synthesizer, installer))
+        for chore in (_sweep(app), *([warm(app)] if settings.warm else []), _enforce_stop(server)):
             stack.callback(asyncio.create_task(chore).cancel)
-        await server.serve(sockets)
+        porch.open(app)
+        log.info("CosyVoice Lite is at %s", url_of(sockets[0]))
+        await running
+
+
+def _load_app(synthesizer: Synthesizer, installer: Installer) -> "FastAPI":
+    from .application import create_app
+
+    installer.first_start()
+    return create_app(synthesizer, installer)
+
+
+class Porch:
+    """Answers /health while FastAPI is imported, which is most of a launch. Other requests wait for it."""
+
+    def __init__(self) -> None:
+        self._app: asyncio.Future[ASGIApp] = asyncio.Future()
+
+    def open(self, app: ASGIApp) -> None:
+        self._app.set_result(app)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        early = scope["path"] == "/health" and not self._app.done()
+        app = JSONResponse({"status": "ok"}) if early else await asyncio.shield(self._app)
+        await app(scope, receive, send)
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, synthesizer: Synthesizer) -> None:
+    def __init__(self, app: ASGIApp, synthesizer: Synthesizer) -> None:
         connection = connection_class(synthesizer.settings)
         super().__init__(
             uvicorn.Config(
@@ -88,6 +91,7 @@ class Server(uvicorn.Server):
                 http=connection,
                 ws="none",
                 lifespan="off",
+                interface="asgi3",
                 log_config=None,
                 log_level="error",
                 access_log=False,  # it would record every audio_url
@@ -105,7 +109,11 @@ class Server(uvicorn.Server):
         """Let requests finish for a while, then cancel them, then drop whoever is still connected."""
         log.info("Stopping.")
         stopping = asyncio.create_task(super().shutdown(sockets))
-        await asyncio.wait([stopping], timeout=FINISH_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FINISH_SECONDS):
+                # Wyoming's and gRPC's requests count too. A second Ctrl+C ends the wait.
+                while (self._synthesizer.scheduler.requests or not stopping.done()) and not self.force_exit:
+                    await asyncio.sleep(0.02)
         await in_thread(self._synthesizer.close)
         await asyncio.wait([stopping], timeout=FAREWELL_SECONDS)
         for connection in list(self.server_state.connections):
@@ -113,7 +121,21 @@ class Server(uvicorn.Server):
         await stopping
 
 
-async def _sweep(app: FastAPI) -> None:
+async def _enforce_stop(server: Server) -> None:
+    """A thread cannot be cancelled in a download. All that we store survives a sudden exit."""
+
+    def leave() -> None:
+        log.warning("Some work did not stop, and was abandoned.")
+        os._exit(0)
+
+    while not server.should_exit:
+        await asyncio.sleep(0.1)
+    timer = threading.Timer(STOP_SECONDS, leave)
+    timer.daemon = True
+    timer.start()
+
+
+async def _sweep(app: "FastAPI") -> None:
     """Expired audio leaves the disk even while no request comes."""
     folder = app.state.recordings.folder
     while True:
@@ -122,7 +144,7 @@ async def _sweep(app: FastAPI) -> None:
             await in_thread(folder.trim)
 
 
-async def warm(app: FastAPI) -> None:
+async def warm(app: "FastAPI") -> None:
     """Load what is installed, and then what a first start brings."""
     synthesizer, installer = app.state.synthesizer, app.state.installer
     app.state.warming = True
@@ -136,8 +158,3 @@ async def warm(app: FastAPI) -> None:
             return
         while installer.busy:
             await asyncio.sleep(1)
-
-
-def _url(sock: socket.socket) -> str:
-    host, port, *_ = sock.getsockname()
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

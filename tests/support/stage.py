@@ -1,0 +1,122 @@
+"""The real HTTP server in a thread of the test's own process, where the test can direct its engines.
+
+A sentence with the word "hold" waits for `stage.release`; one with "fail" fails.
+"""
+
+import asyncio
+import http.client
+import json
+import socket
+import threading
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+
+import httpx
+import pytest
+
+from cosyvoice_lite.app.http.application import create_app
+from cosyvoice_lite.app.http.ports import listen
+from cosyvoice_lite.app.http.server import Server
+from cosyvoice_lite.app.installer import Installer
+from cosyvoice_lite.runtime import scheduler
+from cosyvoice_lite.runtime.engines import Step, make_engine
+from cosyvoice_lite.runtime.errors import Unavailable
+from cosyvoice_lite.runtime.settings import Settings
+from cosyvoice_lite.runtime.synthesizer import Synthesizer
+from support.server import PATIENCE
+
+
+@dataclass
+class Stage:
+    synthesizer: Synthesizer
+    app: object
+    server: Server
+    port: int
+    client: httpx.Client
+    release: threading.Event = field(default_factory=threading.Event)
+    holding: threading.Event = field(default_factory=threading.Event)
+    spoken: list = field(default_factory=list)  # each Utterance that an engine began
+    ended: list = field(default_factory=list)  # the Summary of each stream
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def under_way(self):
+        return self.synthesizer.scheduler.requests
+
+    def tts(self, text, **fields):
+        reply = self.client.post("/api/tts", json={"text": text, **fields})
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+
+    def send(self, path, body):
+        """A socket that has sent a whole request, and read nothing."""
+        data, sock = json.dumps(body).encode(), self.connect()
+        sock.sendall(head(path, f"Content-Length: {len(data)}") + data)
+        return sock
+
+
+class Directed:
+    def __init__(self, engine, stage):
+        self.sessions, self.memory = engine.sessions, engine.memory
+        self._engine, self._stage = engine, stage
+
+    def speak(self, utterance, report):
+        self._stage.spoken.append(utterance)
+        words = utterance.segment.text.lower()
+        if "fail" in words:
+            raise Unavailable("The engine was told to fail.")
+        while "hold" in words and not self._stage.release.wait(0.01):
+            self._stage.holding.set()
+            yield Step("held")
+        yield from self._engine.speak(utterance, report)
+
+
+@contextmanager
+def staged(models, data, **settings):
+    settings = Settings(models=models, data=data, offline=True, **settings)
+    with Synthesizer(settings) as synthesizer, closing(Installer(settings)) as installer:
+        app, sockets = create_app(synthesizer, installer), listen("127.0.0.1", 0)
+        server, port = Server(app, synthesizer), sockets[0].getsockname()[1]
+        thread = threading.Thread(target=asyncio.run, args=(server.serve(sockets),), daemon=True)
+        client = httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False, verify=False
+        )
+        stage = Stage(synthesizer, app, server, port, client)
+        synthesizer.listeners.append(stage.ended.append)
+        with client, pytest.MonkeyPatch.context() as patch:
+            patch.setattr(
+                scheduler, "make_engine", lambda *arguments: Directed(make_engine(*arguments), stage)
+            )
+            thread.start()
+            try:
+                yield stage
+            finally:
+                server.should_exit = True
+                thread.join(PATIENCE)
+        assert not thread.is_alive()
+
+
+def head(path, *headers):
+    """The bytes of a POST, up to its body."""
+    return "\r\n".join([f"POST {path} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode()
+
+
+def read_reply(sock):
+    """The response that comes on a raw socket, as httpx would give it."""
+    reply = http.client.HTTPResponse(sock)
+    reply.begin()
+    return httpx.Response(reply.status, headers=reply.getheaders(), content=reply.read())
+
+
+def refusal(reply, status, code):
+    """The message of an error in our shape."""
+    assert reply.status_code == status, reply.text
+    body = reply.json()
+    assert body == {"status": "error", "code": code, "message": body["message"]}
+    return body["message"]
