@@ -1,4 +1,4 @@
-"""The ways to store a weight matrix and multiply by it: `x @ weight + bias`, with `weight` (inputs, outputs)."""
+"""The ways to store a weight matrix, (inputs, outputs), and compute `x @ weight + bias`."""
 
 from collections.abc import Callable
 
@@ -60,8 +60,8 @@ def int8_blocks(x: Value, weight: Floats, bias: Floats | None) -> Value:
 def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Integers and a scale for each column, such that no processor saturates on them.
 
-    AVX2 without VNNI adds the u8×s8 products of inputs 2i and 2i+1 in 16 bits. That is exact while each such pair
-    of weights sums to at most 128 in size, which costs less precision than seven-bit weights would.
+    AVX2 without VNNI adds the u8×s8 products of inputs 2i and 2i+1 in 16 bits. That is exact while each
+    such pair of weights sums to at most 128 in size, which is less coarse than seven-bit weights.
     """
     pairs = weight[0:-1:2] + weight[1::2]
     largest = np.maximum(np.abs(weight).max(axis=0), np.abs(pairs).max(axis=0, initial=0))

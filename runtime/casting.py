@@ -107,7 +107,7 @@ class Cast:
             if segment.runs:
                 weights[segment.language] += len(segment.text.encode())  # bytes track speaking time
         everything = {run.language for segment in segments for run in segment.runs}
-        languages = [language for language, _ in weights.most_common()] or [self._voices[0].language]
+        languages = [language for language, _ in weights.most_common()]
         for language in (*languages, *sorted(everything)):
             if voice := self._best(language, everything):
                 gender, native = self._role
@@ -124,9 +124,9 @@ class Cast:
             places = [i for i, name in enumerate(settings.default_voices) if name in (voice.id, voice.name)]
             native = voice.language == (role.language or language)
             return (
+                voice.kind != "preset" and not places,
                 self._request.prefer_live and not runs_live(voice.model, settings),
                 not everything.issubset(voice.languages),
-                voice.kind != "preset" and not places,
                 not (native or (places and not role.language)),
                 role.gender not in (None, voice.gender),
                 not places,

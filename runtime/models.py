@@ -68,7 +68,8 @@ class Model:
 
 def damaged(folder: Path, cause: object) -> Damaged:
     return Damaged(
-        f"The model {folder.name} is damaged: {cause}. Install it again: cosyvoice-lite models add {folder.name}"
+        f"The model {folder.name} is damaged: {cause}. "
+        f"Install it again: cosyvoice-lite models add {folder.name}"
     )
 
 

@@ -48,6 +48,7 @@ class Request:
 def check_unicode(text: str, field: str) -> None:
     if found := SURROGATE.search(text):
         raise BadInput(
-            f"{field} has a lone surrogate (U+{ord(found[0]):04X}) at character {found.start()}. Send valid UTF-8.",
+            f"{field} has a lone surrogate (U+{ord(found[0]):04X}) at character {found.start()}. "
+            "Send valid UTF-8.",
             field=field,
         )

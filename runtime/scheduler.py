@@ -38,7 +38,7 @@ class Scheduler:
         self._under_way: dict[str, Task] = {}
         self._admitted: Counter[bool] = Counter()  # by `background`: batch work takes no one else's place
         self._clock = 0.0
-        self._closed = False
+        self.closed = False
 
     @property
     def requests(self) -> int:
@@ -50,6 +50,13 @@ class Scheduler:
     def memory_of(self, model: Model) -> int:
         with self._lock:
             return self._lane(model).engine.memory
+
+    def make_room(self, size: int) -> None:
+        """Unload models at rest, longest unused first, until `size` more bytes fit in the budget."""
+        with self._lock:
+            for lane in sorted(self._lanes.values(), key=lambda lane: (bool(lane.tasks), lane.used_at)):
+                if lane.loaded and not lane.midway and sum(self.loaded().values()) + size > self.budget:
+                    lane.unload()
 
     def admit(self, background: bool) -> None:
         with self._lock:
@@ -103,7 +110,7 @@ class Scheduler:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self.closed = True
             for task in list(self._under_way.values()):
                 self._finish(task, Cancelled("Speech was stopped: shutting down."))
             self._turn.notify_all()
@@ -116,7 +123,7 @@ class Scheduler:
         return self._cache.get(task.key) if task.keep and task.key not in self._under_way else None
 
     def _require_open(self) -> None:
-        if self._closed:
+        if self.closed:
             raise Unavailable("Speech is not available: shutting down.")
 
     def _finish(self, task: Task, error: SpeechError | None) -> None:
@@ -178,7 +185,7 @@ class Scheduler:
 
     def _may_retire(self, lane: Lane) -> bool:
         patience = math.inf if self.settings.warm else self.settings.idle_seconds or math.inf
-        return self._closed or time.monotonic() - lane.used_at > patience or not lane.model.is_current()
+        return self.closed or time.monotonic() - lane.used_at > patience or not lane.model.is_current()
 
     def _claim_turn(self, lane: Lane) -> bool:
         seated = self._lanes_that_fit()
@@ -192,13 +199,11 @@ class Scheduler:
         lane.charged = self._clock = max(lane.charged, self._clock)
         lane.loaded = lane.midway = lane.running = True
         lane.used_at = time.monotonic()
-        for other in sorted(self._lanes.values(), key=lambda other: other.used_at):
-            if other.loaded and other not in seated and self._loaded_bytes() > self.budget:
-                other.unload()
+        self.make_room(0)
         return True
 
     def _lanes_that_fit(self) -> list[Lane]:
-        """The busy lanes that may be loaded together: those midway, then others in order while there is room."""
+        """The busy lanes that may be loaded together: those midway, then others while there is room."""
         seated: list[Lane] = []
         busy = [lane for lane in self._lanes.values() if lane.tasks]
         for lane in sorted(busy, key=lambda lane: (not lane.midway, lane.next_task.rank)):
@@ -210,6 +215,3 @@ class Scheduler:
                 break
             seated.append(lane)
         return seated
-
-    def _loaded_bytes(self) -> int:
-        return sum(lane.engine.memory for lane in self._lanes.values() if lane.loaded)

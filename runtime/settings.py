@@ -15,7 +15,7 @@ from .errors import BadInput, near_matches
 FORMAT = 1
 PREFIX = "COSYVOICE_LITE_"
 QUALITY_STEPS = {"best": 10, "fast": 4}
-SWITCHES = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}  # fmt: skip
+ON, OFF = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 Names = tuple[str, ...]
 
@@ -119,9 +119,9 @@ def _parse_all(values: Mapping[str, object], origin: str) -> dict[str, Any]:
 def _parse(setting: Field[Any], value: object) -> object:
     """The value in the setting's type. A ValueError says what it should have been."""
     if setting.type is bool:
-        if str(value).lower() not in SWITCHES:
+        if str(value).lower() not in ON + OFF:
             raise ValueError("true or false")
-        return SWITCHES[str(value).lower()]
+        return str(value).lower() in ON
     if setting.type in (int, float):
         return _parse_number(setting, value)
     if setting.type == Names:

@@ -53,7 +53,7 @@ class Stream:
         self,
         scheduler: Scheduler,
         cast: Cast,
-        known: Iterator[Utterance],
+        known: Sequence[Utterance],
         coming: Iterator[Utterance],
         *,
         background: bool,
@@ -69,7 +69,8 @@ class Stream:
         self.warnings = cast.warnings
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh = background, fresh
-        self._known, self._coming = known, coming
+        self.utterances = known
+        self._known, self._coming = iter(known), coming
         self._ahead: deque[tuple[Segment, Task]] = deque()  # a shared task may hold another's `source`
         self._sentence = self._piece = 0
         self._summary = Summary(self.voice)

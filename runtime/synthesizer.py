@@ -11,7 +11,7 @@ from . import machine
 from .cache import PhraseCache
 from .casting import Cast, find_voice, role_of, runs_live
 from .engines import Utterance
-from .errors import BadInput, Damaged, SpeechError, TooLarge, Unavailable
+from .errors import BadInput, Damaged, NotFound, SpeechError, TooLarge, Unavailable
 from .models import ModelFolder
 from .request import Request, check_unicode
 from .saved_voices import SavedVoices
@@ -84,7 +84,7 @@ class Synthesizer:
         hint = named.language if named else role_of(request.voice).language
         reading = self._read(request.text, language, hint, limited=not request.background)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
-        if not known:
+        if not any(segment.runs for segment in known):
             raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
         if not voices and not named:
             raise Unavailable("No model is installed. Run: cosyvoice-lite models add en_US-ljspeech-medium")
@@ -98,7 +98,7 @@ class Synthesizer:
         return Stream(
             self.scheduler,
             cast,
-            iter(list(lines(known, True))),  # cast now, so that the warnings are there from the start
+            list(lines(known, True)),  # cast now, so that the warnings are there from the start
             lines(reading, False),
             background=request.background,
             fresh=request.fresh,
@@ -157,7 +157,10 @@ class Synthesizer:
             return name
         if isinstance(problem := self.models.scan().get(name.partition("/")[0]), Damaged):
             raise problem
-        return find_voice(name, voices)
+        try:
+            return find_voice(name, voices)
+        except NotFound as error:
+            raise self.saved_voices.problems(self.models.usable()).get(name, error) from None
 
     def _language(self, tag: str, voices: list[Voice]) -> str:
         return normalise_language(tag, others={language for voice in voices for language in voice.languages})

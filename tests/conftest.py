@@ -44,7 +44,7 @@ def tiny_checkpoint(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_cosyvoice(tmp_path_factory, tiny_checkpoint):
-    """The folder of the tiny stand-in in INT8, named cosyvoice-300m-sft. It makes noise, 0.8 s a text token."""
+    """The tiny stand-in's folder, in INT8, named cosyvoice-300m-sft. It makes 0.8 s of noise a token."""
     from cosyvoice_lite.export.install import export_cosyvoice
 
     folder = tmp_path_factory.mktemp("tiny") / "cosyvoice-300m-sft"

@@ -20,7 +20,7 @@ from .checkpoint import Checkpoint
 from .flow import write_estimator, write_flow_encoder
 from .language_model import cache_shape, write_language_model, write_text_encoder
 from .layers import FP32, Precision, Weights
-from .precision_check import Output, Probe, decibels, make_probes, run_stage
+from .precision_check import Output, Probe, make_probes, run_stage, weakest
 from .vocoder import context_frames, write_vocoder
 
 LANGUAGES = {"中文": "zh", "英文": "en", "日语": "ja", "粤语": "yue", "韩语": "ko"}  # as voices' names begin
@@ -47,7 +47,6 @@ class Stage:
     tensors: Mapping[str, Floats]
     ladder: tuple[Precision, ...]
     output: Output
-    least: float  # decibels of its output over its difference from float32
 
 
 def convert(
@@ -75,11 +74,11 @@ def _stages(checkpoint: Checkpoint) -> list[Stage]:
     estimator = partial(write_estimator, heads=checkpoint.config.estimator_heads)
     vocoder = partial(write_vocoder, config=checkpoint.config)
     return [
-        Stage("text encoder", write_text_encoder, checkpoint.llm, ENCODER_LADDER, Probe.text, 25),
-        Stage("language model", write_language_model, checkpoint.llm, ENCODER_LADDER, Probe.logits, 22),
-        Stage("flow encoder", write_flow_encoder, checkpoint.flow, ENCODER_LADDER, Probe.mu, 25),
-        Stage("flow estimator", estimator, checkpoint.flow, ESTIMATOR_LADDER, Probe.mel, 22),
-        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), Probe.wave, 25),
+        Stage("text encoder", write_text_encoder, checkpoint.llm, ENCODER_LADDER, Probe.text),
+        Stage("language model", write_language_model, checkpoint.llm, ENCODER_LADDER, Probe.logits),
+        Stage("flow encoder", write_flow_encoder, checkpoint.flow, ENCODER_LADDER, Probe.mu),
+        Stage("flow estimator", estimator, checkpoint.flow, ESTIMATOR_LADDER, Probe.mel),
+        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), Probe.wave),
     ]
 
 
@@ -93,8 +92,8 @@ def _write_checked(stage: Stage, target: Path, probes: list[Probe]) -> dict[str,
     fell_short: dict[str, float] = {}
     for precision in (*stage.ladder, FP32):
         stage.write(target, Weights(stage.tensors, precision))
-        score = round(min(map(decibels, expected, run_stage(target, stage.output, probes))), 1)
-        if score >= stage.least:
+        score, least = weakest(expected, run_stage(target, stage.output, probes))
+        if score >= least:
             break
         fell_short[precision.name] = score
     else:
@@ -103,7 +102,7 @@ def _write_checked(stage: Stage, target: Path, probes: list[Probe]) -> dict[str,
         "stage": stage.name,
         "precision": precision.name,
         "decibels": score,
-        "least": stage.least,
+        "least": least,
         "fell_short": fell_short,
     }
 

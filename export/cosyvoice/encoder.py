@@ -1,4 +1,4 @@
-"""The transformer stack with relative positions that the text encoder, language model and flow encoder share."""
+"""The relative-position transformer that the text encoder, language model and flow encoder share."""
 
 from collections.abc import Callable
 

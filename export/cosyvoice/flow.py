@@ -25,7 +25,7 @@ GROUPS = 8
 
 
 def write_flow_encoder(folder: Path, w: Weights) -> None:
-    """The caller says how to stretch: each frame lies `share` of the way from token `before` to token `after`."""
+    """The caller stretches time: each frame lies `share` of the way from token `before` to token `after`."""
     with Graph(folder / "flow_encoder.onnx") as graph:
         x = embedding(graph, graph.input("tokens", np.int64, "tokens"), w / "input_embedding")
         h = linear(encode(x, w / "encoder", causal=False), w / "encoder_proj", w.precision.exact)

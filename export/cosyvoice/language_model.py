@@ -51,8 +51,8 @@ def _write_positions(folder: Path, w: Weights) -> None:
 def _write_decoder(folder: Path, w: Weights) -> None:
     """New inputs for each sequence of a batch in; the last one's logits out.
 
-    GroupQueryAttention writes into the cache where it lies, and attends over each sequence's own length, so that
-    neither padding nor the other sequences can touch its result.
+    GroupQueryAttention writes into the cache where it lies, and attends over each sequence's own length,
+    so that neither padding nor the other sequences can touch its result.
     """
     _, heads, size = cache_shape(w)
     with Graph(folder / "lm.onnx") as graph:

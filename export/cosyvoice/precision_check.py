@@ -16,10 +16,12 @@ from ...runtime.engines.cosyvoice.tokenizer import encode
 from ...runtime.engines.cosyvoice.trace import STEPS, decode, replay
 from ...runtime.engines.cosyvoice.vocoder import Source, Vocoder
 from ...runtime.sessions import Sessions
+from ...runtime.voices import Arrays
 from ..products import Floats
 
 SENTENCES = ("今天下午可能会下雨，出门记得带伞。", "The train to the coast leaves from platform nine.")
 TOKENS = 60  # drawn for each sentence
+LEAST = {"text": 25, "logits": 22, "mu": 25, "velocity": 18, "mel": 22, "wave": 25}  # decibels
 
 
 def decibels(expected: Floats, actual: Floats) -> float:
@@ -30,50 +32,59 @@ def decibels(expected: Floats, actual: Floats) -> float:
     return float(10 * np.log10(max(expected.var(dtype=np.float64), 1e-30) / max(error, 1e-30)))
 
 
+def weakest(expected: list[Arrays], actual: list[Arrays]) -> tuple[float, float]:
+    """The decibels, and the least allowed, of the output that does worst against its limit."""
+    scores = [
+        (round(decibels(exact[name], ours[name]), 1), LEAST[name])
+        for exact, ours in zip(expected, actual, strict=True)
+        for name in exact
+    ]
+    return min(scores, key=lambda score: score[0] - score[1])
+
+
 @dataclass
 class Probe:
-    """A sentence on its way through the stages. The first run of each, in float32, fixes the next one's input."""
+    """A sentence going through the stages. Each one's first run, in float32, fixes the next one's input."""
 
     config: Config
     prompt: Prompt
     kept: dict[str, Floats] = field(default_factory=dict)
     tokens: list[int] = field(default_factory=list)
 
-    def text(self, sessions: Sessions) -> Floats:
+    def text(self, sessions: Sessions) -> Arrays:
         text = LanguageModel(sessions, self.config).encode_text(self.prompt)
         self.kept.setdefault("text", text)
-        return text
+        return {"text": text}
 
-    def logits(self, sessions: Sessions) -> Floats:
+    def logits(self, sessions: Sessions) -> Arrays:
         sampler = Sampler(self.config, Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0))
         draw = replay(self.tokens) if self.tokens else sampler
         self.tokens, logits = decode(
             LanguageModel(sessions, self.config), self.prompt, self.kept["text"], draw
         )
-        centred: Floats = logits - logits.mean(axis=1, keepdims=True)  # an offset changes no draw
-        return centred
+        return {"logits": logits - logits.mean(axis=1, keepdims=True)}  # an offset changes no draw
 
-    def mu(self, sessions: Sessions) -> Floats:
+    def mu(self, sessions: Sessions) -> Arrays:
         mu, speaker = Flow(sessions, self.config).encode(self.prompt, self.tokens)
         self.kept = {"mu": mu, "speaker": speaker} | self.kept
-        return mu
+        return {"mu": mu}
 
-    def mel(self, sessions: Sessions) -> Floats:
+    def mel(self, sessions: Sessions) -> Arrays:
         mu, speaker = self.kept["mu"], self.kept["speaker"]
         noise = np.random.default_rng(0).standard_normal(mu.shape, np.float32)
-        *_, mel = Flow(sessions, self.config).solve(
+        first, *_, mel = Flow(sessions, self.config).solve(
             noise, mu, speaker, self.prompt, STEPS, self.config.guidance
         )
         self.kept.setdefault("mel", mel)
-        return mel
+        return {"velocity": first - noise, "mel": mel}
 
-    def wave(self, sessions: Sessions) -> Floats:
+    def wave(self, sessions: Sessions) -> Arrays:
         vocoder, mel = Vocoder(sessions, self.config), self.kept["mel"]
         source = Source.drawn(self.config, np.random.default_rng(0))(vocoder.pitch(mel, 0, len(mel)))
-        return np.concatenate(list(vocoder.render(mel, source, 0, len(mel))))
+        return {"wave": np.concatenate(list(vocoder.render(mel, source, 0, len(mel))))}
 
 
-Output = Callable[[Probe, Sessions], Floats]
+Output = Callable[[Probe, Sessions], Arrays]
 
 
 def make_probes(config: Config, speakers: list[Floats]) -> list[Probe]:
@@ -84,7 +95,7 @@ def make_probes(config: Config, speakers: list[Floats]) -> list[Probe]:
     ]
 
 
-def run_stage(folder: Path, output: Output, probes: list[Probe]) -> list[Floats]:
+def run_stage(folder: Path, output: Output, probes: list[Probe]) -> list[Arrays]:
     sessions = open_sessions(folder, threads=0)
     try:
         return [output(probe, sessions) for probe in probes]

@@ -1,4 +1,4 @@
-"""The graphs of hift.pt: the pitch predictor, and the network from mel and source spectrum to output spectrum."""
+"""The graphs of hift.pt: the pitch predictor, and the network from mel and source to a spectrum."""
 
 import math
 from collections.abc import Sequence

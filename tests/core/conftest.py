@@ -25,7 +25,7 @@ CATALOGUE = {
 
 
 class Studio:
-    """Sentences that begin with "Hold" wait for `release`; "Endless" ones never end; "Fail" ones break halfway."""
+    """A sentence that begins "Hold" waits for `release`; "Endless" never ends; "Fail" breaks halfway."""
 
     def __init__(self, folder):
         self.folder = folder

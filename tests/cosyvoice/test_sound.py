@@ -1,4 +1,4 @@
-"""What the recordings do not reach: streaming with a prompt, speed, the vocoder's streaming and its clamps."""
+"""What the recordings do not reach: streaming with a prompt, speed, the vocoder's stream and clamps."""
 
 from itertools import pairwise
 

@@ -1,7 +1,7 @@
 """Speech tokens to a mel spectrogram, (frames, bins)."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,19 +53,19 @@ class Flow:
         conditions = np.hstack([mu, np.broadcast_to(speaker, mu.shape), cond])
         branches = [conditions, np.zeros_like(conditions)] if guidance else [conditions]
         for times, interval in zip(self._times(steps), np.diff(schedule(steps)), strict=True):
-            inputs = [{"inputs": np.hstack([x, branch]), "times": times} for branch in branches]
-            guided, *free = self._sessions.side_by_side(
-                lambda each: self._sessions.run("estimator", **each)[0], inputs
-            )
+            guided, *free = self._sessions.side_by_side(partial(self._estimate, x, times), branches)
             x = x + interval * (guided + guidance * (guided - free[0]) if free else guided)
             yield x
+
+    def _estimate(self, x: Floats, times: Floats, conditions: Floats) -> Floats:
+        return self._sessions.run("estimator", inputs=np.hstack([x, conditions]), times=times)[0]
 
     def _embed_times(self, steps: int) -> Floats:
         return self._sessions.run("estimator_times", schedule=schedule(steps)[:-1])[0]
 
 
 class MelStream:
-    """One sentence's mel, made a chunk of tokens at a time and joined as the official code joins it."""
+    """One sentence's mel, a chunk of tokens at a time, joined as the official code joins it."""
 
     def __init__(self, flow: Flow, prompt: Prompt, steps: int, guidance: float, noise: Noise) -> None:
         self._flow, self._prompt, self._noise = flow, prompt, noise
@@ -73,7 +73,7 @@ class MelStream:
         self._carried: tuple[Floats, Floats, Floats] | None = None  # noise, mu and mel of the overlap
 
     def chunk(self, tokens: Sequence[int], *, last: bool) -> Generator[Step, None, Floats]:
-        """The frames that are now final. After the first chunk, `tokens` begin with the last OVERLAP again."""
+        """The frames that are now final. A later chunk's `tokens` begin with the last OVERLAP again."""
         flow, edge = self._flow, self._flow.overlap_frames
         prompt_frames = self._prompt.prompt_mel.shape[-1]
         mu, speaker = flow.encode(self._prompt, tokens)
@@ -103,7 +103,7 @@ def change_speed(mel: Floats, speed: float) -> Floats:
 
 
 def _interpolation(parts: list[tuple[int, int]]) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
-    """For consecutive parts, each stretched (from, to) on its own: every new row's two sources and their mix."""
+    """Each new row's two sources and their mix, for consecutive parts each stretched (from, to) alone."""
     places, start = [], 0
     for old, new in parts:
         places.append(start + ((np.arange(new) + 0.5) * old / max(new, 1) - 0.5).clip(0, old - 1))

@@ -1,4 +1,4 @@
-"""Text tokens to speech tokens. Sentences that wait are decoded along with the one that is wanted, nearly free."""
+"""Text tokens to speech tokens. Waiting sentences are decoded along with the wanted one, nearly free."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ POSITION_STEP = 4 * POSITION_BLOCK  # the table grows by this many distances
 
 @dataclass(eq=False)
 class Sequence:
-    """`draw` holds no state, so a sequence that loses its place in the cache can start again to the same end."""
+    """`draw` holds no state, so one that loses its place in the cache starts again to the same end."""
 
     prompt: Prompt
     draw: Draw
@@ -147,7 +147,7 @@ class LanguageModel:
         total = int(past.max()) + new
         cache.reserve(total)
         in_place = {}
-        feeds = {"inputs": inputs.astype(np.float32), "past": past}
+        feeds: Arrays = {"inputs": inputs.astype(np.float32), "past": past}
         for layer, table in enumerate(self._position_tables(total)):
             feeds[f"positions{layer}"] = table
             for name, array in zip(("keys", "values"), cache.arrays[2 * layer : 2 * layer + 2], strict=True):

@@ -12,8 +12,8 @@ from .tokenizer import encode
 END_OF_INSTRUCTION = "<endofprompt>"
 
 
-def _absent() -> Any:
-    return field(default_factory=lambda: np.empty(0, np.int64))
+def _absent() -> NDArray[Any]:
+    return np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Prompt:
 
     text_tokens: NDArray[np.int64]
     flow_speaker: NDArray[np.float32]
-    llm_speaker: NDArray[np.float32] = _absent()
-    prompt_text_tokens: NDArray[np.int64] = _absent()
-    llm_prompt_tokens: NDArray[np.int64] = _absent()
-    flow_prompt_tokens: NDArray[np.int64] = _absent()
-    prompt_mel: NDArray[np.float32] = _absent()  # (bins, frames)
+    llm_speaker: NDArray[np.float32] = field(default_factory=_absent)
+    prompt_text_tokens: NDArray[np.int64] = field(default_factory=_absent)
+    llm_prompt_tokens: NDArray[np.int64] = field(default_factory=_absent)
+    flow_prompt_tokens: NDArray[np.int64] = field(default_factory=_absent)
+    prompt_mel: NDArray[np.float32] = field(default_factory=_absent)  # (bins, frames)
 
 
 def build_prompt(utterance: Utterance) -> Prompt:

@@ -35,7 +35,7 @@ def lengths_for(text: str, text_tokens: int, config: Config) -> Lengths:
 
 
 class Sampler:
-    """Nucleus sampling that falls back to the whole distribution on a repeat. The last index ends the speech."""
+    """Nucleus sampling, but from the whole distribution on a repeat. The last index ends the speech."""
 
     def __init__(self, config: Config, lengths: Lengths, random: np.random.Generator) -> None:
         self._config, self._lengths = config, lengths

@@ -1,4 +1,4 @@
-"""Text to token ids, with Whisper's multilingual vocabulary (MIT licence, copyright 2022 OpenAI; see NOTICE)."""
+"""Text to token ids, with Whisper's multilingual vocabulary (by OpenAI, MIT licence: see NOTICE)."""
 
 import base64
 import functools

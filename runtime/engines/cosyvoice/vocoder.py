@@ -1,4 +1,4 @@
-"""Mel to audio. The network has no norms, so any stretch of it, given its context, equals the one-piece result."""
+"""Mel to audio. The network has no norms, so any stretch, given its context, equals the one-piece audio."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
