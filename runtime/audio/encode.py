@@ -59,7 +59,7 @@ def format_of(path: Path) -> str:
     if found := (known | OTHER_SUFFIXES).get(path.suffix.lower()):
         return found
     raise BadInput(
-        f"The name {path.name!r} does not say which audio format to write. End it in one of {', '.join(known)}.",
+        f"The name {path.name!r} gives no audio format. End it in one of {', '.join(known)}.",
         field="format",
     )
 
@@ -68,7 +68,8 @@ def output_rate(format: str, source_rate: int, wanted: int | None = None) -> int
     """`wanted` if the format can hold it; else the source's rate, or the format's next rate above it."""
     if format not in FORMATS:
         raise BadInput(
-            f"format must be one of {', '.join(FORMATS)}, not {format[:40]!r}.{near_matches(format, FORMATS)}",
+            f"format must be one of {', '.join(FORMATS)}, not {format[:40]!r}."
+            f"{near_matches(format, FORMATS)}",
             field="format",
         )
     if format == "aac":
@@ -157,4 +158,4 @@ def _quantise(samples: Samples) -> codecs.Pcm:
     """Resampling overshoots ±1 a little, which must clip rather than wrap."""
     scaled = np.clip(samples, -1, 1) * np.float32(32767)
     scaled[np.isnan(scaled)] = 0
-    return np.rint(scaled).astype("<i2")
+    return np.asarray(np.rint(scaled), "<i2")

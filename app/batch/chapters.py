@@ -1,0 +1,71 @@
+"""What books of every kind share: paragraphs under headings, gathered into chapters."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from .item import Item
+
+TITLE_PAGE = 200  # characters; front matter this short opens the first chapter
+UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+NEEDLESS_BREAK = re.compile(
+    f"(?<=[{UNSPACED}])\n|\n(?=[{UNSPACED}])|(?<=[^\\W\\d]-)\n(?=[^\\W\\d])|(?<=\xad)\n"
+)
+
+
+@dataclass
+class Section:
+    title: str | None = None  # None for what comes before the first chapter
+    heading: str = ""  # as it is spoken
+    paragraphs: list[str] = field(default_factory=list)
+    problem: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.heading, *self.paragraphs]))
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.problem) or any(map(has_words, self.paragraphs))
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def unwrap(lines: Iterable[str]) -> str:
+    """A paragraph as one line. Chinese and Japanese, and words broken at a hyphen, join without a space."""
+    joined = "\n".join(filter(None, map(str.strip, lines)))
+    return " ".join(NEEDLESS_BREAK.sub("", joined).split())
+
+
+def chapters(sections: Iterable[Section]) -> Iterator[Item]:
+    """A bare heading such as "Part One", or a title page, is spoken at the start of the next chapter."""
+    waiting: list[Section] = []
+    number = 0
+    for section in sections:
+        if not section.has_body or (section.title is None and len(section.text) <= TITLE_PAGE):
+            waiting += [section] if has_words(section.text) else []
+            continue
+        if _are_contents(waiting, section):
+            waiting = [each for each in waiting if each.title is None]
+        number += 1
+        yield _chapter(number, [*waiting, section])
+        waiting = []
+    if waiting:
+        yield _chapter(number + 1, waiting)
+
+
+def _are_contents(bare: list[Section], following: Section) -> bool:
+    """Headings with nothing under them are a table of contents if the next chapter is one of them."""
+
+    def words(section: Section) -> str:
+        return " ".join(re.findall(r"\w+", (section.title or "").casefold())) + " "
+
+    titles, wanted = [words(each) for each in bare if each.title], words(following)
+    return len(titles) > 1 and any(title.startswith(wanted) or wanted.startswith(title) for title in titles)
+
+
+def _chapter(number: int, sections: list[Section]) -> Item:
+    text = "\n\n".join(section.text for section in sections)
+    return Item(f"chapter {number}", text, title=sections[-1].title or "", problem=sections[-1].problem)

@@ -1,0 +1,155 @@
+"""A scheduler that has a Dask cluster speak the sentences.
+
+Text is read and voices are chosen here, and samples come back over the network. So the workers need only the
+models, and the job's lexicon, saved voices, settings and output stay on this machine.
+"""
+
+import functools
+import importlib.metadata
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...runtime.cache import Phrase, PhraseCache, key_of
+from ...runtime.engines import Utterance
+from ...runtime.errors import Cancelled, SpeechError, Unavailable, import_extra
+from ...runtime.lane import Task
+from ...runtime.models import Model, ModelFolder
+from ...runtime.scheduler import Scheduler
+from ...runtime.settings import Settings, load_settings
+from ...runtime.speech import Samples
+from ...runtime.voices import presets
+from .item import Notify
+
+PATIENCE_SECONDS = 10.0  # before asking whether any worker is left
+SENTENCES_A_THREAD = 3  # queued, so that no worker waits for the network
+NO_CACHE = PhraseCache(Path(), 0, 0)
+
+
+class ClusterScheduler(Scheduler):
+    def __init__(self, address: str, settings: Settings, notify: Notify) -> None:
+        super().__init__(settings, NO_CACHE)
+        self._dask = import_extra("distributed", "cluster", "--cluster")
+        self._address, self._notify = address, notify
+        self._futures: dict[Task, Any] = {}
+        try:
+            self._client = self._dask.Client(address, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise Unavailable(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+        ahead = max(settings.batch_size, SENTENCES_A_THREAD * sum(self._client.nthreads().values()))
+        self.settings = replace(settings, batch_size=ahead, queue_size=ahead + 1)
+
+    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
+        if not utterance.segment.runs:  # a pause needs no model
+            return super().submit(utterance, background, fresh=fresh)
+        task = Task(utterance, key_of(utterance), background, keep=False)
+        # A worker reads a preset from its own copy of the model; a saved voice has to travel.
+        arrays = {} if utterance.voice.kind == "preset" else utterance.voice.arrays()
+        packed = replace(utterance, voice=replace(utterance.voice, arrays=functools.partial(dict, arrays)))
+        if self._client.status != "running":
+            raise self._lost()
+        self._futures[task] = self._client.submit(speak, packed, _release(), pure=False)
+        return task
+
+    def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
+        if not task.done:
+            phrase = self._wait_for(self._futures[task], gave_up)
+            del self._futures[task]
+            task.pieces, task.report.warnings, task.done = [phrase.samples], list(phrase.warnings), True
+        return task.pieces[index] if index < len(task.pieces) else None
+
+    def leave(self, background: bool, tasks: list[Task]) -> None:
+        for task in tasks:
+            self._futures.pop(task, None)  # Dask drops work that nobody holds
+        super().leave(background, [])
+
+    def close(self) -> None:
+        self._futures.clear()
+        self._client.close()
+        super().close()
+
+    def _wait_for(self, future: Any, gave_up: Callable[[], bool]) -> Phrase:
+        """If a worker dies, Dask gives its sentences to the others."""
+        while not gave_up():
+            try:
+                phrase: Phrase = future.result(PATIENCE_SECONDS)
+            except TimeoutError:
+                self._note_if_deserted()
+            except SpeechError:
+                raise
+            except self._dask.KilledWorker as error:
+                raise SpeechError("Every worker that tried it died. They may be short of memory.") from error
+            except (CancelledError, OSError) as error:
+                raise self._lost() from error
+            except Exception as error:
+                raise Unavailable(
+                    f"The cluster cannot run the job ({type(error).__name__}: {error}). "
+                    "Its scheduler and workers need this release of CosyVoice Lite."
+                ) from error
+            else:
+                return phrase
+        raise Cancelled("The job was stopped.")
+
+    def _note_if_deserted(self) -> None:
+        if self._client.status != "running":
+            raise self._lost()
+        if not self._client.nthreads():
+            self._notify(f"The cluster at {self._address} has no workers. Waiting for one to join.")
+
+    def _lost(self) -> Unavailable:
+        return Unavailable(
+            f"Lost the Dask scheduler at {self._address}. Run the same command again to resume."
+        )
+
+
+class Worker:
+    """What a Dask worker's threads share: one scheduler, under the worker's own settings."""
+
+    _lock = threading.Lock()
+    _instance: "Worker | None" = None
+
+    def __init__(self) -> None:
+        self.scheduler = Scheduler(load_settings(), NO_CACHE)
+        self._folders: dict[Path, ModelFolder] = {}
+
+    @classmethod
+    def get(cls) -> "Worker":
+        with cls._lock:
+            cls._instance = cls._instance or cls()
+            return cls._instance
+
+    def own_copy(self, wanted: Model) -> Model:
+        """The very same model, from this worker's models folder or from the path that the job has it at."""
+        home = self.scheduler.settings.models
+        for path in (home, wanted.folder.parent):
+            for model in self._folders.setdefault(path, ModelFolder(path)).usable():
+                if model.revision == wanted.revision:
+                    return model
+        raise Unavailable(
+            f"A worker lacks the model {wanted.name}, or has another version of it. "
+            f"Copy the folder {wanted.folder} into {home} on each worker."
+        )
+
+
+def speak(utterance: Utterance, release: str) -> Phrase:
+    """Runs on a worker."""
+    if release != _release():
+        raise Unavailable(f"A worker has CosyVoice Lite {_release()}, and this job needs {release}.")
+    worker = Worker.get()
+    model = worker.own_copy(utterance.voice.model)
+    voice = replace(utterance.voice, model=model)
+    if voice.kind == "preset":
+        voice = next(each for each in presets(model) if each.name == voice.name)
+    task = worker.scheduler.submit(replace(utterance, voice=voice), True, fresh=True)
+    index = 0
+    while worker.scheduler.read(task, index, lambda: False) is not None:
+        index += 1
+    return task.phrase()
+
+
+@functools.cache
+def _release() -> str:
+    return importlib.metadata.version("cosyvoice-lite")

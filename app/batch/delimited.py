@@ -1,0 +1,101 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from .columns import (
+    COLUMNS,
+    HEADER_WITHIN,
+    Row,
+    column_of,
+    find_header,
+    items_below,
+    known_columns,
+    no_header,
+)
+from .item import Item, Notify
+from .text_file import TextFile
+
+SEPARATORS = ",;\t|，"
+LONGEST_CELL = 2_000_000  # characters; it also bounds how far an unclosed quote is followed
+
+
+def find_layout(file: TextFile) -> tuple[str, Row] | None:
+    """The separator under which the header names the most columns, and that header."""
+    headers = ((each, find_header(_rows(islice(file, 4 * HEADER_WITHIN), each))) for each in SEPARATORS)
+    found = [(separator, header) for separator, header in headers if header]
+    return max(found, key=lambda each: (known_columns(each[1]), len(each[1].cells)), default=None)
+
+
+def read_delimited(file: TextFile, notify: Notify) -> Iterator[Item]:
+    if not (layout := find_layout(file)):
+        raise no_header(file.name, _rows(file, ","))
+    separator, header = layout
+    return items_below(header, (_fitted(row, header, separator) for row in _rows(file, separator)), notify)
+
+
+def _fitted(row: Row, header: Row, separator: str) -> Row:
+    """Surplus cells mean a separator inside unquoted text, which must not be cut short there."""
+    width = len(header.cells)
+    if width == 1:
+        return row._replace(cells=[separator.join(row.cells).rstrip(separator)])
+    names = [column_of(cell) for cell in header.cells]
+    while not names[-1]:
+        names.pop()
+    # The rest of a text would be noticed in a column that is used, but not in another.
+    unchecked = any(name not in COLUMNS for name in names[names.index("text") + 1 :][:1])
+    if any(map(str.strip, row.cells[len(names) :])) or (unchecked and len(row.cells) > width):
+        problem = f"It has more cells than the header. Put text that holds {separator!r} in double quotes."
+        return row._replace(problem=row.problem or problem)
+    return row
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """Quoted cells may span lines, but one stray quote spoils only its own line."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    numbered = enumerate(lines, 1)
+    put_back: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        while entry := (put_back.popleft() if put_back else next(numbered, None)):
+            taken.append(entry)
+            yield entry[1]
+
+    while True:
+        taken.clear()
+        try:
+            cells = next(csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True), None)
+        except csv.Error:
+            put_back.extendleft(reversed(taken[1:]))
+            yield _badly_quoted(*taken[0], separator)
+            continue
+        if cells is None:
+            return
+        number, line = taken[0]
+        if len(taken) == 1 and '"' not in line:  # as typed, with the spaces after a text's own commas
+            cells = line.rstrip("\n").split(separator)
+        if not line.startswith("```"):  # the fence around a table copied from a chat
+            yield Row(f"line {number}", cells)
+
+
+def _badly_quoted(number: int, line: str, separator: str) -> Row:
+    """Programs that write TSV, and people, leave a text's own quotes as they are: "Hello," she said."""
+    cells = [""]
+    for part in line.rstrip("\n").split(separator):
+        cells[-1] += part
+        if cells[-1].count('"') % 2 and cells[-1].lstrip().startswith('"'):
+            cells[-1] += separator
+        else:
+            cells.append("")
+    if cells[-1]:
+        return Row(f"line {number}", cells, "It has a double quote that is never closed.")
+    return Row(f"line {number}", [_unquoted(cell.strip()) for cell in cells[:-1]])
+
+
+def _unquoted(cell: str) -> str:
+    inner = cell[1:-1]
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if quoted else cell

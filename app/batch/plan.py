@@ -1,0 +1,92 @@
+"""A job's rows, their file names and what became of them, kept on disk so that memory stays flat.
+
+The input is read once, at the start: it may be edited while the job runs.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from .item import Item
+from .names import bare_id, folded, stem_of
+
+
+class Entry(NamedTuple):
+    number: int
+    item: Item
+    stem: str  # of its file's name; empty if another row has that name
+
+
+class Result(NamedTuple):
+    status: str = "pending"  # or "done", "failed"
+    file: str = ""
+    seconds: float = 0.0
+    voice: str = ""
+    message: str = ""
+
+
+def weight_of(text: str) -> int:
+    """Bytes track speaking time across scripts better than characters do."""
+    return len(text.encode(errors="replace"))
+
+
+class Plan:
+    def __init__(self, items: Iterable[Item], taken: str = "") -> None:
+        """`taken` is a stem that no row may have."""
+        self._db = sqlite3.connect("", isolation_level=None)  # a file that goes when the process does
+        self._db.executescript(
+            """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+            CREATE TABLE rows (
+                number INTEGER PRIMARY KEY, item TEXT, stem TEXT, key TEXT UNIQUE, result TEXT
+            );"""
+        )
+        self._taken = folded(taken)
+        self.count = self.weight = 0
+        for item in items:
+            self.count += 1
+            self.weight += weight_of(item.text)
+            self._db.execute("INSERT INTO rows (item, stem) VALUES (?, '')", [json.dumps(vars(item))])
+        self._name_rows()
+
+    def __iter__(self) -> Iterator[Entry]:
+        for number in range(1, self.count + 1):
+            item, stem = self._db.execute("SELECT item, stem FROM rows WHERE number = ?", [number]).fetchone()
+            yield Entry(number, Item(**json.loads(item)), stem)
+
+    def conclude(self, entry: Entry, result: Result) -> None:
+        self._db.execute("UPDATE rows SET result = ? WHERE number = ?", [json.dumps(result), entry.number])
+
+    def results(self) -> Iterator[tuple[Entry, Result]]:
+        for number, item, stem, result in self._db.execute("SELECT number, item, stem, result FROM rows"):
+            yield Entry(number, Item(**json.loads(item)), stem), Result(*json.loads(result or "[]"))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _name_rows(self) -> None:
+        """Ids that are fit to be names choose first, so that no name that we make up takes one's place."""
+        for as_typed in (True, False):
+            for number, item, named in self:
+                stem = stem_of(item, number, self.count)
+                if not named and (stem == bare_id(item.id)) == as_typed:
+                    while not item.id and self._owner(stem):
+                        stem += "_"
+                    self._claim(number, item, stem)
+
+    def _claim(self, number: int, item: Item, stem: str) -> None:
+        if owner := self._owner(stem):
+            problem = item.problem or f"Its id {item.id[:60]!r} would overwrite {owner}. Give it another."
+            refused = json.dumps(vars(replace(item, problem=problem)))
+            self._db.execute("UPDATE rows SET item = ? WHERE number = ?", [refused, number])
+        else:
+            self._db.execute(
+                "UPDATE rows SET stem = ?, key = ? WHERE number = ?", [stem, folded(stem), number]
+            )
+
+    def _owner(self, stem: str) -> str | None:
+        if folded(stem) == self._taken:
+            return "the input file"
+        row = self._db.execute("SELECT item FROM rows WHERE key = ?", [folded(stem)]).fetchone()
+        return f"the file of {json.loads(row[0])['place']}" if row else None

@@ -1,0 +1,111 @@
+"""Which kind of file a job is, and the items in it."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from ...runtime.errors import BadInput, NotFound
+from .chapters import chapters
+from .columns import known_columns
+from .delimited import find_layout, read_delimited
+from .epub import epub_sections
+from .item import Item, Notify
+from .json_lines import read_json
+from .plain_book import plain_sections, why_a_book
+from .text_file import TextFile
+
+KINDS = ("table", "lines", "book")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+SUFFIX_KINDS = dict.fromkeys((".csv", ".tsv", *JSON_SUFFIXES), "table") | dict.fromkeys(
+    MARKDOWN_SUFFIXES, "book"
+)
+ZIP = b"PK\x03\x04"
+OTHER_FILES = {
+    ZIP: "a damaged or unknown kind of zip archive",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "an RTF document",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
+    b"\x1f\x8b": "a gzip archive",
+    b"RIFF": "a media file",
+    b"<!doctype html": "a web page",
+    b"<!DOCTYPE html": "a web page",
+    b"<html": "a web page",
+}
+
+
+def read_items(
+    path: Path, notify: Notify, *, kind: str | None = None, encoding: str | None = None, books: bool = True
+) -> Iterator[Item]:
+    """At least one item, read lazily. Without `books`, plain text is never guessed to be one."""
+    if not path.exists():
+        raise NotFound(f"There is no file {path}.")
+    if not path.is_file():
+        raise BadInput(f"{path} is a {'folder' if path.is_dir() else 'pipe or device'}, not a file.")
+    items = _archive_items(path, notify) or _text_items(TextFile(path, encoding), notify, kind, books)
+    first = next(items, None)
+    if first is None:
+        raise BadInput(f"{path.name} has nothing to say: it is empty, or has only a header.")
+    return chain([first], items)
+
+
+def _archive_items(path: Path, notify: Notify) -> Iterator[Item] | None:
+    """None for a text file. The content decides, since a suffix may lie."""
+    with path.open("rb") as file:
+        head = file.read(20)
+    if head.startswith(ZIP):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            if "META-INF/container.xml" in archive.NameToInfo:
+                return chapters(epub_sections(path))
+            if any(name.startswith("xl/") for name in archive.namelist()):
+                from .workbook import read_workbook
+
+                return read_workbook(path, notify)
+    what = next((what for mark, what in OTHER_FILES.items() if head.startswith(mark)), None)
+    if what or path.suffix.lower() in (".xlsx", ".epub"):
+        raise BadInput(
+            f"{path.name} is {what or 'empty, damaged or misnamed'}. "
+            "Save it as CSV, xlsx, JSON Lines, plain text, Markdown or EPUB."
+        )
+    return None
+
+
+def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -> Iterator[Item]:
+    suffix = file.path.suffix.lower()
+    kind = kind or SUFFIX_KINDS.get(suffix) or _guess_kind(file, notify, books)
+    if kind == "table":
+        return (read_json if suffix in JSON_SUFFIXES or _is_json(file) else read_delimited)(file, notify)
+    if kind == "lines":
+        return (Item(f"line {number}", line.strip()) for number, line in enumerate(file, 1) if line.strip())
+    if suffix in MARKDOWN_SUFFIXES:
+        from .markdown_book import markdown_sections
+
+        return chapters(markdown_sections(file))
+    return chapters(plain_sections(file))
+
+
+def _guess_kind(file: TextFile, notify: Notify, books: bool) -> str:
+    if _is_json(file) or _has_header(file):
+        return "table"
+    if not books:
+        return "lines"
+    if reason := why_a_book(file):
+        notify(f"Reading {file.name} as a book, since {reason}. For a file from each line, add --as lines.")
+        return "book"
+    notify(f"Reading {file.name} as a list, with a file from each line. If it is prose, add --as book.")
+    return "lines"
+
+
+def _is_json(file: TextFile) -> bool:
+    return any(line.lstrip().startswith('{"') for line in islice(file, 3))
+
+
+def _has_header(file: TextFile) -> bool:
+    """The word "text" in some line of prose does not make a table."""
+    if not (layout := find_layout(file)):
+        return False
+    _, header = layout
+    bare_names = all(len(cell.split()) <= 1 for cell in header.cells)
+    return known_columns(header) > 1 or (header.place == "line 1" and bare_names)

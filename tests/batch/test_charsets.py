@@ -1,0 +1,62 @@
+import codecs
+
+import pytest
+
+from cosyvoice_lite.app.batch.charsets import decode_text
+from cosyvoice_lite.runtime.errors import BadInput
+
+SAVED = [
+    ("你好", "gbk"),
+    ("请在黄线后排队等候。", "gbk"),
+    ("各位旅客請注意，列車即將進站。", "gbk"),
+    ("刘䶮是南汉的开国皇帝。", "gb18030"),
+    ("歡迎光臨", "big5"),
+    ("許功蓋，這是測試語音。", "big5"),  # their second bytes are backslashes
+    ("ありがとう", "shift_jis"),
+    ("①番線の電車は東京駅に止まります。", "cp932"),
+    ("今日はいい天気ですね。", "euc_jp"),
+    ("안녕하세요, 반갑습니다.", "euc_kr"),
+    ("It’s “naïve” — 20°C at the café, £5.", "cp1252"),
+    ("Größe", "cp1252"),
+    ("Informação", "cp1252"),
+    *(
+        (text, codec)
+        for text in ("Hello.", "你好，这是测试语音。")
+        for codec in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+    ),
+    ("padded\0", "utf-8"),
+]
+
+
+@pytest.mark.parametrize(("text", "codec"), SAVED)
+@pytest.mark.parametrize("above", ["", "id,text\r\n"])
+def test_the_encoding_is_found(text, codec, above):
+    assert decode_text(f"{above}{text}\n".encode(codec), "f") == f"{above}{text}\n"
+
+
+def test_the_encoding_is_found_far_into_a_file():
+    text = "plain words\n" * 20_000 + "欢迎光临，请稍等。\n"
+    assert decode_text(text.encode("gbk"), "f") == text
+
+
+def test_a_close_call_shows_the_readings_and_takes_an_answer():
+    data = "东京".encode("gbk")
+    with pytest.raises(BadInput, match=r"ambiguous.*gbk \('东京'\).*--encoding"):
+        decode_text(data, "f")
+    assert decode_text(data, "f", "GB2312") == "东京"
+
+
+@pytest.mark.parametrize(
+    ("data", "given", "message"),
+    [
+        ("你好\n世界\n".encode() + b"caf\xe9 au lait\n", None, "Line 3 of f is not valid utf-8"),
+        ("Привет, как дела? Это тест.".encode("cp1251"), None, "not text in an encoding"),
+        (codecs.BOM_UTF16_LE + b"a\0b", None, "not valid utf-16"),
+        (b"caf\xe9", "utf-8", "Line 1"),
+        (b"a", "klingon", "Unknown encoding"),
+        (b"a", "base64", "Unknown encoding"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_with_the_cause(data, given, message):
+    with pytest.raises(BadInput, match=message):
+        decode_text(data, "f", given)
