@@ -10,6 +10,7 @@ from ..runtime.errors import BadInput
 from ..runtime.files import naming_full_disk
 from ..runtime.models import Preset
 from . import passes
+from .sources import check_present
 from .store import Description
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
@@ -59,12 +60,11 @@ def _convert_graph(source: Path, target: Path) -> None:
 
 
 def _convert_voice(path: Path, target: Path) -> Preset:
+    check_present(path)
     size = path.stat().st_size
     styles = np.fromfile(path, "<f4", MOST_PHONEMES * STYLE_SIZE)
     if size % (4 * STYLE_SIZE) or len(styles) < MOST_PHONEMES * STYLE_SIZE or not np.isfinite(styles).all():
-        raise BadInput(
-            f"{path} is truncated, is a git-lfs pointer or is not a Kokoro voice. Download it again."
-        )
+        raise BadInput(f"{path} is truncated or is not a Kokoro voice. Download it again.")
     file = f"voices/{path.stem}.npz"
     with naming_full_disk(target / file):
         (target / "voices").mkdir(exist_ok=True)

@@ -12,15 +12,12 @@ from onnx.external_data_helper import uses_external_data
 from ..runtime.errors import BadInput
 from ..runtime.files import naming_full_disk
 from ..runtime.sessions import make_session
-
-LFS_POINTER = b"version https://git-lfs"
+from .sources import check_present
 
 
 def load_graph(path: Path, inputs: set[str], kind: str) -> ModelProto:
     """The graph in a user's file, which must take `inputs`."""
-    with path.open("rb") as file:
-        if file.read(len(LFS_POINTER)) == LFS_POINTER:
-            raise BadInput(f"{path} is a git-lfs pointer, not the model. Run: git lfs pull")
+    check_present(path)
     try:
         model = onnx.load(path, format="protobuf", load_external_data=False)
     except DecodeError as error:

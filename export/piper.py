@@ -41,7 +41,7 @@ def wanted(name: str) -> list[str]:
 
 def convert(source: Path, target: Path, name: str | None = None) -> Description:
     """`source` is the .onnx file or a folder that holds it; `name` is what the model will be called."""
-    path = _find_graph(source, name)
+    path = find_graph(source, name)
     config_path = path.with_name(path.name + ".json")
     published = _read_config(config_path)
     try:
@@ -67,7 +67,7 @@ def convert(source: Path, target: Path, name: str | None = None) -> Description:
     return Description("piper", "fp32", sample_rate, (language,), presets, config)
 
 
-def _find_graph(source: Path, name: str | None) -> Path:
+def find_graph(source: Path, name: str | None) -> Path:
     if source.is_file():
         return source.with_suffix("") if source.suffix == ".json" else source
     graphs = sorted(path for path in source.rglob("[!.]*.onnx") if path.is_file())

@@ -76,7 +76,7 @@ def piper(name: str) -> Recipe:
     def convert(source: Path, space: Workspace, progress: Progress) -> Description:
         progress(f"Preparing {name}", 0, 0)
         description = piper.convert(source, space.staging, name)
-        graph = piper._find_graph(source, name)
+        graph = piper.find_graph(source, name)
         return _noting(description, _hashes(graph.parent, [graph, graph.with_name(f"{graph.name}.json")]))
 
     wanted = piper.wanted(name) if piper.is_voice_name(name) else []

@@ -90,7 +90,7 @@ def _knows(character: str, voice: str) -> bool:
 @functools.cache
 def _excuses(voice: str) -> list[str]:
     """How this voice says the first word of "letter 1C2" and of "symbol 265E"."""
-    starts = [commonprefix([_ipa(unknown, voice) for unknown in pair]) for pair in UNKNOWN_PAIRS]
+    starts = [commonprefix([_ipa(unknown, voice) for unknown in pair]) for pair in UNKNOWN_PAIRS]  # noqa: RUF071
     return [start for start in starts if len(start) > 2]
 
 

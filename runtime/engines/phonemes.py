@@ -10,7 +10,7 @@ MOST_QUOTED = 60  # characters of a warning
 
 
 def split(phonemes: str, limit: int) -> Iterator[str]:
-    """Pieces of at most `limit`, near equal in length and cut at the strongest pause. Only spaces are lost."""
+    """Near-equal pieces of at most `limit`, cut at the strongest pause. Only spaces are lost."""
     rest = phonemes.strip()
     while len(rest) > limit:
         even = len(rest) // -(-len(rest) // limit)

@@ -20,6 +20,7 @@ START, BLANK, END = "^", "_", "$"
 MOST_PHONEMES = 400  # at once: memory grows with their number, and the voices were trained on sentences
 NOISE_PER_ID = 1024  # 192 channels for each of a few frames
 PEAK, MOST_GAIN = 0.9, 8.0
+PAUSE_SECONDS = 0.15  # the voices leave almost none after a sentence
 WORKING_MEMORY = 100 * MB
 
 
@@ -43,7 +44,8 @@ class Piper:
             outputs = self.sessions.run(GRAPH, **self._inputs(piece, utterance, random))
             pieces.append(paced(outputs, np.ceil, utterance.speed, self._rate))
         if pieces:
-            yield Step("voice", _levelled(np.concatenate(pieces)))
+            pause = np.zeros(round(PAUSE_SECONDS * self._rate / utterance.speed), np.float32)
+            yield Step("voice", _levelled(np.concatenate([*pieces, pause])))
 
     def _symbols(self, phonemes: str) -> list[str]:
         renamed = self._config["phoneme_map"]

@@ -65,7 +65,7 @@ def phonemise(segment: Segment, *, british: bool = False) -> tuple[str, list[str
         if run.language == "zh":
             phonemes, missed = mandarin.phonemise(run.text)
         elif run.language == "ja":
-            phonemes, missed = japanese.phonemise(run.written or run.text)
+            phonemes, missed = japanese.phonemise((run.written or run.text).strip(), follows_word=bool(parts))
         else:  # this reads any Latin text, and reports the rest
             phonemes, missed = english.phonemise(run.text, british=british)
         parts.append(phonemes)

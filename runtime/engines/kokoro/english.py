@@ -3,6 +3,7 @@
 import re
 
 from .. import espeak
+from .marks import MARKS
 
 # Kokoro has one letter for each diphthong and affricate. Each table is applied in order.
 AMERICAN = (
@@ -45,4 +46,6 @@ def phonemise(text: str, *, british: bool = False) -> tuple[str, list[str]]:
     phonemes = phonemes.replace("c\u0327", "ç")
     for old, new in (BRITISH if british else AMERICAN) + BOTH:
         phonemes = re.sub(old, new, phonemes)
-    return phonemes, unread
+    # espeak passes over a mark with no word before it, as when a run follows one in another language.
+    opening = MARKS.get(text.lstrip()[:1], "")
+    return (opening + phonemes if opening[:1] in ",.!?:;" else phonemes).strip(), unread

@@ -10,7 +10,8 @@ VOWELS = "aiɯeo"
 ROWS = {
     "": "アイウエオ", "k": "カキクケコ", "ɡ": "ガギグゲゴ", "s": "サシスセソ", "ʣ": "ザジズゼゾ",
     "t": "タチツテト", "d": "ダヂヅデド", "n": "ナニヌネノ", "h": "ハヒフヘホ", "b": "バビブベボ",
-    "p": "パピプペポ", "m": "マミムメモ", "j": "ヤ_ユ_ヨ", "ɾ": "ラリルレロ", "β": "ワ____", "v": "ヷヸヴヹヺ",
+    "p": "パピプペポ", "m": "マミムメモ", "j": "ヤ_ユ_ヨ", "ɾ": "ラリルレロ",
+    "β": "ワ____", "v": "ヷヸヴヹヺ",
 }  # fmt: skip
 IRREGULAR = {
     "シ": "ɕi", "ジ": "ʥi", "チ": "ʨi", "ヂ": "ʥi", "ニ": "ɲi", "ヒ": "çi", "フ": "ɸɯ",
@@ -25,10 +26,12 @@ MORA = re.compile(rf"[^ッンー{''.join(SMALL)}][{''.join(SMALL)}]|.")
 KATAKANA = re.compile(f"[ァ-ヺー{UNVOICED}]+")
 
 
-def phonemise(text: str) -> tuple[str, list[str]]:
+def phonemise(text: str, *, follows_word: bool = False) -> tuple[str, list[str]]:
     """The phonemes, with a space after each word, and what could not be read."""
     phonemes, unread = "", []
-    for word in kana.analyse(text):
+    # A particle is known by the word before it, so a noun stands in for one in another language.
+    words = kana.analyse(f"机{text}")[1:] if follows_word and text[:1] in "はへ" else kana.analyse(text)
+    for word in words:
         if KATAKANA.fullmatch(word["pron"]):
             ending = word["pos"] == "助動詞" and not word["pron"].startswith(
                 ("デス", "デシ", "マス", "マシ", "マセ")

@@ -24,5 +24,5 @@ def mark_for(character: str) -> str | None:
     """What stands for a mark or a space. None for anything that has a reading, such as % or a letter."""
     if character in MARKS:
         return MARKS[character]
-    silent = unicodedata.category(character)[0] in "PZM" and character not in "%&@#‰§"
+    silent = unicodedata.category(character)[0] in "PZM" and character not in "%％&＆@＠#＃‰§"
     return " " if silent or character.isspace() else None

@@ -7,22 +7,20 @@ from itertools import pairwise
 from typing import Any
 
 from ...errors import import_extra
-from .polyphones import WORDS, reading_alone
+from .polyphones import corrected
 
 DIGITS = "〇零一二三四五六七八九"
 # After these, and before the next, 一 is a name or a digit rather than a quantity, and keeps its tone.
 ONE_KEEPS_TONE = re.compile(
-    rf"(?<=[第初{DIGITS}十])一|(?<=星期|礼拜)一|一(?=[{DIGITS}月号楼])|(?<=月)一(?=日)"
+    rf"(?<=[第初{DIGITS}十])一|(?<=星期|礼拜)一|一(?=点?[{DIGITS}]|[月号楼])|(?<=月)一(?=日)"
 )
 # Traditional text writes 着 as 著, which simplified text keeps for these words.
 ASPECT_MARKER = re.compile("(?<![显名原巨专编土卓昭论译合所新遗拙])著(?![名作称述者书有])")
-CORRECTED = re.compile("|".join(sorted(WORDS, key=len, reverse=True)))
 
 
 @dataclass
 class Word:
     text: str
-    tag: str  # its part of speech, as jieba writes it
     syllables: list[str]  # such as "lv4", one for each character; empty where it has no known reading
 
 
@@ -31,8 +29,8 @@ def read(han: str) -> list[Word]:
     han = ASPECT_MARKER.sub("着", _simplifier().convert(han))  # both dictionaries are simplified
     tagged = [("", ""), *_library("rjieba").tag(han), ("", "")]
     words = [
-        Word(text, tag, reading_alone(text, before, after) or _look_up(text))
-        for before, (text, tag), after in zip(tagged, tagged[1:], tagged[2:], strict=False)
+        Word(text, corrected(_look_up(text), text, before, after))
+        for before, (text, _), after in zip(tagged, tagged[1:], tagged[2:], strict=False)
     ]
     _change_one_and_not(words)
     _change_third_tones(words)
@@ -40,13 +38,10 @@ def read(han: str) -> list[Word]:
 
 
 def _look_up(word: str) -> list[str]:
-    """The dictionary's reading, with our corrections laid over it."""
     pypinyin = _library("pypinyin")
     syllables = pypinyin.lazy_pinyin(
         word, pypinyin.Style.TONE3, lambda unknown: ["?"] * len(unknown), neutral_tone_with_five=True
     )
-    for found in CORRECTED.finditer(word):
-        syllables[found.start() : found.end()] = WORDS[found[0]].split()
     return ["" if syllable.startswith("?") else syllable for syllable in syllables]
 
 

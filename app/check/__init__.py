@@ -1,0 +1,1 @@
+"""Intelligibility: speak known sentences, have Whisper write them down, and count the errors."""
