@@ -11,7 +11,7 @@ const TRANSLATED_ATTRIBUTES = ["aria-label", "placeholder", "title"];
 export const translated = new Signal();
 export let locale = recall("locale", navigator.language).startsWith("zh") ? "zh" : "en";
 
-export const knows = (key) => key in en;
+export const knows = (key) => key in LOCALES[locale];
 
 export function t(key, values = {}) {
   return LOCALES[locale][key].replace(/\{(\w+)\}/g, (_, name) => values[name]);

@@ -5,7 +5,7 @@ import { Signal } from "./dom.js";
 
 const BUSY_POLL_MS = 1000;
 const RETRY_MS = 4000;
-const MAIN_LANGUAGES = ["zh", "en", "ja", "yue", "ko"];
+export const MAIN_LANGUAGES = ["zh", "en", "ja", "yue", "ko"];
 
 export const library = { voices: null, models: [], catalogue: [], jobs: [], formats: ["wav"], problem: null };
 export const voicesChanged = new Signal();

@@ -39,8 +39,11 @@ export function onSubmit(form, work) {
     event.preventDefault();
     if (form.classList.contains("working")) return;
     form.classList.add("working");
-    await attempt(form.querySelector("[role=alert]"), work);
+    const place = form.querySelector("[role=alert]");
+    await attempt(place, work);
     form.classList.remove("working");
+    const closedMeanwhile = form.closest("dialog:not([open])");
+    if (place.hasChildNodes()) closedMeanwhile?.showModal();
   });
 }
 

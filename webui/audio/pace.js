@@ -24,6 +24,8 @@ export class Pace {
   #saidBytes = 0;
   #saidSeconds = 0;
   #made = 0;
+  #largest = 0;
+  #nextChunk = FIRST_CHUNK_SECONDS;
   #first = null;
   #last;
 
@@ -38,6 +40,8 @@ export class Pace {
 
   arrived(seconds, now) {
     this.#made += seconds;
+    this.#nextChunk = seconds > this.#largest ? 2 * seconds : this.#largest; // chunks grow, up to a point
+    this.#largest = Math.max(this.#largest, seconds);
     this.#last = { at: now, seconds };
     this.#first ??= this.#last;
   }
@@ -64,7 +68,7 @@ export class Pace {
     if (this.factor <= SAFE_FACTOR) return 0;
     const factor = this.factor * MARGIN;
     const left = this.expectedDuration - this.#made;
-    const chunk = Math.min(left, Math.max(FIRST_CHUNK_SECONDS, 2 * this.#last.seconds)); // chunks grow
+    const chunk = Math.min(left, this.#nextChunk);
     const inHand = this.#made - position;
     // Each chunk must be whole before its turn, and the tightest is the next or the last.
     const shortfall = Math.max(chunk * factor, left * factor - (left - chunk)) - inHand;

@@ -9,6 +9,8 @@ import { Track } from "./track.js";
 
 const now = () => performance.now() / 1000;
 
+let lastAutomatic = ""; // the voice that the server last chose
+
 export class Take {
   changed = new Signal();
   working = true;
@@ -41,6 +43,7 @@ export class Take {
   make() {
     return this.#run(async () => {
       const began = now();
+      this.#expect(this.request.voice ?? lastAutomatic); // the server names the voice only with its first audio
       for await (const event of events("api/tts/stream", this.request, this.#abort.signal)) {
         if (event.type === "start") this.#start(event);
         if (event.type === "audio") this.#add(event, now() - began);
@@ -77,6 +80,11 @@ export class Take {
   #start({ voice, sample_rate }) {
     this.voice = voice;
     this.track = new Track(sample_rate);
+    if (!this.request.voice) lastAutomatic = voice;
+    this.#expect(voice);
+  }
+
+  #expect(voice) {
     this.#pace = new Pace(voiceById(voice) ?? { model: voice, live: true }, this.request, now());
   }
 

@@ -57,6 +57,7 @@ export default {
   "gender.female": "女声",
   "gender.male": "男声",
   "kind.clone": "克隆",
+  "kind.imported": "导入",
   "kind.mix": "混合",
 
   "status.idle": "准备就绪",
@@ -97,6 +98,8 @@ export default {
   "lexicon.about": "教所有音色读对人名、品牌和缩写。",
   "lexicon.add": "添加词条",
   "lexicon.empty": "还没有词条。遇到读错的词，就添加一条。",
+  "lexicon.filter": "搜索词条",
+  "lexicon.more": "另有 {count} 条，请通过搜索查找。",
   "lexicon.word": "词语",
   "lexicon.word.example": "单于",
   "lexicon.reading": "读作",
@@ -173,6 +176,7 @@ export default {
   "problem.missing_extra": "请先在服务器上安装所需的扩展。",
   "problem.busy": "服务器正忙，请过几秒再试。",
   "problem.unavailable": "服务器暂时无法处理。请按下方说明操作，或稍后重试。",
+  "problem.installing": "模型仍在安装，请等它就绪后再试。",
   "problem.damaged": "服务器上的文件已损坏，请删除后重新添加。",
   "problem.disk_full": "服务器磁盘已满，请清理后重试。",
   "problem.cancelled": "服务器中止了此请求，请重试。",
@@ -184,4 +188,14 @@ export default {
   "problem.insecure": "浏览器只允许 HTTPS 或 localhost 页面使用麦克风，而本页是普通 HTTP。请改为上传录音。",
   "problem.no_microphone": "没有可用的麦克风。请连接麦克风，或上传录音。",
   "problem.microphone_refused": "请在浏览器的网站设置中允许使用麦克风，或上传录音。",
+
+  // The server describes its catalogue in English.
+  "about.cosyvoice-300m-sft": "CosyVoice，含七个预设音色",
+  "about.cosyvoice-300m-instruct": "CosyVoice，可按指令改变语气",
+  "about.cosyvoice-300m": "CosyVoice，用于从录音克隆音色",
+  "about.kokoro": "Kokoro-82M，含多个预设音色",
+  "about.en_US-ljspeech-medium": "Piper：美式英语女声",
+  "about.en_US-john-medium": "Piper：美式英语男声",
+  "about.en_GB-cori-high": "Piper：英式英语女声",
+  "about.zh_CN-huayan-medium": "Piper：普通话女声",
 };

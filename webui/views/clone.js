@@ -4,7 +4,7 @@ import { Problem, call } from "../api.js";
 import { asWav, record, recordingObstacle } from "../audio/recorder.js";
 import { $, el, fillMenu, option, setIcon } from "../dom.js";
 import { clock, languageName, size, t } from "../i18n.js";
-import { library } from "../library.js";
+import { MAIN_LANGUAGES, library } from "../library.js";
 import { attempt, onSubmit, openDialog, showProblem } from "../notices.js";
 import { saveVoice } from "./voices.js";
 
@@ -18,6 +18,7 @@ export function setUpClone() {
   $("open-clone").onclick = open;
   $("record").onclick = () => (recording ? recording.abort() : (recorded = recordClip()));
   $("clip").onchange = () => $("clip").files.length && setClip($("clip").files[0]);
+  $("clone-form").onreset = () => setClip(null);
   $("clone-dialog").onclose = () => {
     recording?.abort();
     $("clip-audio").pause();
@@ -31,7 +32,7 @@ export function setUpClone() {
 }
 
 function open() {
-  const able = library.voices?.find((voice) => voice.engine === "cosyvoice");
+  const able = library.models.some((model) => model.engine === "cosyvoice");
   if (!able) {
     return showProblem(
       $("voices-problem"),
@@ -39,12 +40,11 @@ function open() {
       el("a", { href: "#models" }, t("models.open")),
     );
   }
-  const named = able.languages.map((code) => option(code, languageName(code)));
+  const named = MAIN_LANGUAGES.map((code) => option(code, languageName(code)));
   fillMenu($("clone-language"), [option("", t("language.detect")), ...named]);
   const obstacle = recordingObstacle();
   $("record").disabled = obstacle !== null;
   $("no-recording").textContent = obstacle && t(`problem.${obstacle}`);
-  setClip(null);
   showRecorder();
   openDialog($("clone-dialog"));
 }

@@ -6,6 +6,9 @@ import { languageName, t, translated } from "../i18n.js";
 import { languages } from "../library.js";
 import { attempt, confirmed, onSubmit, openDialog, toast } from "../notices.js";
 
+const FEW = 8; // words that need no search box
+const MOST_SHOWN = 100;
+
 export const lexiconChanged = new Signal();
 
 let entries = null;
@@ -13,6 +16,7 @@ let editing = null; // the saved entry that the dialog will replace
 
 export function setUpLexicon() {
   $("add-word").onclick = () => correctWord({});
+  $("word-filter").oninput = show;
   onSubmit($("word-form"), save);
   lexiconChanged.on(loadLexicon);
   translated.on(show);
@@ -46,13 +50,11 @@ async function save() {
     reading: $("word-reading").value.trim(),
     language: $("word-language").value,
   };
-  await call("api/lexicon", { json: entry });
-  if (editing && (editing.word !== entry.word || editing.language !== entry.language)) {
-    // The server decides which spellings are one word, so see whether the old entry is still there.
-    const { entries } = await call("api/lexicon");
-    if (entries.some(({ word, language }) => word === editing.word && language === editing.language))
-      await erase(editing);
-  }
+  const saved = await call("api/lexicon", { json: entry });
+  // An edit of the word or its language may have made a second entry beside the old one.
+  const isOld = ({ word, language }) => word === editing.word && language === editing.language;
+  const untouched = (other) => isOld(other) && other.reading === editing.reading;
+  if (editing && !isOld(entry) && saved.entries.some(untouched)) await erase(editing);
   $("word-dialog").close();
   toast(t("lexicon.saved", entry));
   lexiconChanged.emit();
@@ -73,7 +75,13 @@ async function remove(entry) {
 
 function show() {
   $("no-entries").hidden = entries?.length !== 0;
-  fill($("entries"), (entries ?? []).map(row));
+  if (!entries) return;
+  const wanted = $("word-filter").value.trim().toLowerCase();
+  const matches = entries.filter(({ word, reading }) => `${word} ${reading}`.toLowerCase().includes(wanted));
+  const count = matches.length - MOST_SHOWN;
+  const more = count > 0 && el("li", { class: "hint" }, t("lexicon.more", { count }));
+  $("word-filter").hidden = entries.length <= FEW && !wanted;
+  fill($("entries"), [...matches.reverse().slice(0, MOST_SHOWN).map(row), more]);
 }
 
 function row(entry) {

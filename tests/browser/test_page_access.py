@@ -1,0 +1,63 @@
+"""Every view and dialog, in both themes and languages, on a phone and a desktop."""
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+  .filter(({ impact }) => impact === "serious" || impact === "critical")
+  .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))"""
+OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
+
+
+@pytest.mark.parametrize(("theme", "locale", "width"), [("light", "en-US", 360), ("dark", "zh-CN", 1280)])
+def test_no_serious_findings_and_nothing_overflows(visit, server, axe, theme, locale, width):
+    httpx.post(f"{server.url}/api/lexicon", json={"word": "w" * 80, "reading": "long"}).raise_for_status()
+    page = visit(server.url, color_scheme=theme, locale=locale, viewport={"width": width, "height": 740})
+    page.evaluate(axe)
+    expect(page.locator("html")).to_have_attribute("data-theme", theme)
+    expect(page.locator("#speak span")).to_have_text("Speak" if locale == "en-US" else "朗读")
+
+    def check(ready):
+        expect(page.locator(ready).first).to_be_visible()
+        assert page.evaluate(FINDINGS) == [], ready
+        assert page.evaluate(OVERFLOW) <= 0, ready
+
+    page.click("#speak")
+    check("#speak-problem .notice")
+    page.select_option("#voice", page.locator("option[value^=en_US]").get_attribute("value"))
+    page.click("#example")
+    page.click("#reading summary")
+    page.click("#speak")
+    page.click("#as-curl summary")
+    check("#downloads")
+    page.click("a[href='#voices']")
+    check(".tiles")
+    for name in ("clone", "mix"):
+        page.click(f"#open-{name}")
+        check(f"#{name}-dialog")
+        page.keyboard.press("Escape")
+    page.click("a[href='#lexicon']")
+    check("#entries li")
+    page.click("#add-word")
+    check("#word-dialog")
+    page.keyboard.press("Escape")
+    page.click("a[href='#models']")
+    check("#catalogue li")
+    page.locator("#installed button").first.click()
+    check("#confirm-dialog")
+
+
+def test_the_language_and_theme_are_kept_and_newer_storage_is_left_alone(visit, server):
+    newer = """localStorage["cosyvoice-lite.draft"] ??= '{"format":2,"value":{"text":"later"}}'"""
+    page = visit(server.url, script=newer)
+    expect(page.locator("#text")).to_have_value("")
+    page.fill("#text", "Hello.")
+    page.get_by_role("button", name="Dark theme").click()
+    page.get_by_role("button", name="中文").click()
+    page.reload()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
+    expect(page.get_by_role("button", name="深色主题")).to_have_attribute("aria-pressed", "true")
+    assert "later" in page.evaluate("localStorage['cosyvoice-lite.draft']")

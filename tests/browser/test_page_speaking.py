@@ -1,0 +1,266 @@
+"""Speaking: streaming, stopping, seeking, keeping the result, and what goes wrong."""
+
+import io
+import json
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from playwright.sync_api import expect
+
+from support.server import running_server, wait_until
+
+pytestmark = pytest.mark.slow
+
+PIPER = "en_US-tiny-low"
+SENTENCES = ["The first sentence is here.", "A second one follows it.", "And the third is the last."]
+TEXT = " ".join(SENTENCES)
+
+# Lets the server's own lines through to the page only as `allowed` rises: a voice as slow as the test likes.
+GATE = """
+window.allowed = 0;
+const realFetch = fetch;
+window.fetch = async (url, options) => {
+  const response = await realFetch(url, options);
+  if (!url.endsWith("/stream")) return response;
+  const lines = (await response.text()).split(/(?<=\\n)/);
+  let sent = 0;
+  return new Response(new ReadableStream({
+    async pull(controller) {
+      while (sent >= allowed) await new Promise((resolve) => setTimeout(resolve, 20));
+      if (sent === lines.length || window.cut) return controller.close();
+      const bytes = new TextEncoder().encode(lines[sent++]);
+      controller.enqueue(bytes.slice(0, 99));
+      controller.enqueue(bytes.slice(99));
+    },
+  }));
+};
+"""
+# Notes every block that is handed to Web Audio; `heard()` plays them as scheduled into one array.
+LISTEN = """
+window.blocks = [];
+const realStart = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (when) {
+  blocks.push({ when, buffer: this.buffer });
+  realStart.call(this, when);
+};
+window.heard = async () => {
+  const rate = blocks[0].buffer.sampleRate;
+  const length = blocks.reduce((sum, { buffer }) => sum + buffer.length, 0);
+  const first = Math.round(blocks[0].when * rate);
+  const context = new OfflineAudioContext(1, first + length, rate);
+  for (const { when, buffer } of blocks) {
+    const source = new AudioBufferSourceNode(context, { buffer });
+    source.connect(context.destination);
+    realStart.call(source, when);
+  }
+  return { rate, samples: [...(await context.startRendering()).getChannelData(0).slice(first)] };
+};
+"""
+
+
+def speak(page, text, voice=PIPER):
+    page.select_option(
+        "#voice", page.locator(f"#voice option[value^='{voice}']").first.get_attribute("value")
+    )
+    page.fill("#text", text)
+    page.press("#text", "Control+Enter")
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.click(button)
+    return download.value.path().read_bytes()
+
+
+def test_what_is_played_is_the_file_with_no_seams(visit, server):
+    page = visit(server.url, script=LISTEN)
+    speak(page, TEXT)
+    expect(page.locator("#status")).to_have_text("Ready to play")
+    expect(page.locator("#transcript span")).to_have_text(SENTENCES)
+    expect(page.locator("#first-audio")).to_contain_text(" s")
+    assert float(page.inner_text("#factor")) >= 0
+
+    # Again, now that it is all here, so that a busy machine cannot make the player wait for more.
+    page.evaluate("blocks.length = 0")
+    page.click("#play")
+    expect(page.locator("#status")).to_have_text("Ready to play")
+    heard = page.evaluate("heard()")
+    samples, rate = soundfile.read(io.BytesIO(downloaded(page, "#download")), dtype="float32")
+    expected = soxr.resample(samples, rate, heard["rate"])
+    assert abs(len(expected) - len(heard["samples"])) <= 1
+    length = len(expected) - 1
+    # The two resamplers differ only near the top of the band.
+    error = soxr.resample(np.float32(heard["samples"][:length]) - expected[:length], heard["rate"], 16_000)
+    assert np.abs(expected).max() > 0.1
+    assert np.abs(error).max() < 0.005
+
+
+def test_sound_starts_before_the_rest_has_come(visit, server):
+    page = visit(server.url, script=GATE + LISTEN)
+    speak(page, TEXT)
+    expect(page.locator("#status")).to_have_text("Making speech…")
+    page.evaluate("allowed = 2")
+    wait_until(lambda: page.evaluate("blocks.length"), "the first sound")
+    expect(page.locator("#transcript span")).to_have_text(SENTENCES[:1])
+    expect(page.locator("#downloads")).to_be_hidden()
+    page.evaluate("allowed = 99")
+    expect(page.locator("#transcript span")).to_have_text(SENTENCES)
+    expect(page.locator("#downloads")).to_be_visible()
+
+
+def test_a_voice_known_to_be_slow_buffers_and_says_how_long(visit, server):
+    paces = {"format": 1, "value": {f"{PIPER} ": {"factor": 40, "secondsPerByte": 0.075}}}
+    known = f"localStorage['cosyvoice-lite.paces'] = '{json.dumps(paces)}';"
+    page = visit(server.url, script=GATE + LISTEN + known)
+    speak(page, TEXT)
+    expect(page.locator("#status")).to_contain_text("Plays in about")
+    page.evaluate("allowed = 2")
+    expect(page.locator("#transcript span")).to_have_count(1)
+    assert page.evaluate("blocks.length") == 0
+    page.get_by_role("button", name="Play now").click()
+    wait_until(lambda: page.evaluate("blocks.length"), "the first sound")
+
+
+@pytest.mark.parametrize("factor", [0.9, 1.5, 3, 8])
+def test_once_a_voice_is_learned_the_wait_is_enough_and_not_much_more(visit, server, factor):
+    simulate = """async (factor) => {
+      const { Pace } = await import("/ui/audio/pace.js");
+      const chunks = [0.8, 1.6, 3.2, 3.2, 3.2, 3.2, 3.2, 1.6];
+      let made = 0;
+      const arrivals = chunks.map((seconds) => ({ from: made, seconds, at: (made += seconds) * factor }));
+      let start;
+      for (let request = 0; request < 2; request++) {
+        const pace = new Pace({ model: "slow", live: false }, { text: "x".repeat(250) }, 0);
+        const due = [...arrivals];
+        start = Infinity;
+        for (let now = 0; due.length; now += 0.05) {
+          if (due[0].at <= now) pace.arrived(due.shift().seconds, now);
+          if (now >= arrivals[0].at && (!due.length || pace.wait(0, now) === 0)) start = Math.min(start, now);
+        }
+        pace.learn(made * factor);
+      }
+      return { start, needed: Math.max(...arrivals.map(({ at, from }) => at - from)) };
+    }"""
+    times = visit(server.url).evaluate(simulate, factor)
+    assert times["needed"] <= times["start"] <= 1.15 * times["needed"] + 3
+
+
+def test_stop_cancels_the_work_on_the_server(visit, server):
+    page = visit(server.url)
+    speak(page, " ".join(f"This is sentence {n}." for n in range(500)), "cosyvoice")
+    expect(page.locator("#transcript span").first).to_be_visible()
+    page.click("#stop")
+    expect(page.locator("#status")).to_have_text("Stopped")
+    wait_until(lambda: "cancelled" in server.log(), "the server to cancel")
+    expect(page.locator("#speak-problem")).to_be_empty()
+    expect(page.locator("#recent")).to_be_hidden()
+    expect(page.locator("#speak")).to_be_focused()
+
+
+def test_seeking_moves_the_highlight(visit, server):
+    page = visit(server.url)
+    speak(page, TEXT)
+    expect(page.locator("#status")).to_have_text("Ready to play")
+    spoken, waveform = page.locator("#transcript [aria-current]"), page.get_by_role("slider", name="Position")
+    waveform.press("Home")
+    expect(spoken).to_have_text(SENTENCES[0])
+    waveform.click()
+    expect(spoken).to_have_text(SENTENCES[1])
+    page.locator("#transcript span").last.click()
+    expect(spoken).to_have_text(SENTENCES[2])
+    waveform.press("End")
+    expect(spoken).to_have_count(0)
+
+
+def test_downloads_and_the_curl_command_give_the_same_audio(visit, server, tmp_path):
+    text = """It's "quoted", $HOME and `date` & <b>bold</b> \\ too!\nA second line."""
+    page = visit(server.url.replace("127.0.0.1", "localhost"))
+    page.fill("#speed", "1.5")
+    speak(page, text)
+    page.select_option("#format", "flac")
+    saved, _ = soundfile.read(io.BytesIO(downloaded(page, "#download")))
+    assert b"A second line." in downloaded(page, "#srt")
+    assert downloaded(page, "#vtt").startswith(b"WEBVTT")
+
+    command = page.text_content("#curl")
+    echoed = subprocess.run(["sh", "-c", f'curl() {{ printf %s "$6"; }}; {command}'], capture_output=True)
+    assert json.loads(echoed.stdout) | {"voice": ""} == {
+        "text": text,
+        "voice": "",
+        "speed": 1.5,
+        "format": "flac",
+    }
+    subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, capture_output=True)
+    decode = ["ffmpeg", "-v", "error", "-i", tmp_path / "speech.flac", "-f", "f64le", "-"]
+    again = np.frombuffer(subprocess.run(decode, check=True, capture_output=True).stdout)
+    np.testing.assert_allclose(again, saved, atol=1e-4)
+
+
+def test_a_recent_result_survives_a_reload_and_is_made_again_once_expired(visit, server):
+    page = visit(server.url, refusals=[404])
+    speak(page, "<img src=x> Keep this one.")
+    result = page.locator(".result")
+    expect(result).to_contain_text("<img src=x> Keep this one.")
+    page.reload()
+    expect(page.locator("#text")).to_have_value("<img src=x> Keep this one.")
+    result.click()
+    expect(page.locator("#transcript")).to_contain_text("Keep this one.")
+
+    page.route("**/static/*", lambda route: route.continue_(url=f"{server.url}/static/{'0' * 32}.wav"))
+    result.click()
+    expect(page.locator("#deck-problem")).to_contain_text("Speak the text again")
+    expect(result).to_contain_text("Expired")
+    result.click()
+    expect(result).not_to_contain_text("Expired")
+    expect(page.locator("#downloads")).to_be_visible()
+
+
+def test_errors_say_what_to_do(visit, server):
+    page = visit(server.url, refusals=[400, "ERR_FAILED"])
+    problem = page.locator("#speak-problem")
+    speak(page, "  ")
+    expect(problem).to_contain_text("Type or paste some text")
+    speak(page, "안녕하세요")
+    expect(problem).to_contain_text("Choose another voice")
+    expect(problem).to_contain_text("does not speak ko")
+    page.route("**/stream", lambda route: route.abort())
+    speak(page, "Hello.")
+    expect(problem).to_contain_text("Check that it is running")
+    expect(page.locator("#stop")).to_be_disabled()
+
+
+def test_a_stream_that_is_cut_short_is_an_error(visit, server):
+    page = visit(server.url, script=GATE)
+    speak(page, TEXT)
+    page.evaluate("allowed = 2")
+    expect(page.locator("#transcript span")).to_have_count(1)
+    page.evaluate("cut = true; allowed = 99")
+    expect(page.locator("#speak-problem")).to_contain_text("Cannot reach the server")
+    expect(page.locator("#recent")).to_be_hidden()
+
+
+def test_the_key_is_asked_for_and_never_shown(visit, models_with, tiny_piper, tmp_path):
+    with running_server(models_with(tiny_piper), tmp_path, "--api-key", "open-sesame") as server:
+        page = visit(server.url, refusals=[401])
+        key = page.get_by_label("API key", exact=True)
+        page.get_by_role("button", name="Cancel").click()
+        page.get_by_role("button", name="Enter the key").click()
+        key.fill("钥匙")
+        key.press("Enter")
+        expect(page.get_by_text("That key was refused")).to_be_visible()
+        key.fill("open-sesame")
+        page.get_by_label("Remember it").check()
+        key.press("Enter")
+        expect(page.locator("#server-problem")).to_be_empty()
+
+        page.reload()
+        speak(page, "Hello.")
+        assert downloaded(page, "#download").startswith(b"RIFF")
+        assert "Bearer $COSYVOICE_LITE_API_KEY" in page.text_content("#curl")
+        assert "open-sesame" not in page.content()
+        page.get_by_role("button", name="Forget the API key").click()
+        expect(key).to_be_visible()
+        assert "open-sesame" not in page.evaluate("JSON.stringify(localStorage)")
