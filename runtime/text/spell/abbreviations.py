@@ -51,6 +51,9 @@ OPENERS = """A After All Also An And Any Are As At Be Because Before Both Bring 
     Meanwhile Most My Never Next No Nobody Not Now Of On Once One Only Or Our Please See She Should Since So Some
     Sometimes Still Take Thank Thanks That The Their Then There These They This Those To Today Tomorrow Turn Was We
     Were What When Where Which While Who Why With Would Yes Yesterday Yet You Your""".split()
+REFUSAL = (
+    r"\b(?:said|says?|answered|replied|voted|or|oh|answer (?:is|was)),? "  # before a "no" that is no number
+)
 _OPENER = f"(?:{'|'.join(OPENERS)})"
 _NAME = re.compile(rf" ?(?:[A-Z]\.|(?!{_OPENER}\b|Don['’]t)[A-ZÀ-Þ])")
 _NAMED = re.compile(rf"\b(?:(?!{_OPENER}\b)[A-Z][\w'’]*|\d+(?:st|nd|rd|th)) \Z")
@@ -91,7 +94,7 @@ def ends_in_abbreviation(before: str, after: str) -> bool:
     if word in TITLES and not (word in STREETS and is_street(earlier, following)):
         return word in ("Mr", "Mrs", "Ms", "Dr") or not re.match(rf"{_OPENER}\b(?!\.)", following)
     if re.match(r"[#$€£]?\d", following) and (short in LABELS or word in MONTHS or word in WEEKDAYS):
-        return word != "May"
+        return word != "May" and not (word == "no" and re.search(rf"{REFUSAL}\Z", earlier))
     dotted, initial = "." in word, len(word) == 1 and word.isupper()
     if not following[:1].isupper():
         return bool(following) and (dotted or initial or short in _KNOWN or word in WEEKDAYS)

@@ -8,9 +8,10 @@ from typing import Any
 
 from ...errors import import_extra
 
-_JAPANESE = "々〆〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿豈-\ufaff\U00020000-\U0003134f"
-_LONGEST = 400  # characters at a time: Open JTalk has buffers of a fixed size
-_STRETCH = re.compile(f"[{_JAPANESE}][{_JAPANESE}、。]{{0,{_LONGEST - 1}}}")
+_JAPANESE = "々〆〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿\uf900-\ufaff\U00020000-\U0003134f"
+_STRETCH = re.compile(f"[{_JAPANESE}][{_JAPANESE}、。]*")
+# Open JTalk's buffers have a fixed size. A long text is cut at punctuation, or else where a kanji follows kana.
+_PIECE = re.compile(r".{1,300}\Z|.{1,300}[、。]|.{1,300}[ぁ-ゖ](?=[一-鿿])|.{1,300}", re.DOTALL)
 _lock = threading.Lock()
 
 
@@ -22,16 +23,12 @@ def available() -> bool:
 def analyse(text: str) -> list[dict[str, Any]]:
     """Open JTalk's words for `text`, each with its `string`, `pron`, `pos`, `acc`, `mora_size` and `chain_flag`.
 
-    This is the one way in to Open JTalk. It leaves Sudachi out, whose second dictionary costs memory and breaks
-    about as many readings as it mends (三対二, 表に出る).
+    This is the one way in to Open JTalk: safe from any thread, for text of any length.
     """
-    text = re.sub("[\0\ud800-\udfff]", " ", text)
-    pieces = (text[start : start + _LONGEST] for start in range(0, len(text), _LONGEST))
+    pieces = _PIECE.findall(re.sub("[\0\ud800-\udfff]", " ", text))
     with _lock:
         open_jtalk = import_extra("pyopenjtalk", "ja", "Reading Japanese")
-        return [
-            word for piece in pieces for word in open_jtalk.run_frontend(piece, use_sudachi_kanji_yomi=False)
-        ]
+        return [word for piece in pieces for word in open_jtalk.run_frontend(piece)]
 
 
 def to_kana(text: str) -> str:
@@ -40,17 +37,16 @@ def to_kana(text: str) -> str:
 
 
 def _pronounce(stretch: re.Match[str]) -> str:
-    # A particle is known by the word before it, so a stand-in takes the place of a Latin word or a quotation.
-    follows_word = (
-        stretch.start() > 0
-        and re.match("[はへを]", stretch[0])
-        and stretch.string[stretch.start() - 1] not in "「『（( 、。！？!?"
-    )
-    words = analyse("机" + stretch[0])[1:] if follows_word else analyse(stretch[0])
-    return "".join(_sound(word) for word in words) or stretch[0]
+    # A particle is known by the noun before it, so one stands in for a Latin word or a quotation.
+    before = stretch.string[max(0, stretch.start() - 2) : stretch.start()]
+    if stretch[0][0] in "はへ" and re.search(r"[\w」』)）”] ?\Z", before):
+        words = analyse("机" + stretch[0])[1:]
+    else:
+        words = analyse(stretch[0])
+    return "".join(map(_sound, words)) or stretch[0]
 
 
 def _sound(word: dict[str, Any]) -> str:
     """A word that has no reading stays as it was written, so that a voice can report it."""
     sound: str = word["pron"].replace("’", "")  # the mark of a whispered vowel
-    return sound if re.search("[ァ-ヺ]", sound) else str(word["string"])
+    return sound if re.search("[ァ-ヺー]", sound) else str(word["string"])

@@ -18,6 +18,9 @@ _NATIVE = r"[\u3040-\u9fff\uac00-\ud7a3]"
 # A range is marked with ~ until its units are placed, since some go before the whole of it: 百分之10~20.
 _AMOUNT = rf"−?{NUMBER}(?:{_MYRIADS})?(?:~−?{NUMBER}(?:{_MYRIADS})?)?"
 _SPAN = "\ue000"  # a range whose ends each have their own unit
+_MODEL = (
+    "[歼殲轰轟运運直苏蘇图圖碳铀鈾碘钴鈷铯銫氦]|米格|伊[尔爾]|[东東][风風]|[红紅]旗|코로나"  # 歼-20, 碳-14
+)
 _RATES = "年月周週日天晚时時小分秒人位个個件次斤吨噸克公千平米升份张張台箱瓶包间間股度泊回枚本월년일인개회박"
 
 rules.replace(_SPAN, "")
@@ -28,16 +31,21 @@ def _roman_numeral(match: Match, words: Wording) -> str | None:
     return None if match[1] in ("X", "V", "L", "XL") else words.number(str(roman_value(match[1])))
 
 
-@rules.on(r"(?:(?<![A-Za-z])(?:No|NO|no)\. ?|[#№] ?)(\d{1,9})(?!\.?\d)[号號番번]?")
+@rules.on(r"(?:(?<![A-Za-z])(?:No|NO|no)\. ?|[#№] ?)(\d{1,9})(?!\.?\d)")
 def _numbered(match: Match, words: Wording) -> str:
     return words.numbered.format(match[1])
+
+
+def _in_address(match: Match) -> bool:
+    return precedes(match, r"\d*(?:번지|番地|室|호)") or follows(match, r"(?:[a-z]|丁目|[로길동] ?)\d*")
 
 
 @rules.on(rf"{START}(\d{{1,3}}) ?[-–] ?(\d{{1,3}}){END}")
 def _score(match: Match, words: Wording) -> str | None:
     if precedes(match, f" ?(?:{words.cues.counter}|{_UNIT})") or in_equation(match):
         return None
-    if near(match, words.cues.score, 6):
+    falls = int(match[1]) >= int(match[2]) and not _in_address(match)  # no range does
+    if falls or near(match, words.cues.score, 6) or follows(match, "(?<![可所])以"):
         return words.number(match[1]) + words.versus + words.number(match[2])
     return None
 
@@ -55,13 +63,12 @@ def _dash(match: Match, words: Wording) -> str | None:
         return words.subtract
     if follows(match, r"[a-z]-?\d*(?<!\d)") and not follows(match, rf"\d ?(?-i:{_UNIT})"):
         return None  # COVID-19
+    if follows(match, _MODEL):
+        return ""
     if dash == "-" and match[0] == " -":
         return " −"
     if follows(match, r"\d"):
-        address = precedes(match, r"\d+(?:번지|番地|室|호)") or follows(
-            match, r"(?:[a-z]|丁目|[로길동] ?)\d+"
-        )
-        return words.hyphen if address and dash == "-" else "~"
+        return words.hyphen if _in_address(match) and dash == "-" else "~"
     below_zero = dash == "-" and precedes(match, r"[\d.]+ ?[°度도]") and not follows(match, "[°度도]C?")
     if (
         follows(match, rf"\d ?(?:{_MYRIADS} ?)?(?:{counter}|{_MYRIADS}|{_UNIT})半?(?:[(（].[)）])?")

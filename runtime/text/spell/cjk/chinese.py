@@ -17,7 +17,7 @@ _MEASURE = either_script(
     """个 位 名 人 只 条 张 本 件 台 辆 架 艘 把 支 枝 根 块 片 份 杯 瓶 碗 盘 盒 箱 包 袋 罐 桶 勺 锅 双 对 套 副 组 队 批 群
     种 类 样 项 门 场 次 遍 趟 回 轮 局 顿 步 句 段 篇 首 部 集 页 册 封 笔 颗 粒 棵 朵 株 头 匹 座 栋 幢 间 层 家 所 户 处
     道 题 节 课 枚 张 幅 盏 扇 面 口 声 下 行 列 排 串 滴 剂 则 起 例 款 票 球 站 圈 倍 成 大 点 天 晚 夜 年 周 星期 小时 钟头
-    分 秒 岁 元 角 毛 蚊 斤 吨 克 米 里 寸 尺 亩 升 度 磅 瓦 伏 安 卡 帕 码 帧 转 室 厅 卫 餐 胎 连 多 百 千 万 亿 兆 公 毫 厘 微
+    分 秒 岁 元 角 毛 蚊 斤 吨 克 米 里 寸 尺 亩 升 度 磅 瓦 伏 安 卡 帕 码 帧 转每 室 厅 卫 餐 胎 连 多 百 千 万 亿 兆 公 毫 厘 微
     纳米 英 平 立方 摄氏 华氏 盎司 加仑 茶匙 汤匙 赫兹 吉赫兹 像素 马力 欧 美元 美金 美分 港元 港币 日元 韩元 澳元 加元 新台币
     卢 啲 樽 碟 嚿 架 个月 GB MB KB TB"""
 )
@@ -27,7 +27,7 @@ _NOT_A_MEASURE = either_script(
 _LABEL = either_script("月 日 号 时 楼 级 班 届 期 章 两 折 余 几 路 线 档 股 字")
 _LINK = r"(?:号码|號碼|号|號|码|碼)?(?:就?是|[为為係]|改成)?"
 _CUES = Cues(
-    counter=f"(?!{_NOT_A_MEASURE}|{either_script('转人工 转分机 转接 下单 安排 回复 行吗 对不对 对吗 大家')})(?:{_MEASURE}|{_LABEL})",
+    counter=f"(?!{_NOT_A_MEASURE}|{either_script('下单 安排 回复 行吗 对不对 对吗 大家')})(?:{_MEASURE}|{_LABEL})",
     code=either_script(
         """验证码 校验码 密码 编码 代码 取件码 取货码 提取码 邀请码 兑换码 确认码 动态码 状态码 错误码 区号 邮编 编号 单号 订单 账号 帐号 账户
         卡号 学号 工号 证号 身份证 护照 序列号 型号 尾号 票号 房号 房间 门牌 车牌 航班 车次 快递 号码 分机 端口 后四位 口令"""
@@ -104,7 +104,7 @@ MANDARIN = Wording(
     mixed="又",
     per="{amount}每{unit}",
     power="的{}次方",
-    numbered="{}号",
+    numbered="第{}",
     version="V",
 )
 CANTONESE = dataclasses.replace(MANDARIN, digits=_digits, money=MANDARIN.money | {"$": "蚊"}, hyphen="之")
@@ -113,7 +113,7 @@ _rules: Rules[[Wording]] = Rules()
 _OF_A_YEAR = either_script("年 学年 财年 赛季 届 级 款 版")
 _LONG_TIME = either_script("了 有 约 近 达 距今 超过 过去 经过 历经 持续 整整 存在")
 
-_rules.replace(r"(?<!\d)0(?=[1-9] ?[月日号號点點时時])", "")
+_rules.replace(rf"{START}0(?=[1-9] ?[月日号號点點时時])", "")
 _rules.replace(r"(?<=[点點时時分])0(?=0[分秒])", "")
 _rules.replace(r"(?<=\d[点點])(?=[1-9]分(?![钟鐘之]))", "0")
 

@@ -35,7 +35,7 @@ def _one_by_one(code: str, words: Wording) -> str:
 
 
 @rules.on(
-    rf"{_ALONE}({_YEAR})([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d|\2\d(?!\d{{3}}))(?:[日号號일]|T(?=\d)|\.(?= ?[(~]))?"
+    rf"{_ALONE}({_YEAR})([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d|\2\d(?!\d{{3}}))(?:[日号號일]|T(?=\d)|\.(?= ?[(~가-힣]))?"
 )
 def _year_first(match: Match, words: Wording) -> str | None:
     if not is_date(match[3], match[4]) or (match[2] == "." and _is_version(match, words)):

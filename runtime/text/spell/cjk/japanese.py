@@ -11,6 +11,16 @@ _DIGITS = "零一二三四五六七八九"
 _MYRIADS = ("", "万", "億", "兆", "京")
 _SPOKEN_DIGITS = "ゼロ イチ ニー サン ヨン ゴー ロク ナナ ハチ キュー".split()
 _ENGLISH = "ゼロ ワン ツー スリー フォー ファイブ シックス セブン エイト ナイン".split()
+# In kanji these would be taken for other words: 十分 is "enough", 五分 is "even odds", 十勝 and 千歳 are places.
+_MISREAD = dict(
+    pair.split(":")
+    for pair in """2分:ニフン 5分:ゴフン 8分:ハップン 9分:キューフン 10分:ジュップン 12分:ジューニフン 8頭:ハットー 9頭:キュートー
+    1000頭:セントー 1000歳:センサイ 4位:ヨンイ 50部:ゴジューブ 1足:イッソク 4足:ヨンソク 100足:ヒャクソク 100名:ヒャクメー
+    1行:イチギョー 3行:サンギョー 100行:ヒャクギョー 9品:キューヒン 7曲:ナナキョク 3代:サンダイ 8代:ハチダイ 3世:サンセー
+    9段:キューダン 4手:ヨンテ 8手:ハッテ 5色:ゴショク 8色:ハッショク 4周:ヨンシュー 10勝:ジュッショー 2面:ニメン 4面:ヨンメン
+    8面:ハチメン 2人前:ニニンマエ""".split()
+)
+_SUFFIXES = {"後": "ゴ", "間": "カン", "目": "メ"}
 _CUES = Cues(
     counter=any_of(
         """年 月 日 時 分 秒 週 か月 ヶ月 カ月 ヵ月 円 ドル 人 名 個 本 枚 冊 台 匹 頭 羽 杯 回 階 件 歳 才 点 度 倍 割 位 泊 部 軒 着 足
@@ -56,7 +66,7 @@ JAPANESE = Wording(
     meridiem=("午前", "午後"),
     point="テン",
     to="から",
-    versus="対",
+    versus="タイ",
     minus="マイナス",
     subtract="ひく",
     below_zero="マイナス",
@@ -85,9 +95,23 @@ _before.replace(rf"{START}119番(?![目地線])", "ヒャクジューキュー�
 
 _rules.replace("〒", "郵便番号")
 _rules.replace("郵便番号[ :：は]?郵便番号", "郵便番号")
-_rules.replace(r"(?<!\d)0(?=\d ?[月日時分秒])", "")
+_rules.replace(rf"{START}0(?=\d ?[月日時分秒])", "")
 _rules.replace(rf"(?<=\d) (?={_CUES.counter})", "")
 _rules.replace(rf"{START}0(?=[時点度])", "零")
+_rules.replace(rf"{START}(?<!\d,)1,?000(?=[万億兆])", "一千")
+
+
+_rules.replace(rf"{START}(?<![\d,億])(?:4万|40,?000)(?![\d,.一-鿿ァ-ヺ])", "ヨンマン")
+_rules.replace(r"(?<=\d)対(?=\d)", "タイ")
+
+
+@_rules.on(
+    rf"{START}(?<!\d[,万千百])({any_of(_MISREAD)})(?!の[\d一二三]|[袖丈咲割類野音周])({any_of(_SUFFIXES)}?)"
+)
+def _easily_misread(match: Match) -> str | None:
+    if match[0] == "8分目" or (len(match[1]) == 2 and follows(match, "時")):
+        return None
+    return _MISREAD[match[1]] + _SUFFIXES.get(match[2], "")
 
 
 @_rules.on(r"(?<=[A-Z])\d(?![\d.,])|(?<![\d.])\d(?=[DG](?![A-Za-z]))")

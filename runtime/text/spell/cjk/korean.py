@@ -97,7 +97,7 @@ _before.replace(rf"{START}(\d\d?) ?[-–~〜] ?(?=\d{{1,3}} ?({_NATIVE}|월))", 
 _before.replace(rf"{START}(\d{{1,3}}) ?대 ?(?=\d{{1,3}}(?![\d,.]| ?{_CUES.counter}))", r"\1∶")
 _before.replace(r"(?<![\d.])([3468]\d?|5|10|12)[·ㆍ](\d\d?)(?= ?(?:절|운동|전쟁|민주|혁명|광복))", r"\1 \2")
 
-_rules.replace(r"(?<!\d)0(?=\d ?[월일시분초])", "")
+_rules.replace(rf"{START}0(?=\d ?[월일시분초])", "")
 _rules.replace(rf"{START}6 ?월", "유월")
 _rules.replace(rf"{START}10 ?월", "시월")
 _rules.replace(rf"{START}(?<!\d,)1 ?번 ?째", "첫 번째")

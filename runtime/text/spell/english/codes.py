@@ -3,9 +3,10 @@
 import re
 
 from ..abbreviations import STREETS
-from ..rules import END, START, Match, Rules, any_of, follows, in_equation, precedes
+from ..rules import END, START, Match, Rules, any_of, follows, in_equation, near, precedes
 from .dates import VERSION_CUE
 from .numbers import COUNTED, cardinal, digits, in_pairs
+from .quantities import UNIT
 
 rules: Rules[[]] = Rules()
 
@@ -25,7 +26,7 @@ _TELEPHONE = (
     r"\b(?:call(?:s|ed|ing)?|dial(?:s|l?ed|l?ing)?|(?:tele)?phone[ds]?|ring|text|fax|mobile|cell|hotline|contact|reach"
     rf"|(?:my|your|her|his|our|their|emergency) number)(?: \w+){{0,3}}? ?(?:(?:at|on) )?{_IS}"
 )
-_PLACE = rf"\b(?:room|suite|apartment|flat|unit|flight|train|bus|gate|locker|error|status|http|port){_IS}"
+_PLACE = rf"\b(?:room|suite|apartment|flat|unit|flight|train|bus|gate|locker|error|status|http|port)(?: number(?: is)?)?:? "
 _STREET = any_of([*STREETS.values(), "Way", "Broadway", "Plaza", "Crescent"])
 _STATE = any_of(
     """AK AL AR AZ CA CO CT DC DE FL GA HI IA ID IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM NV NY OH OK
@@ -74,7 +75,7 @@ rules.replace(r"\b[vV](?=\d{1,4}\.\d)|\bv(?=\d{1,2}\b)", "version")
 rules.replace(r"\b([vV]ersion) version\b", r"\1")
 
 
-@rules.on(rf"{START}\d+(?:\.\d+)+(\.[x*](?!\w))?")
+@rules.on(rf"{START}\d+(?:\.\d+)*(?:\.\d+|(\.x(?!\w)))")
 def _version(match: Match) -> str | None:
     figures = match[0].removesuffix(match[1] or "")
     product = r"\b(?:ios|ipados|macos|android|ubuntu|debian|linux|kernel|node|php|java|section|chapter|figure|table) "
@@ -92,20 +93,22 @@ def _identifier(match: Match) -> str | None:
     if length < 3 or in_equation(match):
         return None
     if follows(match, _CODE) and not precedes(
-        match, " (?:digits|characters|lines|years|days|minutes|seconds)"
+        match, " (?:digits|characters|lines|years|days|minutes|seconds|times)"
     ):
         return one_by_one(code)
     if precedes(match, r" is (?:your|the) (?:[\w-]+ ){0,3}(?:code|pin|otp|passcode|password)\b"):
         return one_by_one(code)
-    if precedes(match, COUNTED):
+    if precedes(match, rf"{COUNTED}| (?-i:(?!in ){UNIT})"):
         return None
     if follows(match, _TELEPHONE) and (
         length >= 7 or follows(match, r"\b(?:call|dial|phone|ring|text|number)\w*(?: is|:)? ")
     ):
         return one_by_one(code)
-    if length >= 5 and follows(match, rf"{_MAYBE_CODE}|#|(?-i:\b{_STATE}),? "):
+    if code in ("999", "112", "000", "111", "988") and near(match, r"\b(?:call|dial|emergency)", 32):
         return one_by_one(code)
-    if length == 4 and follows(match, r"\b(?:enter|order|ticket|invoice) #?|#"):
+    if length >= 5 and follows(match, rf"{_MAYBE_CODE}|number |(?-i:\b{_STATE}),? "):
+        return one_by_one(code)
+    if length == 4 and follows(match, r"\b(?:enter|order|ticket|invoice) "):
         return one_by_one(code)
     if follows(match, rf"{_PLACE}|\bflight [A-Z]{{2}} "):
         return in_pairs(code) if re.fullmatch(r"[1-9]\d?00", code) else one_by_one(code, "oh")

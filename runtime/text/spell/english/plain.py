@@ -16,12 +16,10 @@ _MEASURE = (
     r" (?:years|days|hours|minutes|seconds|miles|feet|meters|people|words|pages|steps|times|dollars|cases)\b"
 )
 
-rules.replace(r"(?<![\w#])#(?=\d)|(?<=[a-z]{2})#(?=\d)", "number")
-rules.replace(r"\b([Nn]umber) number\b", r"\1")
 rules.replace(r"(?<=\b[A-G])[#♯]", "sharp")
 rules.replace(r"(?<![\w#])#(?=[A-Za-z])", "hashtag")
-rules.replace(r"(?<=press )#|(?<=the )#(?= key)", "pound")
-rules.replace(r"(?<=press )\*|(?<=the )\*(?= key)", "star")
+rules.replace(r"(?<=[Pp]ress )#|(?<=the )#(?= key)", "pound")
+rules.replace(r"(?<=[Pp]ress )\*|(?<=the )\*(?= key)", "star")
 rules.replace(r"(?<=\d)[xX](?![\w])(?! ?[-+=])|(?<=[\d)]) ?\* ?(?=[\d(])", "times")
 rules.replace(r"(?<![\w.])(\d(?:\.\d{1,20})?)[eE]\+?([-−]?\d{1,3})\b(?![a-z])", r"\1 times 10^\2")
 rules.replace(r"(?<=\w)\^2(?!\.?\d)", "²")

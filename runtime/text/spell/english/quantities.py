@@ -10,7 +10,7 @@ from .words import full_stop
 rules: Rules[[]] = Rules()
 
 _UNITS, _MONEY, _CENTS = table("units", "en"), table("money", "en"), table("money", "en_cent")
-_UNIT = rf"{any_of(_UNITS)}(?![\w²³&]|['’]\w)"
+UNIT = rf"{any_of(_UNITS)}(?![\w²³&]|['’]\w)"
 _CURRENCY = any_of(_MONEY)
 _SCALES = {"k": "thousand", "m": "million", "mm": "million", "mn": "million", "b": "billion", "bn": "billion"}
 _SCALES |= {"t": "trillion", "tn": "trillion"}
@@ -42,7 +42,7 @@ rules.replace(r"(?<![\d.,/⁄])1 fluid ounces", "1 fluid ounce")
 
 
 @rules.on(
-    rf"{START}(?<![A-Za-z]-)({NUMBER}(?:st|nd|rd|th|{_SCALE}| ?{_UNIT})?) ?({DASH}) ?(?=[-−]?{_CURRENCY}?\d)"
+    rf"{START}(?<![A-Za-z]-)({NUMBER}(?:st|nd|rd|th|{_SCALE}| ?{UNIT})?) ?({DASH}) ?(?=[-−]?{_CURRENCY}?\d)"
 )
 def _range(match: Match) -> str | None:
     """Ranges and scores are both said with "to"."""
@@ -166,7 +166,7 @@ def _is_unit(match: Match, gap: str, unit: str) -> bool:
     return True
 
 
-@rules.on(rf"{START}(?<![A-Za-z])({_AMOUNT})( {_SCALE_WORD})?([ -]?)({_UNIT})((?<=[a-z])\.(?= [a-z\d]|,))?")
+@rules.on(rf"{START}(?<![A-Za-z])({_AMOUNT})( {_SCALE_WORD})?([ -]?)({UNIT})((?<=[a-z])\.(?= [a-z\d]|,))?")
 def _measure(match: Match) -> str | None:
     amount, scale, gap, unit, _ = match.groups()
     if not _is_unit(match, gap, unit):
@@ -182,7 +182,7 @@ _NOUNS = any_of(
 )
 
 
-@rules.on(rf" ?/ ?({_UNIT}|{_PER}\b|d\b|(?<=/)(?=100 ?(?:km|g|ml)\b))")
+@rules.on(rf" ?/ ?({UNIT}|{_PER}\b|d\b|(?=one hundred ))")
 def _per(match: Match) -> str | None:
     if not follows(match, rf"\b{_NOUNS}|\d [a-z]+|\bper \w+|/[a-z]+"):
         return None
@@ -213,7 +213,7 @@ def _not_a_fraction(match: Match, top: str, bottom: str) -> str | None:
         return " "
     if follows(match, r"\b(?:page|step|part|slide|question|episode|day) "):
         return " of "
-    rated = near(match, r"\b(?:rat(?:ed|ing)|scor\w+|stars?|gave|give|marks?|got|solid)\b", 24)
+    rated = near(match, r"\b(?:rat(?:e|ed|ing)|scor\w+|stars?|gave|give|marks?|got|solid)\b", 24)
     if float(top) <= int(bottom) and (rated or "." in top or top == bottom) and not precedes(match, " of"):
         return " out of "
     if float(top) >= int(bottom) or "." in top or int(bottom) < 2:

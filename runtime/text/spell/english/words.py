@@ -36,7 +36,6 @@ def _cased_like(written: str, words: str) -> str:
 @rules.on(
     rf"(?<=\d )([NSEW]|[NS][EW])\.?(?= (?:\w{{1,20}} ){{1,2}}{any_of([*short.STREETS, *short.STREETS.values()])}\b)"
 )
-@rules.on(r"(?:(?<=Ave )|(?<=St )|(?<=Ave\. )|(?<=St\. )|(?<=Avenue )|(?<=Street ))([NS][EW])\b")
 def _compass_point(match: Match) -> str:
     return "".join(_COMPASS[letter] for letter in match[1]).capitalize()
 
@@ -58,12 +57,17 @@ def _title_or_street(match: Match) -> str | None:
     return None
 
 
+rules.on(r"(?:(?<=Avenue )|(?<=Street )|(?<=Road ))([NS][EW])\b")(_compass_point)
+
+
 @rules.on(rf"(?<![\w.'’/])((?i:{any_of(short.LABELS)}))(\.? ?)(?=#?\d)")
 def _label(match: Match) -> str | None:
     word = match[1].lower()
     needs_stop = word not in ("apt", "ste", "rm", "ext", "pp", "vol", "hwy", "rte", "tel")
     if (needs_stop and "." not in match[2]) or (len(word) <= 3 and word != "ext" and follows(match, r"\d ?")):
         return None  # "no 5 star hotels"; "10 min. 30 sec."
+    if match[1] == "no" and follows(match, short.REFUSAL):
+        return None
     return _cased_like(match[1], short.LABELS[word])
 
 
@@ -105,7 +109,8 @@ rules.replace(r"(?<![\w/])w/(?= )", "with")
 rules.replace(r"\band/or\b", "and or")
 rules.replace(r"(?<![\w/])(?:N/A|n/a)(?![\w/])", "not applicable")
 rules.replace(r"\bP\.? ?O\.? Box\b", "P O Box")
-rules.replace(r"№", "number")
+rules.replace(r"№|(?<!#)(?<!\b[A-G])#(?= ?\d|[A-Z]{1,4}-?\d)", "number")
+rules.replace(r"\b([Nn]umber):? number\b", r"\1")
 rules.replace(r"\bWW(II?|[12])\b", r"World War \1")
 
 
