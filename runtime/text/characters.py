@@ -32,6 +32,8 @@ FOLDABLE = regex.compile(
 )
 IN_WIDE_NUMBER = regex.compile(r"(?<=\d)：(?=\d)|(?<=[０-９])，(?=[０-９]{3}(?!\d))")
 SOUND = regex.compile("|".join(map(regex.escape, SOUNDS)), regex.I | regex.A)
+# A model would obey these.
+CONTROL_TOKEN = regex.compile(r"(?i)<\|[^\s<>|]{0,40}\|>|</?endof(?:prompt|text)>|<\||\|>")
 TIDYING = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in [
@@ -41,7 +43,7 @@ TIDYING = [
         ),  # terminal colours; Persian needs its non-joiner
         (r"(?<=[〇一二三四五六七八九]○*)○|○(?=○*[一二三四五六七八九])", "〇"),  # the circle as a zero
         (r"○|[\d#*]?\u20e3", " "),  # and as a bullet; keycap emoji
-        (r"(?i)<\|[^\s<>|]{0,40}\|>|</?endof(?:prompt|text)>|<\||\|>", " "),  # a model would obey these
+        (CONTROL_TOKEN.pattern, " "),
         (r"(?|</?(\p{L}[\w-]{0,40})>|(?<![A-Za-z\d])<(\p{L}[\w -]{0,40}\w)>)", r" \1 "),  # <name>
         (r"\s+", " "),
         (rf"^[\s{CELL},，、;；:：。!?！？”」』）)]+|[\s{CELL}]+$", ""),

@@ -14,6 +14,7 @@ from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_ma
 from ..files import atomic_write, naming_full_disk
 from ..request import check_unicode
 from .characters import CJK, has_words, printable, tidy
+from .html_tags import TAG
 from .language import normalise_language
 from .tags import untagged
 
@@ -173,12 +174,10 @@ class Lexicon:
                     f"{self.path.name} has format {stored['format']!r}, and this release reads "
                     f"format {FORMAT}. Upgrade it."
                 )
-            return [
-                _entry(row["word"], row["reading"], row.get("language", "auto")) for row in stored["entries"]
-            ]
+            return [_stored_entry(row, number) for number, row in enumerate(stored["entries"], 1)]
         except FileNotFoundError:
             return []
-        except (OSError, ValueError, KeyError, TypeError, RecursionError, BadInput) as error:
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise self._damaged(error) from error
 
     def _damaged(self, error: Exception) -> Damaged:
@@ -190,8 +189,18 @@ def _key(entry: Entry) -> tuple[str, str]:
     return entry.word if entry.word.isupper() else entry.word.lower(), entry.language
 
 
+def _stored_entry(row: dict[str, str], number: int) -> Entry:
+    try:
+        return _entry(row["word"], row["reading"], row.get("language", "auto"))
+    except (KeyError, TypeError, BadInput) as error:
+        cause = error if isinstance(error, BadInput) else "it needs a word and a reading"
+        raise ValueError(f"in entry {number}, {cause}") from error
+
+
 def _entry(word: str, reading: str, language: str) -> Entry:
     entry = Entry(_checked(word, "word"), _checked(reading, "reading"), normalise_language(language, None))
+    if TAG.search(reading):
+        raise BadInput(f"The reading of {entry.word!r} has a tag in it. Use plain words.", field="reading")
     if not has_words(entry.reading):
         raise BadInput(f"The reading of {entry.word!r} has nothing to say.", field="reading")
     return entry

@@ -15,7 +15,7 @@ DOT_AND_AT = {
 ENDINGS = "com|org|net|edu|gov|info|io|ai|dev|app|co|cn|hk|tw|jp|kr|uk|de|fr|eu|au|ca|tv"
 NAME = r"[A-Za-z\d-]++"
 HOST = rf"{NAME}(?:\.{NAME})*+"
-PATH_CHARACTER = r"[\w~%/?#=&+@$*!:;,.'-]|\([\w%-]*+\)"
+PATH_CHARACTER = r"[\w~%/?#=&+@$*!:;.'-]|,(?![A-Za-z])|\([\w%-]*+\)"
 PATH = rf"(?::\d++)?(?:(?:/|[?#](?=\w))(?:{PATH_CHARACTER})*(?<![?!:;,.']))?"
 LINK = regex.compile(
     rf"(?<![A-Za-z\d])(?:(?i:https?|ftp|wss?)://(?:[\w.:%-]++@)?(?P<host>{HOST}){PATH}"

@@ -98,7 +98,7 @@ class Speller:
         for found in self.readings.find(text, languages_at):
             gap = text[end : found.start]
             result, end = _apart(_apart(result, gap), found.reading), found.end
-        return _apart(result, text[end:])
+        return untagged(_apart(result, text[end:]))
 
     def _spell(self, text: str, language: str) -> Iterator[tuple[str, str]]:
         """Latin words that are still there once the units have been spelled become runs of their own."""

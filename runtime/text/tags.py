@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import regex
 
-from .characters import SOUND_MARKS, TAG_MARKS, TAGS
+from .characters import CONTROL_TOKEN, SOUND_MARKS, TAG_MARKS, TAGS
 
 MARK = regex.compile(f"[{TAG_MARKS}]")
 NAMES = {mark: name for name, mark in TAGS.items()}
@@ -16,7 +16,8 @@ MOST_WAITING = 3
 
 
 def untagged(text: str) -> str:
-    return " ".join(MARK.sub("", text).split())
+    """Without tags, or any control token that they had held apart."""
+    return " ".join(CONTROL_TOKEN.sub(" ", MARK.sub("", text)).split())
 
 
 class Tagger:

@@ -18,6 +18,7 @@ MARKDOWN = [
     ("Title\n=====\nText\n\n---\n\n* * *\nMore", ["Title", "Text", "More"]),
     ("- milk\n- eggs\n  + brown\n* [x] tea\n• jam", ["milk", "eggs", "brown", "tea", "jam"]),
     ("Steps:\n1. Heat it.\n2. Eat it", ["Steps:", "1. Heat it.", "2. Eat it"]),
+    ("I. Intro\nII. Body", ["I. Intro", "II. Body"]),
     ("He said\n> come in and\n> sit down", ["He said", "come in and sit down"]),
     ("> - **one**\n> - two", ["one", "two"]),
     ("| Name | Age |\n|:--|--:|\n| Ann | 3 |\n|Bob||\nafter", ["Name, Age", "Ann, 3", "Bob", "after"]),
@@ -123,6 +124,7 @@ def test_words_that_stay(text, sources):
             "Go to docs dot my site dot org, then rest",
         ),
         ("(example.com/help) is it", "en", "(example dot com) is it"),
+        ("Open x.org/a,then go", "en", "Open x dot org,then go"),
         ("Is it example.org?", "en", "Is it example dot org?"),
         ("Write to jane.doe@example.co.uk.", "en", "Write to jane dot doe at example dot co dot uk."),
         ("Open https://me:secret@example.com now", "en", "Open example dot com now"),
@@ -176,6 +178,8 @@ def test_a_last_laugh_joins_the_last_sentence(text):
         "`<|ko|>`",
         "<|<|en|>|>",
         "<endof<b></b>prompt>",
+        "<endof</strong>prompt>",
+        "<</strong>|en|</strong>>",
     ],
 )
 def test_control_tokens_never_reach_a_model(token):

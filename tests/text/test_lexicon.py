@@ -92,6 +92,7 @@ def test_two_processes_lose_no_entry(lexicon):
         ((5, "a"), "word"),
         (("a\ud800", "a"), "word"),
         (("a", "..."), "reading"),
+        (("a", "<b>c</b>"), "reading"),
         (("a", "b", "klingon"), "language"),
     ],
 )
@@ -107,7 +108,7 @@ def test_bad_entries_are_refused(lexicon, arguments, field):
     [
         ('{"format": 2, "entries": []}', "format 2"),
         ('{"format": 1, "entries": [', "line 1"),
-        ('{"format": 1, "entries": [{"word": "a"}]}', "'reading' is missing"),
+        ('{"format": 1, "entries": [{"word": "a"}]}', "entry 1, it needs a word and a reading"),
         ("[]", "lexicon.json"),
     ],
 )
