@@ -60,7 +60,8 @@ class Kokoro:
 
 def phonemise(segment: Segment, *, british: bool = False) -> tuple[str, list[str]]:
     """The phonemes of each run in its own language, and what could not be read."""
-    parts, unread = [], []
+    parts: list[str] = []
+    unread: list[str] = []
     for run in segment.runs:
         if run.language == "zh":
             phonemes, missed = mandarin.phonemise(run.text)
