@@ -58,7 +58,7 @@ class Installer:
         if self._settings.offline:
             if first_start.owed(models) == list(first_start.FIRST_MODELS):
                 log.warning(
-                    "No model is fetched with --offline. To add one: cosyvoice-lite models add NAME --from DIR"
+                    "With --offline, no model is fetched. Run: cosyvoice-lite models add NAME --from DIR"
                 )
             return
         try:
@@ -151,7 +151,8 @@ class Installer:
         if not machine.is_x86():
             return "CosyVoice is installed unasked only on x86-64."
         if (free := machine.free_memory()) < catalogue.EXPORT_MEMORY:
-            return f"Exporting needs {megabytes(catalogue.EXPORT_MEMORY)} of memory, and {megabytes(free)} is free."
+            wanted = megabytes(catalogue.EXPORT_MEMORY)
+            return f"Exporting needs {wanted} of memory, and {megabytes(free)} is free."
         models = self._settings.models
         needed = catalogue.EXPORT_DISK - workspace.Workspace(models / catalogue.FIRST_COSYVOICE).downloaded()
         if (free := shutil.disk_usage(models).free) < needed:

@@ -39,11 +39,11 @@ def settle(models: Path, name: str) -> None:
 
 
 def _read(models: Path) -> list[str] | None:
-    """None if there has been no first start. A damaged or newer record owes nothing, so is never rewritten."""
+    """None before any first start. A damaged or newer record owes nothing, so it is never rewritten."""
     try:
         record = json.loads((models / RECORD).read_bytes())
         return list(record["pending"]) if record["format"] == FORMAT else []
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, KeyError, TypeError):
         return []

@@ -27,7 +27,7 @@ def add_model(
     progress: Progress | None = None,
     replace: bool = True,
 ) -> Model:
-    """Download the model of this name, or take it from `source`. Without `replace`, one that is there stays."""
+    """Download the model of this name, or take it from `source`. `replace=False` keeps an earlier one."""
     folder = store.model_folder(settings.models, name)
     entry = catalogue.lookup(name) if source else catalogue.find(name)
     if entry:
@@ -38,8 +38,9 @@ def add_model(
     remedy = f"To install it from a folder of its files: cosyvoice-lite models add {name} --from DIR"
     if engine == "cosyvoice":
         label = f"{name} {source.resolve().name if source else ''}"
-        recipe = recipes.cosyvoice(entry.repo if entry else "", precision, entry and entry.variant, label)
-        remedy = f"ModelScope has it too: cosyvoice-lite export iic/{recipe.files.repo.partition('/')[2]}. {remedy}"
+        repo, variant = (entry.repo, entry.variant) if entry else ("", None)
+        recipe = recipes.cosyvoice(repo, precision, variant, label)
+        remedy += f" (or from ModelScope: cosyvoice-lite export iic/{repo.partition('/')[2]})"
     else:
         recipe = recipes.piper(name) if engine == "piper" else recipes.kokoro()
     tidy(settings.models)
@@ -109,7 +110,7 @@ def cloning_graphs(
             _copy_graphs(source, space)
         else:
             remedy = (
-                f"Cloning needs its {' and '.join(CLONING_GRAPHS)}, which every CosyVoice-300M checkpoint has."
+                f"Cloning needs its {' and '.join(CLONING_GRAPHS)}, which every checkpoint has."
                 " To take them from a folder: cosyvoice-lite voices add NAME CLIP --from DIR"
             )
             _download(

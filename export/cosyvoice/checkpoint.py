@@ -77,7 +77,7 @@ class Weights(Mapping[str, NDArray[np.float32]]):
             tensor = self._tensors[name]
             if tensor.shape != shape:
                 raise BadInput(
-                    f"{self.path}: the tensor {name} has shape {tensor.shape}, but {CONFIG} calls for {shape}."
+                    f"{self.path}: {name} has shape {tensor.shape}, but {CONFIG} calls for {shape}."
                 )
             if not tensor.is_float:
                 raise BadInput(f"{self.path}: the tensor {name} holds integers, not floating-point weights.")

@@ -57,7 +57,7 @@ def _arrays(fields: Any, speaker_size: int, mel_bins: int, speech_tokens: int) -
         if mel.ndim < 2 or mel.shape[-1] != mel_bins or not mel.size:
             raise ValueError(f"prompt_speech_feat has shape {mel.shape}, not (1, frames, {mel_bins})")
         arrays["prompt_mel"] = np.ascontiguousarray(mel.reshape(-1, mel_bins).T, np.float32)
-        # CosyVoice-300M has 1.72 frames to a token (1.88 from the official code at 24 kHz); its successors, 2.
+        # CosyVoice-300M has 1.72 frames to a token, or 1.88 where the official code took 24 kHz.
         frames, tokens_count = arrays["prompt_mel"].shape[1], arrays["flow_prompt_tokens"].size
         if frames == 2 * tokens_count and tokens_count >= 25:
             raise ValueError("its prompt has two frames to a token, so it was saved by CosyVoice 2 or 3")

@@ -26,7 +26,6 @@ STORAGES = {
 LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and extra field that follow it
 LEGACY_MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 MAX_PICKLE = 100_000_000  # bytes
-MAX_LOADED = 100_000_000  # values
 
 
 @dataclass(frozen=True)
@@ -97,34 +96,16 @@ def read_torch_file(path: Path) -> Any:
         raise BadInput(f"{path} is damaged, or was not written by torch.save ({error!r:.200}).") from error
 
 
-def load(path: Path) -> Any:
-    """A small file, such as a saved voice, with an array for each tensor."""
-    budget = MAX_LOADED
-
-    def filled(node: Any) -> Any:
-        nonlocal budget
-        budget -= 1 + math.prod(node.shape) if isinstance(node, Tensor) else 100
-        if budget < 0:
-            raise BadInput(f"{path} holds too much to be a file of voices. Is it a model's weights?")
-        if isinstance(node, dict):
-            return {key: filled(value) for key, value in node.items()}
-        return node.read() if isinstance(node, Tensor) else node
-
-    try:
-        return filled(read_torch_file(path))
-    except RecursionError:
-        raise BadInput(f"{path} is damaged: it contains itself.") from None
-
-
 def _check_sums(archive: zipfile.ZipFile) -> None:
     for entry in archive.infolist():
-        if entry.CRC:  # torch can be told to write none
-            with archive.open(entry) as file:
-                try:
-                    while file.read(1 << 22):
-                        pass
-                except (EOFError, zlib.error) as error:
-                    raise zipfile.BadZipFile(f"Bad data in {entry.filename!r}") from error
+        if not entry.CRC:  # torch can be told to write none
+            del entry.CRC
+        with archive.open(entry) as file:
+            try:
+                while file.read(1 << 22):
+                    pass
+            except (EOFError, zlib.error) as error:
+                raise zipfile.BadZipFile(f"Bad data in {entry.filename!r}") from error
 
 
 def _diagnose(path: Path, error: Exception) -> str:

@@ -1,0 +1,172 @@
+"""`doctor`: what is wrong with this install, and what to do about it. It changes nothing."""
+
+import argparse
+import importlib.util
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...export import catalogue, workspace
+from ...export.progress import megabytes
+from ...runtime import machine
+from ...runtime.errors import SpeechError
+from ...runtime.machine import MB
+from ...runtime.models import MANIFEST, Model, ModelFolder
+from ...runtime.saved_voices import SavedVoices
+from ...runtime.settings import Settings
+from ...runtime.text import Lexicon
+from .models import missing_extra
+
+OK, NOTE, PROBLEM = "ok", "note", "PROBLEM"
+LOW_DISK = 200 * MB
+COSYVOICE_MEMORY = 900 * MB
+EXTRAS = {
+    "espeak": ("piper", "Piper voices"),
+    "kokoro": ("pypinyin", "Kokoro"),
+    "ja": ("pyopenjtalk", "reading kanji"),
+    "aac": ("av", "AAC, M4A and WebM"),
+    "grpc": ("grpc", "--grpc"),
+    "cluster": ("distributed", "batch --cluster"),
+}
+# In a process of its own, because a build for a newer processor dies of an illegal instruction.
+TRIAL = """
+import numpy, onnx.parser, onnxruntime, soundfile, soxr
+graph = '<ir_version: 8, opset_import: ["": 17]> g (float[2, 2] x) => (float[2, 2] y) { y = MatMul(x, x) }'
+session = onnxruntime.InferenceSession(
+    onnx.parser.parse_model(graph).SerializeToString(), providers=["CPUExecutionProvider"]
+)
+assert session.run(None, {"x": numpy.ones((2, 2), "float32")})[0].sum() == 8
+print(onnxruntime.__version__)
+"""
+
+
+class Finding(NamedTuple):
+    level: str
+    topic: str
+    text: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    problems = 0
+    for check in (_machine, _libraries, _memory, _folders, _extras, _models, _user_data):
+        for level, topic, text in check(settings):
+            print(f"{level:<8}{topic:<14}{text}", flush=True)
+            problems += level == PROBLEM
+    print(f"\n{problems} problem{'s' * (problems > 1)} found." if problems else "\nNo problem found.")
+    return int(problems > 0)
+
+
+def _machine(settings: Settings) -> Iterator[Finding]:
+    about = f"{platform.machine()}, {machine.cores()} cores, Python {platform.python_version()}"
+    if sys.maxsize < 2**32:
+        yield Finding(PROBLEM, "architecture", f"{about}, 32-bit. Install a 64-bit system and Python.")
+    elif machine.is_x86() or platform.machine().lower() in ("aarch64", "arm64"):
+        yield Finding(OK, "architecture", about)
+    else:
+        yield Finding(PROBLEM, "architecture", f"{about}. Use an x86-64 or 64-bit ARM machine.")
+
+
+def _libraries(settings: Settings) -> Iterator[Finding]:
+    trial = subprocess.run([sys.executable, "-P", "-c", TRIAL], capture_output=True, text=True, check=False)
+    version, remedy = trial.stdout.strip(), "Run: pip install --upgrade onnxruntime"
+    if trial.returncode < 0:
+        yield Finding(PROBLEM, "onnxruntime", f"It crashes here (signal {-trial.returncode}). {remedy}")
+    elif trial.returncode:
+        cause = trial.stderr.strip().rpartition("\n")[2]
+        yield Finding(PROBLEM, "libraries", f"{cause}. In the project's folder, run: pip install --upgrade .")
+    elif version == "1.21.0":
+        yield Finding(PROBLEM, "onnxruntime", f"{version} dies on a Raspberry Pi 4. {remedy}")
+    else:
+        yield Finding(OK, "onnxruntime", version)
+
+
+def _memory(settings: Settings) -> Iterator[Finding]:
+    total, free = machine.total_memory(), machine.free_memory()
+    about = f"{megabytes(free)} free of {megabytes(total)}"
+    cosyvoice = any(model.engine == "cosyvoice" for model in ModelFolder(settings.models).usable())
+    if cosyvoice and total < COSYVOICE_MEMORY:
+        advice = f"CosyVoice needs up to {megabytes(COSYVOICE_MEMORY)}. Remove it, and use a Piper voice."
+        yield Finding(PROBLEM, "memory", f"{about}. {advice}")
+    elif not cosyvoice and free < catalogue.EXPORT_MEMORY:
+        advice = "Too little to export CosyVoice: export it on another machine, and copy the folder here."
+        yield Finding(NOTE, "memory", f"{about}. {advice}")
+    else:
+        yield Finding(OK, "memory", about)
+
+
+def _folders(settings: Settings) -> Iterator[Finding]:
+    for flag, folder in (("models", settings.models), ("data", settings.data)):
+        nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))  # noqa: PTH110
+        free = shutil.disk_usage(nearest).free
+        about, elsewhere = f"{folder}, {megabytes(free)} free", f"or choose another folder with --{flag}."
+        level = PROBLEM if flag == "data" else NOTE  # installed models are only read
+        if not nearest.is_dir():
+            yield Finding(PROBLEM, "disk", f"{nearest} is not a folder. Move it, {elsewhere}")
+        elif not os.access(nearest, os.W_OK | os.X_OK):
+            yield Finding(level, "disk", f"{folder} cannot be written. Change its owner, {elsewhere}")
+        elif free < LOW_DISK:
+            yield Finding(level, "disk", f"{about}. Free some space, {elsewhere}")
+        else:
+            yield Finding(OK, "disk", about)
+
+
+def _extras(settings: Settings) -> Iterator[Finding]:
+    present = [extra for extra, (module, _) in EXTRAS.items() if importlib.util.find_spec(module)]
+    yield Finding(OK, "extras", ", ".join(present) or "none")
+    for extra, (_, purpose) in EXTRAS.items():
+        if extra not in present:
+            level = PROBLEM if extra == "grpc" and settings.grpc else NOTE
+            yield Finding(
+                level, "extras", f"For {purpose}, run in the project's folder: pip install '.[{extra}]'"
+            )
+
+
+def _models(settings: Settings) -> Iterator[Finding]:
+    models = ModelFolder(settings.models).scan()
+    for name, model in models.items():
+        try:
+            if not isinstance(model, Model):
+                raise model
+            model.verify(hashes=True)
+        except (SpeechError, OSError) as error:
+            yield Finding(PROBLEM, "model", str(error))
+        else:
+            remedy = missing_extra(model)
+            yield Finding(
+                PROBLEM if remedy else OK, "model", remedy or f"{name}: every file has its recorded hash"
+            )
+    if not models:
+        yield Finding(
+            NOTE, "model", f"None is installed. Run: cosyvoice-lite models add {catalogue.FIRST_VOICE}"
+        )
+    for folder in _strays(settings.models):
+        advice = "To install published files: cosyvoice-lite models add NAME --from DIR"
+        yield Finding(NOTE, "model", f"{folder} has no {MANIFEST}, so it is not used. {advice}")
+    for space in workspace.unfinished(settings.models):
+        about = f"{space.path} holds {megabytes(space.downloaded())} of an unfinished download."
+        yield Finding(NOTE, "model", f"{about} Add the model again to resume, or delete that folder.")
+
+
+def _strays(models: Path) -> list[Path]:
+    return [path for path in sorted(models.glob("[!.]*")) if path.is_dir() and not any(path.glob(MANIFEST))]
+
+
+def _user_data(settings: Settings) -> Iterator[Finding]:
+    models = ModelFolder(settings.models).usable()
+    for error in SavedVoices(settings.data / "voices").problems(models).values():
+        yield Finding(PROBLEM, "saved voice", str(error))
+    try:
+        Lexicon(settings.data / "lexicon.json").entries()
+    except (SpeechError, OSError) as error:
+        yield Finding(PROBLEM, "lexicon", str(error))
+    if settings.host not in ("127.0.0.1", "::1", "localhost") and not settings.api_key:
+        yield Finding(NOTE, "network", f"Anyone who reaches {settings.host} can use the server. Set api_key.")
