@@ -46,12 +46,9 @@ class ClusterScheduler(Scheduler):
         if not utterance.segment.runs:  # a pause needs no model
             return super().submit(utterance, background, fresh=fresh)
         task = Task(utterance, key_of(utterance), background, keep=False)
-        # A worker reads a preset from its own copy of the model; a saved voice has to travel.
-        arrays = {} if utterance.voice.kind == "preset" else utterance.voice.arrays()
-        packed = replace(utterance, voice=replace(utterance.voice, arrays=functools.partial(dict, arrays)))
         if self._client.status != "running":
             raise self._lost()
-        self._futures[task] = self._client.submit(speak, packed, _release(), pure=False)
+        self._futures[task] = self._client.submit(speak, _packed(utterance), _release(), pure=False)
         return task
 
     def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
@@ -103,6 +100,14 @@ class ClusterScheduler(Scheduler):
         return Unavailable(
             f"Lost the Dask scheduler at {self._address}. Run the same command again to resume."
         )
+
+
+def _packed(utterance: Utterance) -> Utterance:
+    """A worker reads a preset from its own copy of the model; a saved voice has to travel."""
+    voice = utterance.voice
+    arrays = {} if voice.kind == "preset" else voice.arrays()
+    model = replace(voice.model, folder=voice.model.folder.absolute())
+    return replace(utterance, voice=replace(voice, model=model, arrays=functools.partial(dict, arrays)))
 
 
 class Worker:

@@ -1,6 +1,8 @@
 """Speaking a plan's rows into a folder, with the next rows always queued while one is written."""
 
+import errno
 import hashlib
+import sqlite3
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,6 +19,8 @@ from .ledger import Audio
 from .names import bare_id
 from .plan import Entry, Plan, Result, weight_of
 from .progress import Progress, say
+
+BAD_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL, errno.EISDIR)
 
 
 @dataclass
@@ -35,9 +39,12 @@ class Queued:
     fingerprint: str
 
 
-def stops_everything(error: SpeechError) -> bool:
+def stops_everything(error: Exception) -> bool:
     """Whether every later row would fail too. A damaged model fails only the rows that name it."""
-    return isinstance(error, DiskFull | Cancelled | Unavailable) and not isinstance(error, Damaged)
+    if isinstance(error, OSError):
+        return error.errno not in BAD_NAME
+    hopeless = DiskFull | Cancelled | Unavailable | sqlite3.Error
+    return isinstance(error, hopeless) and not isinstance(error, Damaged)
 
 
 class Job:
@@ -112,10 +119,11 @@ class Job:
     def _failing_alone(self, work: Work) -> Iterator[None]:
         try:
             yield
-        except SpeechError as error:
+        except Exception as error:  # a fault that one row provokes would otherwise block every rerun too
             if stops_everything(error):
                 raise
-            message = f"{work.entry.item.place}: {error}"
+            cause = error if isinstance(error, SpeechError) else f"{type(error).__name__}: {error}"
+            message = f"{work.entry.item.place}: {cause}"
             say(f"error: {message}")
             self._conclude(work, "failed", Result("failed", message=message))
 

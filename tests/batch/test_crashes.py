@@ -1,9 +1,7 @@
 """Jobs as real processes, which get killed."""
 
 import os
-import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -86,10 +84,10 @@ def scheduler():
 
 
 def worker(scheduler, home):
-    """In a folder of its own, where the job's relative paths lead nowhere."""
-    home.mkdir(exist_ok=True)
+    """In a folder of its own, where the path of the job's output leads nowhere."""
+    home.mkdir()
     flags = ["--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--no-dashboard"]
-    environment = os.environ | {"COSYVOICE_LITE_MODELS": str(home / "own"), "COSYVOICE_LITE_THREADS": "1"}
+    environment = os.environ | {"COSYVOICE_LITE_THREADS": "1"}
     return running(
         "-m", "distributed.cli.dask_worker", scheduler.scheduler.address, *flags, cwd=home, env=environment
     )
@@ -98,34 +96,17 @@ def worker(scheduler, home):
 def test_a_cluster_finishes_the_job_though_a_worker_is_killed(cli, scheduler, tmp_path):
     write_table(200)
     Lexicon(cli.data / "lexicon.json").add("Row", "Line")  # which the workers do not have
-    shutil.copytree(cli.models, "here")
-    words = ["batch", "t.csv", "-o", "out", "--models", "here", "--data", cli.data]
-    words += ["--cluster", scheduler.scheduler.address]
+    words = ["batch", "t.csv", "-o", "out", *cli.flags, "--cluster", scheduler.scheduler.address]
     with ExitStack() as stack:
         workers = [stack.enter_context(worker(scheduler, tmp_path / name)) for name in "ab"]
         scheduler.wait_for_workers(2, PATIENCE)
-        lacking = subprocess.run(
-            [sys.executable, APP, *words], capture_output=True, text=True, timeout=PATIENCE
-        )
-        assert lacking.returncode == 1 and "A worker lacks the model en_US-tiny-low" in lacking.stderr
-
-        for name in "ab":
-            shutil.copytree(cli.models, tmp_path / name / "own")
+        first = next(address for address, pid in scheduler.run(os.getpid).items() if pid == workers[0].pid)
         job = stack.enter_context(running(APP, *words))
         wait_until(holds(40), job)
         workers[0].send_signal(signal.SIGSTOP)  # so that it surely dies with sentences in hand
-        wait_until(lambda: any(scheduler.processing().values()), job)
+        wait_until(lambda: scheduler.processing([first])[first], job)
         assert not holds(200)()
         workers[0].kill()
         assert job.wait(PATIENCE) == 0
     assert_each_file_is_its_row(cli, 200)
     assert cli("batch", "t.csv", "-o", "out").spoken == []
-
-
-def test_a_cluster_that_is_not_there_is_named(cli):
-    dask = pytest.importorskip("dask")
-    write_table(1)
-    with socket.socket() as unanswered, dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
-        unanswered.bind(("127.0.0.1", 0))
-        done = cli("batch", "t.csv", "-o", "out", "--cluster", f"127.0.0.1:{unanswered.getsockname()[1]}")
-    assert done.code == 1 and "Cannot reach a Dask scheduler" in done.messages

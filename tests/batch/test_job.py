@@ -49,6 +49,14 @@ def test_a_bad_row_sets_the_exit_code_and_stops_nothing(batch):
     assert (mended.code, mended.spoken) == (0, ["One.", "Three.", "Four."])
 
 
+def test_even_an_unforeseen_fault_in_a_row_stops_nothing(batch, monkeypatch):
+    real = Synthesizer.open
+    monkeypatch.setattr(Synthesizer, "open", lambda self, it: 1 / 0 if "Big" in it.text else real(self, it))
+    done = batch(TABLE)
+    assert (done.code, sorted(done.files)) == (1, ["a.wav", "c.wav"])
+    assert "line 3: ZeroDivisionError" in done.messages
+
+
 @pytest.mark.parametrize(
     "flags", [("--voice", "nobody"), ("--language", "xx"), ("--speed", "9"), ("--sample-rate", "5")]
 )
@@ -66,7 +74,7 @@ def test_a_rerun_redoes_only_what_is_missing_or_changed(batch, cli):
 
     Path("out/a.wav").unlink()
     Path("out/b.wav").write_bytes(first.files["b.wav"][:-2])
-    Path("out/c.wav").write_bytes(first.files["c.wav"][:-100] + bytes(100))
+    Path("out/c.wav").write_bytes(first.files["c.wav"][:-100] + b"x" * 100)
     mended = batch()
     assert (mended.spoken, mended.files) == (EVERY_ROW, first.files)
 
@@ -216,7 +224,7 @@ def test_later_rows_are_queued_while_one_is_read(batch, monkeypatch, queue_size,
 
 def test_a_long_table_is_never_held_in_memory(tmp_path):
     def peak(count):
-        (tmp_path / "t.csv").write_text("id,text\n" + "".join(f"{n},{'word ' * 200}\n" for n in range(count)))
+        (tmp_path / "t.csv").write_text("id,text\n" + "".join(f"{n},{'word' * 1000}\n" for n in range(count)))
         tracemalloc.start()
         with closing(Plan(read_items(tmp_path / "t.csv", print))) as plan:
             write_manifest(tmp_path, plan.results())
@@ -224,7 +232,7 @@ def test_a_long_table_is_never_held_in_memory(tmp_path):
         tracemalloc.stop()
         return used
 
-    assert peak(2000) < peak(400) + 100_000  # the extra rows hold 1.6 MB
+    assert peak(500) < peak(100) + 100_000  # the extra rows hold 1.6 MB
 
 
 def test_chapter_files_sort_in_order():
