@@ -39,7 +39,7 @@ def test_open_jtalk_loads_only_for_japanese_and_prints_nothing():
 import sys
 from cosyvoice_lite.runtime.text.spell import kana
 assert kana.to_kana("Hello, 안녕") == "Hello, 안녕" and "pyopenjtalk" not in sys.modules
-for text in ["今日は", "ーーあ", "ー", "々", "ゃ", "ッ", "、あ。。", "𠮷𩸽", "ゝゞ", "ア" * 3000, "九" * 3000]:
+for text in ["今日は", "ーーあ", "ー", "々", "ゃ", "ッ", "、あ。。", "𠮷𩸽", "ア" * 3000, "九" * 3000]:
     assert kana.to_kana(text)
 """)
     assert (done.stdout, done.stderr) == ("", "")

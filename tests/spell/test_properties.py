@@ -1,4 +1,4 @@
-"""What holds for any text: nothing raises, no digit is left, no word is lost, and no number changes its value."""
+"""For any text: nothing raises, no digit is left, no word is lost, and no number changes its value."""
 
 import re
 import subprocess
@@ -20,9 +20,13 @@ WORDS = {
     "ko": ["사과", "주세요", "Google", "학교"],
 }
 FRAGMENTS = [
-    *"0 1 2 00 05 12 24 31 60 110 911 1000 2024 1,000 0.5 3.14 13800138000 999999999999999999999".split(),
+    *re.findall(
+        r"\S+", "0 1 2 00 05 12 24 31 60 110 911 1000 2024 1,000 0.5 3.14 13800138000 999999999999999999999"
+    ),
     *"-–−~:/.,%$¥€#+=×^°'\"()<>&@*½²⁴①Ⅳ٣５℃㎡ ",
-    *"kg m s in x st th am PM v No. St. Dr. May Jan. II K M bn HK$ code call room version".split(),
+    *re.findall(
+        r"\S+", "kg m s in x st th am PM v No. St. Dr. May Jan. II K M bn HK$ code call room version"
+    ),
     *"年月日点分个万第元時本円시월개번대",
 ]
 notation = st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join)
@@ -64,9 +68,12 @@ def powers(words, base):
     return {word: base ** (index + 1) for index, word in enumerate(words)}
 
 
-SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen""".split()
-TENS = numbered("twenty thirty forty fifty sixty seventy eighty ninety".split(), 20, 10)
+SMALL = re.findall(
+    r"\S+",
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen""",
+)
+TENS = numbered(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 20, 10)
 HAN = numbered("零一二三四五六七八九") | {"两": 2, "兩": 2}
 NUMERALS = {
     "en": (numbered(SMALL) | TENS, {"hundred": 100}, powers(["thousand", "million", "billion"], 1000)),
@@ -115,7 +122,7 @@ def test_long_runs_finish(language):
     """A pattern that started again at each character of these would need some 10^10 steps for each."""
     script = f"""
 from cosyvoice_lite.runtime.text.spell import spell
-for unit, count in [("1", 150_000), ("a", 150_000), ("-", 150_000), (" ", 150_000), ("1.", 40_000), (",000", 20_000)]:
-    spell("1" + unit * count + "z", {language!r})
+for unit in ["1", "a", "-", " ", "1.", ",000"]:
+    spell("1" + unit * (150_000 // len(unit)) + "z", {language!r})
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=300)

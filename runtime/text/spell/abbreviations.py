@@ -2,6 +2,8 @@
 
 import re
 
+from .tables import word_list
+
 
 def _pairs(text: str) -> dict[str, str]:
     return {short: full for short, _, full in (pair.strip().partition(" ") for pair in text.split(","))}
@@ -24,8 +26,8 @@ LABELS = _pairs(  # these come before a number
     rte route, hwy highway, est established, ca circa, max maximum, min minimum"""
 )
 MONTHS = _pairs(
-    """Jan January, Feb February, Mar March, Apr April, May May, Jun June, Jul July, Aug August, Sep September,
-    Sept September, Oct October, Nov November, Dec December"""
+    """Jan January, Feb February, Mar March, Apr April, May May, Jun June, Jul July, Aug August,
+    Sep September, Sept September, Oct October, Nov November, Dec December"""
 )
 WEEKDAYS = _pairs(
     """Mon Monday, Tue Tuesday, Tues Tuesday, Wed Wednesday, Thu Thursday, Thur Thursday, Thurs Thursday,
@@ -38,7 +40,8 @@ LINKS = _pairs(  # something always follows these
 WORDS = _pairs(  # these may end a sentence
     """etc et cetera, jr junior, sr senior, inc incorporated, ltd limited, corp corporation, bros brothers,
     dept department, univ university, assn association, govt government, misc miscellaneous, bldg building,
-    appt appointment, avg average, qty quantity, acct account, asst assistant, mgr manager, intl international"""
+    appt appointment, avg average, qty quantity, acct account, asst assistant, mgr manager,
+    intl international"""
 )
 _MEASURES = "ft oz lb lbs tsp tbsp hr hrs min mins sec secs yr yrs mo gal qt pt yd mi sq cu fl al co"
 _KNOWN = {
@@ -46,11 +49,7 @@ _KNOWN = {
 } - {"no", "art", "fig", "max", "may", "sat", "sun", "chap", "wed"}
 
 # Capitalised, these open a sentence rather than name somebody.
-OPENERS = """A After All Also An And Any Are As At Be Because Before Both Bring But By Call Can Come Could Did Do Does
-    Each Every Everyone For From Go Had Has Have He Her Here His How However I If In Is It Its Just Later Let Many
-    Meanwhile Most My Never Next No Nobody Not Now Of On Once One Only Or Our Please See She Should Since So Some
-    Sometimes Still Take Thank Thanks That The Their Then There These They This Those To Today Tomorrow Turn Was We
-    Were What When Where Which While Who Why With Would Yes Yesterday Yet You Your""".split()
+OPENERS = word_list("en.openers")
 REFUSAL = (
     r"\b(?:said|says?|answered|replied|voted|or|oh|answer (?:is|was)),? "  # before a "no" that is no number
 )
@@ -75,7 +74,7 @@ def starts_with_name(after: str) -> bool:
 
 
 def is_street(before: str, after: str) -> bool:
-    """Whether the St or Dr between `before` and `after` ends a street's name rather than starts somebody's."""
+    """Whether the St or Dr between `before` and `after` ends a street's name, not starts a person's."""
     if starts_with_name(after):
         return bool(_SURELY_A_STREET.search(before))
     return bool(_NAMED.search(before))
@@ -95,6 +94,8 @@ def ends_in_abbreviation(before: str, after: str) -> bool:
         return word in ("Mr", "Mrs", "Ms", "Dr") or not re.match(rf"{_OPENER}\b(?!\.)", following)
     if re.match(r"[#$€£]?\d", following) and (short in LABELS or word in MONTHS or word in WEEKDAYS):
         return word != "May" and not (word == "no" and re.search(rf"{REFUSAL}\Z", earlier))
+    if word == "in" and re.search(r"\d ?\Z", earlier):
+        return following[:1].islower()
     dotted, initial = "." in word, len(word) == 1 and word.isupper()
     if not following[:1].isupper():
         return bool(following) and (dotted or initial or short in _KNOWN or word in WEEKDAYS)

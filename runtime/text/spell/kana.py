@@ -10,8 +10,13 @@ from ...errors import import_extra
 
 _JAPANESE = "々〆〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿\uf900-\ufaff\U00020000-\U0003134f"
 _STRETCH = re.compile(f"[{_JAPANESE}][{_JAPANESE}、。]*")
-# Open JTalk's buffers have a fixed size. A long text is cut at punctuation, or else where a kanji follows kana.
+# Open JTalk's buffers have a fixed size. Long text is cut at punctuation, or where a kanji follows kana.
 _PIECE = re.compile(r".{1,300}\Z|.{1,300}[、。]|.{1,300}[ぁ-ゖ](?=[一-鿿])|.{1,300}", re.DOTALL)
+# These go back to figures, or else 五月 may be read "satsuki", and 三時五分 "sanji gobu".
+_FIGURES = {"二": "2", "五": "5", "八": "8", "九": "9", "十": "10", "十二": "12"}
+_MISTAKEN = re.compile(
+    "(?:(?<=時)|(?<=時間))(?:十二|[二五八九十])(?=分)|(?<![十百千])五(?=月(?![雨晴蠅蝿女]))"
+)
 _lock = threading.Lock()
 
 
@@ -21,10 +26,11 @@ def available() -> bool:
 
 
 def analyse(text: str) -> list[dict[str, Any]]:
-    """Open JTalk's words for `text`, each with its `string`, `pron`, `pos`, `acc`, `mora_size` and `chain_flag`.
+    """Open JTalk's words for `text`, each with its `string`, `pron`, `pos`, `acc` and more.
 
     This is the one way in to Open JTalk: safe from any thread, for text of any length.
     """
+    text = _MISTAKEN.sub(lambda number: _FIGURES[number[0]], text)
     pieces = _PIECE.findall(re.sub("[\0\ud800-\udfff]", " ", text))
     with _lock:
         open_jtalk = import_extra("pyopenjtalk", "ja", "Reading Japanese")

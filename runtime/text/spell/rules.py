@@ -1,7 +1,7 @@
 """Ordered rewriting rules, and the patterns that every language shares.
 
-A rule may leave digits in what it writes ("3-5kg" -> "3 to 5kg"); later rules read them. To stay linear, a pattern
-repeats without bound only where a look-behind stops it from starting again inside the same run.
+A rule may leave digits in what it writes ("3-5kg" -> "3 to 5kg"); later rules read them. To stay linear,
+a pattern repeats without bound only where a look-behind stops it from starting again inside the same run.
 """
 
 import functools

@@ -125,7 +125,7 @@ def _with_unit(match: Match, amount: str, template: str) -> str:
     return ("" if said_already else before) + amount + after
 
 
-rules.replace(rf"(?:(?<=\d)|(?<=\dm)|(?<=\d[cm]m)|(?<=\))) ?[xX*] ?(?=[\d(])", "×")
+rules.replace(r"(?:(?<=\d)|(?<=\dm)|(?<=\d[cm]m)|(?<=\))) ?[xX*] ?(?=[\d(])", "×")
 
 
 @rules.on(rf"(?<![\d−])(?<!\d\.)(?<![A-Za-z])({_AMOUNT}) ?({_UNIT})(?:/({_UNIT}))?")
@@ -158,7 +158,7 @@ def _rate(match: Match, words: Wording) -> str | None:
 def _sign(match: Match, words: Wording) -> str:
     if follows(match, r"[\d)] ?"):
         return words.subtract
-    cold = precedes(match, r"[\d.]+(?:~−?[\d.]+)? ?(?:摄氏|攝氏|华氏)?[度도]")
+    cold = precedes(match, r"[\d.]+(?:[~到至]−?[\d.]+)? ?(?:摄氏|攝氏|华氏)?[度도]")
     return "" if follows(match, "零下|영하 ?") else words.below_zero if cold else words.minus
 
 
@@ -174,7 +174,8 @@ def _times(match: Match, words: Wording) -> str:
 
 
 @rules.on(
-    rf"{_SPAN}|(?<=\d)~|(?<=[万萬亿億千百만억])~(?=\d)|(?<=[\d月日号號点點時分时일시분]) ?[~〜] ?(?=[\u4e00-\u9fff]|오[전후])"
+    rf"{_SPAN}|(?<=\d)~|(?<=[万萬亿億千百만억])~(?=\d)"
+    r"|(?<=[\d月日号號点點時分时일시분]) ?[~〜] ?(?=[\u4e00-\u9fff]|오[전후])"
 )
 @rules.on(r"(?:(?<=[周週期][一二三四五六])|(?<=曜)|(?<=曜日)|(?<=요일)) ?[-–~〜] ?(?=[周週星]|.曜|.요일)")
 def _span(match: Match, words: Wording) -> str:
@@ -191,6 +192,12 @@ rules.replace(">=", "≥")
 def _symbol(match: Match, words: Wording) -> str | None:
     if follows(match, "[a-z]") and match[0] in ("&", "++") and not precedes(match, r"\d"):
         return " and " if match[0] == "&" else " plus plus"  # R&D and C++ are said in English
+    if (
+        match[0] == "+"
+        and not follows(match, r"[\da-z)%²³零一二三四五六七八九十] ?")
+        and precedes(match, r"[\d百]")
+    ):
+        return words.plus
     signs = match[0] if match[0] == "++" else [match[0]]
     return "".join(words.space + words.symbols[sign] + words.space for sign in signs)
 

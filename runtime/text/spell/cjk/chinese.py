@@ -4,7 +4,7 @@ import dataclasses
 import re
 
 from ..rules import END, NUMBER, START, Match, Rules, follows, precedes
-from ..tables import table
+from ..tables import table, word_list
 from . import amounts, codes
 from .script import either_script, in_traditional, is_traditional
 from .wording import Cues, Wording, in_myriads
@@ -13,38 +13,21 @@ _DIGITS = "零一二三四五六七八九"
 _MYRIADS = ("", "万", "亿", "万亿")
 
 # After these, 2 is 两.
-_MEASURE = either_script(
-    """个 位 名 人 只 条 张 本 件 台 辆 架 艘 把 支 枝 根 块 片 份 杯 瓶 碗 盘 盒 箱 包 袋 罐 桶 勺 锅 双 对 套 副 组 队 批 群
-    种 类 样 项 门 场 次 遍 趟 回 轮 局 顿 步 句 段 篇 首 部 集 页 册 封 笔 颗 粒 棵 朵 株 头 匹 座 栋 幢 间 层 家 所 户 处
-    道 题 节 课 枚 张 幅 盏 扇 面 口 声 下 行 列 排 串 滴 剂 则 起 例 款 票 球 站 圈 倍 成 大 点 天 晚 夜 年 周 星期 小时 钟头
-    分 秒 岁 元 角 毛 蚊 斤 吨 克 米 里 寸 尺 亩 升 度 磅 瓦 伏 安 卡 帕 码 帧 转每 室 厅 卫 餐 胎 连 多 百 千 万 亿 兆 公 毫 厘 微
-    纳米 英 平 立方 摄氏 华氏 盎司 加仑 茶匙 汤匙 赫兹 吉赫兹 像素 马力 欧 美元 美金 美分 港元 港币 日元 韩元 澳元 加元 新台币
-    卢 啲 樽 碟 嚿 架 个月 GB MB KB TB"""
-)
-_NOT_A_MEASURE = either_script(
-    "年级 次方 次元 分之 公主 大队 平台 安装 成功 成为 下午 下载 面向 对应 本身 分机"
-)
+_MEASURE = either_script(word_list("zh.measures"))
+_NOT_A_MEASURE = either_script(word_list("zh.not_measures"))
+_NOT_A_COUNTER = either_script("下单 安排 回复 行吗 对不对 对吗 大家")
 _LABEL = either_script("月 日 号 时 楼 级 班 届 期 章 两 折 余 几 路 线 档 股 字")
 _LINK = r"(?:号码|號碼|号|號|码|碼)?(?:就?是|[为為係]|改成)?"
 _CUES = Cues(
-    counter=f"(?!{_NOT_A_MEASURE}|{either_script('下单 安排 回复 行吗 对不对 对吗 大家')})(?:{_MEASURE}|{_LABEL})",
-    code=either_script(
-        """验证码 校验码 密码 编码 代码 取件码 取货码 提取码 邀请码 兑换码 确认码 动态码 状态码 错误码 区号 邮编 编号 单号 订单 账号 帐号 账户
-        卡号 学号 工号 证号 身份证 护照 序列号 型号 尾号 票号 房号 房间 门牌 车牌 航班 车次 快递 号码 分机 端口 后四位 口令"""
-    )
-    + _LINK,
-    code_after=either_script(
-        "房间 号房 室 次列车 次航班 航班 路公交 路车 路巴士 急救 报警 火警 热线 客服 指挥中心 救护车 高校 大学 院校 工程 工作制 大促"
-    ),
-    call=either_script("电话 手机 座机 热线 拨打 拨 打 致电 呼叫 传真 联系 联系方式 客服 报警 火警 急救 转")
-    + f"[了咗]?{_LINK}",
+    counter=f"(?!{_NOT_A_MEASURE}|{_NOT_A_COUNTER})(?:{_MEASURE}|{_LABEL})",
+    code=either_script(word_list("zh.before_codes")) + _LINK,
+    code_after=either_script(word_list("zh.after_codes")),
+    call=either_script(word_list("zh.before_calls")) + rf"[了咗]?{_LINK}(?:\d{{3,5}}(?:或者?|[和、/]))?",
     version=either_script("版本 版 固件 升级 更新"),
-    score=either_script(
-        "比分 比数 比例 比率 比值 配比 战胜 击败 打败 获胜 取胜 险胜 大胜 完胜 战平 打平 逼平 赢 输 领先 落后 不敌 负于 绝杀 力克 告负 胜"
-    ),
+    score=either_script(word_list("zh.scores")),
     clock=either_script("上午 下午 中午 晚上 早上 凌晨 今晚 傍晚 时间 于 在 日 天") + " ?",
     date=either_script("日期 截止 截至 生日 定于 将于") + "[是为為到：: ]{0,2}",
-    date_after=r"[(（]?(?:[周週]|星期)[一二三四五六日天]|当天|當天|上午|下午|晚上|截止",
+    date_after=r"[(（]?(?:[周週]|星期)[一二三四五六日天]|当天|當天|上午|下午|晚上|截止|是.{1,3}[节節]",
 )
 
 
@@ -93,6 +76,7 @@ MANDARIN = Wording(
     point="点",
     to="到",
     versus="比",
+    plus="正",
     minus="负",
     subtract="减",
     below_zero="零下",
@@ -115,6 +99,7 @@ _LONG_TIME = either_script("了 有 约 近 达 距今 超过 过去 经过 历�
 
 _rules.replace(rf"{START}0(?=[1-9] ?[月日号號点點时時])", "")
 _rules.replace(r"(?<=[点點时時分])0(?=0[分秒])", "")
+_rules.replace(r"(?<=\d)\.00?(?=[元块塊蚊])", "")
 _rules.replace(r"(?<=\d[点點])(?=[1-9]分(?![钟鐘之]))", "0")
 
 
@@ -143,16 +128,16 @@ def _short_year_or_discount(match: Match, words: Wording) -> str | None:
 def _in_context(match: Match, words: Wording) -> str:
     if amounts.is_name(match, words):
         return _digits(match[0])
-    ranked = follows(
-        match, rf"(?:第|星期|[周週]|公元前?|民[国國]|分之|[初高大](?<!最高)(?<!身高)) ?(?:[\d.]+[到至、])?"
-    )
+    ranked = follows(match, r"(?:第|星期|[周週]|公元前?|民[国國]|分之) ?(?:[\d.]+[到至、])?")
     if match[0] == "2":
         return "两" if _is_a_pair(match) and not (ranked and not follows(match, "[每一\\d][周週]")) else "二"
     return _number(match[0], "二" if ranked else "两")
 
 
 def _is_a_pair(match: Match) -> bool:
-    if follows(match, r"[a-z]|\d[杠之]") or (follows(match, "[在到至于於下]") and precedes(match, "[层層]")):
+    if follows(match, r"[a-z]|\d[杠之排]") or (
+        follows(match, "[在到至于於下]") and precedes(match, "[层層]")
+    ):
         return False
     return precedes(match, rf"(?:[到至或、][\d.]+)? ?(?!{_NOT_A_MEASURE}){_MEASURE}")
 

@@ -35,7 +35,8 @@ def _one_by_one(code: str, words: Wording) -> str:
 
 
 @rules.on(
-    rf"{_ALONE}({_YEAR})([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d|\2\d(?!\d{{3}}))(?:[日号號일]|T(?=\d)|\.(?= ?[(~가-힣]))?"
+    rf"{_ALONE}({_YEAR})([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d|\2\d(?!\d{{3}}))"
+    r"(?:[日号號일]|T(?=\d)|\.(?= ?[(~가-힣]))?"
 )
 def _year_first(match: Match, words: Wording) -> str | None:
     if not is_date(match[3], match[4]) or (match[2] == "." and _is_version(match, words)):
@@ -121,7 +122,8 @@ def _telephone_or_card(match: Match, words: Wording) -> str | None:
 
 
 @rules.on(
-    r"(?<![\dA-Za-z$¥€£₩])(?<!\d[-.,])(?=[A-Za-z-]{0,12}\d)[A-Za-z\d]{1,32}(?:-[A-Z\d]{1,32}|(?<=\d) \d{3,6}){0,8}"
+    r"(?<![\dA-Za-z$¥€£₩])(?<!\d[-.,])(?=[A-Za-z-]{0,12}\d)"
+    r"[A-Za-z\d]{1,32}(?:-[A-Z\d]{1,32}|(?<=\d) \d{3,6}){0,8}"
     r"(?![\dA-Za-z]|[.:/]\d|,\d{3}(?!\d))"
 )
 def _identifier(match: Match, words: Wording) -> str | None:

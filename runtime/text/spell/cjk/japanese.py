@@ -1,31 +1,21 @@
-"""Japanese. Numbers become kanji, which a voice reads with their counters, or kana where kanji would mislead."""
+"""Japanese. Numbers become kanji, to be read with their counters, or kana where kanji would mislead."""
 
 import re
 
 from ..rules import NUMBER, START, Match, Rules, any_of, follows, precedes
-from ..tables import table
+from ..tables import table, word_list
 from . import amounts, codes
 from .wording import Cues, Wording, in_myriads, with_places
 
 _DIGITS = "零一二三四五六七八九"
 _MYRIADS = ("", "万", "億", "兆", "京")
-_SPOKEN_DIGITS = "ゼロ イチ ニー サン ヨン ゴー ロク ナナ ハチ キュー".split()
-_ENGLISH = "ゼロ ワン ツー スリー フォー ファイブ シックス セブン エイト ナイン".split()
-# In kanji these would be taken for other words: 十分 is "enough", 五分 is "even odds", 十勝 and 千歳 are places.
-_MISREAD = dict(
-    pair.split(":")
-    for pair in """2分:ニフン 5分:ゴフン 8分:ハップン 9分:キューフン 10分:ジュップン 12分:ジューニフン 8頭:ハットー 9頭:キュートー
-    1000頭:セントー 1000歳:センサイ 4位:ヨンイ 50部:ゴジューブ 1足:イッソク 4足:ヨンソク 100足:ヒャクソク 100名:ヒャクメー
-    1行:イチギョー 3行:サンギョー 100行:ヒャクギョー 9品:キューヒン 7曲:ナナキョク 3代:サンダイ 8代:ハチダイ 3世:サンセー
-    9段:キューダン 4手:ヨンテ 8手:ハッテ 5色:ゴショク 8色:ハッショク 4周:ヨンシュー 10勝:ジュッショー 2面:ニメン 4面:ヨンメン
-    8面:ハチメン 2人前:ニニンマエ""".split()
-)
+_SPOKEN_DIGITS = word_list("ja.digits")
+_ENGLISH = word_list("ja.english_digits")
+# In kanji these would be taken for other words: 十分 is "enough", and 十勝 is a place.
+_MISREAD = dict(pair.split(":") for pair in word_list("ja.misread"))
 _SUFFIXES = {"後": "ゴ", "間": "カン", "目": "メ"}
 _CUES = Cues(
-    counter=any_of(
-        """年 月 日 時 分 秒 週 か月 ヶ月 カ月 ヵ月 円 ドル 人 名 個 本 枚 冊 台 匹 頭 羽 杯 回 階 件 歳 才 点 度 倍 割 位 泊 部 軒 着 足
-        通 箱 袋 つ 社 票 章 ページ キロ センチ メートル グラム ミリ リットル パーセント 文字 桁 種類 品 組 曲 席 店"""
-    ),
+    counter=any_of(word_list("ja.counters")),
     code="(?:〒|番号|コード|パスワード|型番|品番|内線|口座|下[4四]桁)[はが]?",
     code_after="号室|便",
     call="(?:電話|携帯|連絡先|ファックス|ダイヤル)[はが]?",
@@ -67,6 +57,7 @@ JAPANESE = Wording(
     point="テン",
     to="から",
     versus="タイ",
+    plus="プラス",
     minus="マイナス",
     subtract="ひく",
     below_zero="マイナス",
@@ -102,6 +93,7 @@ _rules.replace(rf"{START}(?<!\d,)1,?000(?=[万億兆])", "一千")
 
 
 _rules.replace(rf"{START}(?<![\d,億])(?:4万|40,?000)(?![\d,.一-鿿ァ-ヺ])", "ヨンマン")
+_rules.replace(r"(?<=\d)四半期", "シハンキ")
 _rules.replace(r"(?<=\d)対(?=\d)", "タイ")
 
 
@@ -109,13 +101,15 @@ _rules.replace(r"(?<=\d)対(?=\d)", "タイ")
     rf"{START}(?<!\d[,万千百])({any_of(_MISREAD)})(?!の[\d一二三]|[袖丈咲割類野音周])({any_of(_SUFFIXES)}?)"
 )
 def _easily_misread(match: Match) -> str | None:
-    if match[0] == "8分目" or (len(match[1]) == 2 and follows(match, "時")):
+    if match[0] == "8分目" or (match[1].endswith("分") and follows(match, "時間?")):
         return None
     return _MISREAD[match[1]] + _SUFFIXES.get(match[2], "")
 
 
 @_rules.on(r"(?<=[A-Z])\d(?![\d.,])|(?<![\d.])\d(?=[DG](?![A-Za-z]))")
 def _in_a_latin_name(match: Match) -> str | None:
+    if match[0] in "345" and follows(match, "(?<![a-z])[AB]"):
+        return _digits(match[0])  # a size of paper
     return None if precedes(match, _CUES.counter) else _ENGLISH[int(match[0])]  # MP3, 3D, 5G
 
 

@@ -3,7 +3,7 @@
 import re
 
 from ..rules import NUMBER, START, Match, Rules, any_of, follows, precedes
-from ..tables import table
+from ..tables import table, word_list
 from . import amounts, codes
 from .wording import Cues, Wording, in_myriads, with_places
 
@@ -14,16 +14,11 @@ _TENS = ("", "열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "�
 _ENGLISH = ("제로", "원", "투", "쓰리", "포", "파이브", "식스", "세븐", "에이트", "나인")
 
 # A counter ends its word, or takes a particle or a suffix. That keeps 달 apart from 달러, and 개 from 개월.
-_WORD_END = r"(?![가-힣])|[이가은는을를의에와과도만로씩째쯤뿐나랑당간반들밖짜정입인예였요야까부보처마하한중분면라든밖동넘치여전후]|으로|께"
-_NATIVE_COUNTER = any_of(
-    """개 명 살 마리 잔 병 권 장 대 벌 켤레 그루 송이 채 척 시 시간 번 번째 가지 군데 곳 달 사람 판 그릇 통 봉지 봉 조각 컵 박스
-    상자 줄 칸 방울 바퀴 걸음 끼 곡 편 자루 알 포기 배 차례 쌍 접시 숟가락 스푼 큰술 작은술 모금 문제 과목 경기 골 건 캔 팩 다발
-    묶음 갑 개비 모 톨 뼘 마디 글자 문장 자리 정거장 식구 공기 마당 세트 종류"""
-)
-_SINO_COUNTER = any_of(
-    "년 월 일 분 초 원 개월 주 층 호 회 세 도 위 점 등 차 인분 학년 달러 퍼센트 박 부 쪽 페이지 평 개국 킬로 미터"
-)
+_WORD_END = f"(?![가-힣])|{any_of(word_list('ko.after_counters'))}"
+_NATIVE_COUNTER = any_of(word_list("ko.native_counters"))
+_SINO_COUNTER = any_of(word_list("ko.sino_counters"))
 _NATIVE = f"{_NATIVE_COUNTER}(?={_WORD_END})"
+_NUMBERED = any_of(word_list("ko.numbered"))
 _PARTICLE = "(?:[은는이가]|로)?"
 _CUES = Cues(
     counter=f"(?!번(?!째))(?:{_NATIVE}|{_SINO_COUNTER})",
@@ -63,7 +58,7 @@ KOREAN = Wording(
     cues=_CUES,
     units=table("units", "ko"),
     money=table("money", "ko"),
-    symbols=table("symbols", "ko") | {"+": "더하기", "=": "는"},
+    symbols=table("symbols", "ko") | {"=": "는"},
     number=_sino,
     digits=lambda figures: _digits(figures).replace("영", "공"),
     calendar=("년", "월", "일"),
@@ -73,6 +68,7 @@ KOREAN = Wording(
     point=" 점 ",
     to="에서 ",
     versus=" 대 ",
+    plus="플러스 ",
     minus="마이너스 ",
     subtract=" 빼기 ",
     below_zero="영하 ",
@@ -94,6 +90,7 @@ _rules: Rules[[]] = Rules()
 
 # Both ends of a range take the counter, since each is said to suit it: 세 개에서 다섯 개.
 _before.replace(rf"{START}(\d\d?) ?[-–~〜] ?(?=\d{{1,3}} ?({_NATIVE}|월))", r"\1\2~")
+_before.replace(r"(?<=[\d)]) ?\+ ?(?=[\d(])", " 더하기 ")
 _before.replace(rf"{START}(\d{{1,3}}) ?대 ?(?=\d{{1,3}}(?![\d,.]| ?{_CUES.counter}))", r"\1∶")
 _before.replace(r"(?<![\d.])([3468]\d?|5|10|12)[·ㆍ](\d\d?)(?= ?(?:절|운동|전쟁|민주|혁명|광복))", r"\1 \2")
 
@@ -127,14 +124,13 @@ def _takes_native(match: Match, value: int) -> bool:
     if precedes(match, " ?시"):
         return value <= 12
     if precedes(match, " ?번(?!째)"):  # so many times, or number so-and-so
-        labelled = r" ?번(?:입니다|이에요|으로| ?(?:출구|버스|문제|문항|선수|방|게이트|창구|트랙|채널|테이블|좌석|국도|타자|승강장|고객|항목|홀))"
+        labelled = f" ?번(?:입니다|이에요|으로| ?{_NUMBERED})"
         return value <= 20 and not precedes(match, labelled + "|번[을를]? ?(?:누르|눌러|선택|타)")
     if precedes(match, " ?대"):  # machines, or people of an age, or the top so many
         return (
             value % 10 != 0
             and not precedes(match, " ?대 (?:대통령|국회|총선|기업|도시|강국|요소|원칙|영양소)")
-            or follows(match, r"(?:차|차량|버스|트럭|컴퓨터|노트북|자전거|기계|택시|비행기)[가이을를]? ")
-        )
+        ) or follows(match, r"(?:차|차량|버스|트럭|컴퓨터|노트북|자전거|기계|택시|비행기)[가이을를]? ")
     return True
 
 

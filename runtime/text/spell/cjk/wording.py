@@ -21,7 +21,7 @@ class Cues:
 
 @dataclass(frozen=True, eq=False)
 class Wording:
-    """A language's words, and its templates, in which figures stay figures until the language's own rules run."""
+    """A language's words and templates. Figures stay figures in them until its own rules run."""
 
     cues: Cues
     units: dict[str, str]
@@ -36,6 +36,7 @@ class Wording:
     point: str
     to: str
     versus: str
+    plus: str  # as a sign
     minus: str
     subtract: str
     below_zero: str

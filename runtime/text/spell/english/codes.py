@@ -4,6 +4,7 @@ import re
 
 from ..abbreviations import STREETS
 from ..rules import END, START, Match, Rules, any_of, follows, in_equation, near, precedes
+from ..tables import word_list
 from .dates import VERSION_CUE
 from .numbers import COUNTED, cardinal, digits, in_pairs
 from .quantities import UNIT
@@ -23,15 +24,16 @@ _MAYBE_CODE = (
     rf"\b(?:order|ticket|account|case|invoice|reference|confirmation|booking|serial|tracking|enter){_IS}"
 )
 _TELEPHONE = (
-    r"\b(?:call(?:s|ed|ing)?|dial(?:s|l?ed|l?ing)?|(?:tele)?phone[ds]?|ring|text|fax|mobile|cell|hotline|contact|reach"
+    r"\b(?:call(?:s|ed|ing)?|dial(?:s|l?ed|l?ing)?|(?:tele)?phone[ds]?|ring|text|fax|tel|mobile|cell|hotline|contact|reach"
     rf"|(?:my|your|her|his|our|their|emergency) number)(?: \w+){{0,3}}? ?(?:(?:at|on) )?{_IS}"
 )
-_PLACE = rf"\b(?:room|suite|apartment|flat|unit|flight|train|bus|gate|locker|error|status|http|port)(?: number(?: is)?)?:? "
-_STREET = any_of([*STREETS.values(), "Way", "Broadway", "Plaza", "Crescent"])
-_STATE = any_of(
-    """AK AL AR AZ CA CO CT DC DE FL GA HI IA ID IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM NV NY OH OK
-    OR PA RI SC SD TN TX UT VA VT WA WI WV WY"""
+_PLACE = (
+    r"\b(?:room|suite|apartment|flat|unit|flight|train|bus|gate|locker|error|status|http|port)"
+    r"(?: number(?: is)?)?:? "
 )
+_DOTTED = r"\b(?:ios|ipados|macos|android|ubuntu|debian|linux|kernel|node|php|section|chapter|figure|table) "
+_STREET = any_of([*STREETS.values(), "Way", "Broadway", "Plaza", "Crescent"])
+_STATE = any_of(word_list("en.states"))
 
 
 def one_by_one(code: str, zero: str = "zero") -> str:
@@ -78,14 +80,14 @@ rules.replace(r"\b([vV]ersion) version\b", r"\1")
 @rules.on(rf"{START}\d+(?:\.\d+)*(?:\.\d+|(\.x(?!\w)))")
 def _version(match: Match) -> str | None:
     figures = match[0].removesuffix(match[1] or "")
-    product = r"\b(?:ios|ipados|macos|android|ubuntu|debian|linux|kernel|node|php|java|section|chapter|figure|table) "
-    if match[1] or figures.count(".") > 1 or follows(match, f"{VERSION_CUE}|{product}"):
+    if match[1] or figures.count(".") > 1 or follows(match, f"{VERSION_CUE}|{_DOTTED}"):
         return _dotted(figures) + " point x" * bool(match[1])
     return None
 
 
 @rules.on(
-    r"(?<![\w.,$€£¥-])(?=[A-Z-]{0,12}\d)[A-Z\d]{1,32}(?:-[A-Z\d]{1,32}|(?<=\d) \d{3,6}){0,8}(?![\w%°]|[.,:]\d)"
+    r"(?<![\w.,$€£¥-])(?=[A-Z-]{0,12}\d)"
+    r"[A-Z\d]{1,32}(?:-[A-Z\d]{1,32}|(?<=\d) \d{3,6}){0,8}(?![\w%°]|[.,:]\d)"
 )
 def _identifier(match: Match) -> str | None:
     code = match[0]

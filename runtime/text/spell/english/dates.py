@@ -13,6 +13,10 @@ _NAMES = list(dict.fromkeys(MONTHS.values()))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"
 _TH = "(?:st|nd|rd|th)"
 _ALONE = r"(?<![\w/.-])"
+_SECONDS_CUE = (
+    r"\b(?:for|after|every|wait|in|within|took|takes?|lasts?|about|under|over|than)"
+    r" |(?:timeout|delay)(?: of| is| to)? |\d[hm] ?"
+)
 _DATE_CUE = (
     r"\b(?:on|due|dated?|until|till|since|before|after|expires?|born|deadline|\w+day,?)(?: is| by|:)? "
 )
@@ -57,7 +61,8 @@ def _two_parts(match: Match) -> str | None:
 
 
 @rules.on(
-    rf"{START}(?<![\w:$#])({_DAY}){_TH}?(?: ?{DASH} ?({_DAY}){_TH}?)?(?: of |[ -])({MONTH})\b(?:\.(?= \d| [a-z]|,))?"
+    rf"{START}(?<![\w:$#])({_DAY}){_TH}?(?: ?{DASH} ?({_DAY}){_TH}?)?"
+    rf"(?: of |[ -])({MONTH})\b(?:\.(?= \d| [a-z]|,))?"
     rf"(?:(?:,? |-)({YEAR}){END})?"
 )
 def _day_then_month(match: Match) -> str | None:
@@ -91,17 +96,24 @@ def _month(match: Match) -> str:
 
 
 rules.replace(
-    rf"(?:(?<=st)|(?<=nd)|(?<=rd)|(?<=th))(?: ?– ?| - |-)(?={MONTH} (?:first|second|third|[a-z-]{{2,14}}(?:th|st|nd|rd))\b)",
+    rf"(?:(?<=st)|(?<=nd)|(?<=rd)|(?<=th))(?: ?– ?| - |-)"
+    rf"(?={MONTH} (?:first|second|third|[a-z-]{{2,14}}(?:th|st|nd|rd))\b)",
     " to ",
 )
 
 
-@rules.on(rf"(?<![\w.])(['’]?)((?:1\d|20)?\d0)(['’]?)s\b")
+rules.replace(r"\b100s(?= of)", "hundreds")
+rules.replace(r"\b1,?000s(?= of)|\b1,000s", "thousands")
+
+
+@rules.on(r"(?<![\w.,])(['’]?)((?:1\d|20)?\d0)(['’]?)s\b")
 def _decade(match: Match) -> str | None:
     figures = match[2]
     if len(figures) == 2 and not match[1] and not match[3]:
-        timed = r"\b(?:for|after|every|wait|in|within|took|takes?|lasts?|about|under|over|than|timeout|(?:out|delay) of) |\d[hm] ?"
-        if follows(match, timed) or (figures == "10" and not follows(match, r"\bthe ")):
+        styled = precedes(match, " (?:(?-i:[A-Z])|music|style|fashion|songs|movies|films|rock|pop|hits|kids)")
+        if (follows(match, _SECONDS_CUE) and not styled) or (
+            figures == "10" and not follows(match, r"\bthe ")
+        ):
             return None
     return "two thousands" if figures == "00" else plural(in_pairs(figures))
 

@@ -2,11 +2,11 @@
 
 import re
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_SCALES = """thousand million billion trillion quadrillion quintillion sextillion septillion octillion nonillion
-    decillion""".split()
+from ..tables import word_list
+
+_SMALL = word_list("en.small")
+_TENS = word_list("en.tens")
+_SCALES = word_list("en.scales")
 _ORDINALS = {
     "one": "first",
     "two": "second",

@@ -10,8 +10,14 @@ from .numbers import COUNTED, digits, in_pairs, number, ordinal, plural
 rules: Rules[[]] = Rules()
 
 _SYMBOLS = table("symbols", "en")
-_YEAR_CUE = r"\b(?:in|since|until|till|by|during|year|circa|before|after|early|late|mid|the|established|copyright)[ -]|© ?|\("
-_AMOUNT_CUE = r"\b(?:about|over|only|nearly|almost|than|least|most|another|all|total(?: of| is)?|plus|minus|times|page|number|approximately) "
+_YEAR_CUE = (
+    r"\b(?:in|since|until|till|by|during|year|circa|before|after|early|late|mid|the|established)[ -]"
+    r"|copyright |© ?|\("
+)
+_AMOUNT_CUE = (
+    r"\b(?:about|over|only|nearly|almost|than|least|most|another|all|total(?: of| is)?"
+    r"|plus|minus|times|page|number|approximately) "
+)
 _MEASURE = (
     r" (?:years|days|hours|minutes|seconds|miles|feet|meters|people|words|pages|steps|times|dollars|cases)\b"
 )
@@ -33,6 +39,7 @@ rules.replace(r"(?<=[\w ])!=", "≠")
 rules.replace(r"(?<![=])={2,3}(?= ?\w)", "=")
 rules.replace(r"\+/-", "±")
 rules.replace("&&", "&")
+rules.replace(r"\bA(?=\d+\b)", "A-")  # or voices say the article
 
 
 @rules.on(r"(?<=[\w)] )[-/](?= [\w(])|(?<=\d)/(?=\d)")
@@ -92,7 +99,9 @@ def _number(match: Match) -> str:
 @rules.on(r"(?<![=<>+])(?:[<>](?= ?\w)|=|\+{1,2})(?![=<>+])")
 def _sign(match: Match) -> str | None:
     """A row of these is a decoration, and < or > may be a bracket."""
-    if match[0] == "<" and precedes(match, r"[^ <>]*>") or match[0] == ">" and follows(match, r"<[^ <>]*|^"):
+    if (match[0] == "<" and precedes(match, r"[^ <>]*>")) or (
+        match[0] == ">" and follows(match, r"<[^ <>]*|^")
+    ):
         return None
     return " ".join(_SYMBOLS[sign] for sign in match[0])
 

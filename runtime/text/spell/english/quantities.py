@@ -62,7 +62,8 @@ rules.replace(rf"(?<![\w~])~ ?(?={_CURRENCY}?\d)", "about")
 
 @rules.on(
     rf"(?<![A-Za-z])(?P<sign>{_CURRENCY}) ?(?P<amount>{NUMBER})(?P<scale>{_SCALE})?"
-    rf"(?: to (?P<upper>{NUMBER})(?![%/])(?P<upper_scale>{_SCALE})?| to (?P=sign)(?P<top>{NUMBER})(?P<top_scale>{_SCALE}))?"
+    rf"(?: to (?P<upper>{NUMBER})(?![%/])(?P<upper_scale>{_SCALE})?"
+    rf"| to (?P=sign)(?P<top>{NUMBER})(?P<top_scale>{_SCALE}))?"
     r"(?: (?P<named>dollars?|euros?|pounds?|USD|CAD|AUD)\b)?"
 )
 def _money(match: Match) -> str:
@@ -119,7 +120,7 @@ def _prime(match: Match) -> str | None:
     return " ft" if match[0] == "′" else " inch" if precedes(match, " (?-i:[a-z]{4}|TV)") else " inches"
 
 
-rules.replace(rf"(?<!\b0)(?:(?<=\d)|(?<=\d[cm]m)|(?<=\d [cm]m)|(?<=\dm)|(?<=\d ft)) ?[x×] ?(?=\d)", " × ")
+rules.replace(r"(?<!\b0)(?:(?<=\d)|(?<=\d[cm]m)|(?<=\d [cm]m)|(?<=\dm)|(?<=\d ft)) ?[x×] ?(?=\d)", " × ")
 
 
 @rules.on(" × ")
@@ -166,6 +167,13 @@ def _is_unit(match: Match, gap: str, unit: str) -> bool:
     return True
 
 
+@rules.on(r"(?<=\d) ?([CF])\b")
+def _temperature(match: Match) -> str | None:
+    return (
+        f"°{match[1]}" if near(match, r"\b(?:temp|oven|bake|heat|highs?\b|lows?\b|fever|minus)", 32) else None
+    )
+
+
 @rules.on(rf"{START}(?<![A-Za-z])({_AMOUNT})( {_SCALE_WORD})?([ -]?)({UNIT})((?<=[a-z])\.(?= [a-z\d]|,))?")
 def _measure(match: Match) -> str | None:
     amount, scale, gap, unit, _ = match.groups()
@@ -195,7 +203,8 @@ def _unit_alone(match: Match) -> str:
 
 
 @rules.on(
-    rf"{START}(?<![/⁄])(?:(\d{{1,3}}) )?(\d{{1,4}}(?:\.\d)?)([/⁄])(\d{{1,4}})(?:(?:rd|th)s?\b)?{END}(?![/⁄]\d)"
+    rf"{START}(?<![/⁄])(?:(\d{{1,3}}) )?(\d{{1,4}}(?:\.\d)?)([/⁄])(\d{{1,4}})"
+    rf"(?:(?:rd|th)s?\b)?{END}(?![/⁄]\d)"
 )
 def _fraction(match: Match) -> str:
     whole, top, slash, bottom = match.groups()

@@ -3,18 +3,17 @@
 from .. import abbreviations as short
 from ..characters import ROMAN, roman_value
 from ..rules import DASH, REACH, Match, Rules, any_of, follows, precedes
+from ..tables import word_list
 from .numbers import cardinal, ordinal
 
 rules: Rules[[]] = Rules()
 
 MONTH = any_of([*short.MONTHS, *short.MONTHS.values()])
 _WEEKDAY = any_of([*short.WEEKDAYS, *short.WEEKDAYS.values()])
+_STREET = any_of([*short.STREETS, *short.STREETS.values()])
 _COMPASS = {"N": "North", "S": "South", "E": "East", "W": "West"}
-_NUMBERED = """act annex appendix article book bowl canto category chapter class division episode grade level mark part phase
-    scene schedule section series stage table tier title type unit volume war""".split()
-_MONARCHS = """Alexander Alfonso Benedict Carlos Catherine Charles Clement Constantine Edward Elizabeth Felipe Ferdinand Francis
-    Frederick George Gregory Gustav Henry Innocent Ivan James John Leo Louis Mary Napoleon Nicholas Paul Peter Philip
-    Pius Ramesses Ramses Richard Urban Wilhelm William""".split()
+_NUMBERED = word_list("en.numbered")
+_MONARCHS = word_list("en.monarchs")
 
 
 def _sides(match: Match) -> tuple[str, str]:
@@ -33,9 +32,7 @@ def _cased_like(written: str, words: str) -> str:
     return words[0].upper() + words[1:] if written[0].isupper() else words
 
 
-@rules.on(
-    rf"(?<=\d )([NSEW]|[NS][EW])\.?(?= (?:\w{{1,20}} ){{1,2}}{any_of([*short.STREETS, *short.STREETS.values()])}\b)"
-)
+@rules.on(rf"(?<=\d )([NSEW]|[NS][EW])\.?(?= (?:\w{{1,20}} ){{1,2}}{_STREET}\b)")
 def _compass_point(match: Match) -> str:
     return "".join(_COMPASS[letter] for letter in match[1]).capitalize()
 
