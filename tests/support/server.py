@@ -46,21 +46,9 @@ def wait_until(condition, what="the condition"):
 
 
 @contextmanager
-def running_server(models, data, *flags, env=None):
-    """`serve --offline` with these flags, and with `env` added to the environment. All its ports are open."""
-    command = [
-        sys.executable,
-        APP,
-        "serve",
-        "--offline",
-        "--port",
-        0,
-        "--models",
-        models,
-        "--data",
-        data,
-        *flags,
-    ]
+def running_server(models, data, *flags, env=None, program=(sys.executable, APP)):
+    """`PROGRAM serve --offline` with these flags, and `env` added to the environment, once it listens."""
+    command = [*program, "serve", "--offline", "--port", 0, "--models", models, "--data", data, *flags]
     with tempfile.NamedTemporaryFile(suffix=".log") as log:
         process = subprocess.Popen(
             list(map(str, command)), stdout=log, stderr=subprocess.STDOUT, env=os.environ | (env or {})
