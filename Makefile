@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# torch only writes checkpoints for the tests. A version that has a CPU build keeps the download small.
+TORCH ?= torch==2.13.0
+
+.PHONY: run test test-slow test-listening lint
+
+run: $(VENV)/.run
+	$(BIN)/python app.py $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow $(ARGS)
+
+# optimum pins old libraries, so Whisper listens from an environment of its own.
+test-listening: $(VENV)-check/.check
+	$(VENV)-check/bin/pytest -q -m listening tests/engines/test_listening.py $(ARGS)
+
+# mypy needs to see the folders under the package's name.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	root=$$(mktemp -d) && trap 'rm -r $$root' EXIT && ln -s "$(CURDIR)" $$root/cosyvoice_lite && cd $$root && \
+	"$(abspath $(BIN))/mypy" --config-file cosyvoice_lite/pyproject.toml --explicit-package-bases \
+		$(addprefix cosyvoice_lite/,app export runtime webui)
+
+%/pyvenv.cfg:
+	$(PYTHON) -m venv $*
+
+$(VENV)/.run: pyproject.toml requirements-cpu.txt | $(VENV)/pyvenv.cfg
+	$(BIN)/pip install -r requirements-cpu.txt
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/pip install -q $(TORCH) -e '.[dev]'
+	touch $@
+
+$(VENV)-check/.check: pyproject.toml | $(VENV)-check/pyvenv.cfg
+	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' hypothesis openai pytest
+	touch $@
