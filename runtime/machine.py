@@ -30,6 +30,11 @@ def cores() -> int:
     return min(counts)
 
 
+def threads_for(wanted: int) -> int:
+    """More threads than cores would only take turns; 0 asks for all."""
+    return min(wanted or cores(), cores())
+
+
 def total_memory() -> int:
     limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])

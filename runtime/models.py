@@ -13,6 +13,8 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 ENGINES = ("cosyvoice", "kokoro", "piper")
 
+Stamp = tuple[Path, int, int]  # a folder, with its manifest's inode and time: a reinstall changes it
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -102,7 +104,8 @@ class ModelFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._seen: dict[tuple[Path, int, int], Model | Damaged] = {}
+        self._seen: dict[Stamp, Model | Damaged] = {}
+        self._spoilt: dict[Stamp, Damaged] = {}
 
     def scan(self) -> dict[str, Model | Damaged]:
         """Each model by name, or why it cannot be used. Hidden folders are installs under way."""
@@ -116,7 +119,14 @@ class ModelFolder:
             known = self._seen.get(stamp)
             seen[stamp] = known if isinstance(known, Model) else _inspect(manifest.parent)
         self._seen = seen
-        return {folder.name: model for (folder, _, _), model in seen.items()}
+        return {stamp[0].name: self._spoilt.get(stamp, model) for stamp, model in seen.items()}
+
+    def suspect(self, model: Model) -> None:
+        """After a failure: if the files are not those installed, set the model aside until it is replaced."""
+        try:
+            model.verify(hashes=True)
+        except Damaged as error:
+            self._spoilt |= {stamp: error for stamp, seen in self._seen.items() if seen == model}
 
     def usable(self) -> list[Model]:
         return [model for model in self.scan().values() if isinstance(model, Model)]

@@ -16,7 +16,7 @@ import numpy as np
 from . import machine
 from .cache import Phrase, PhraseCache, is_short, key_of
 from .engines import Utterance, make_engine
-from .errors import Busy, Cancelled, SpeechError, Unavailable
+from .errors import Busy, Cancelled, Damaged, SpeechError, Unavailable
 from .lane import Lane, Task
 from .models import Model
 from .sessions import Interrupt
@@ -27,8 +27,11 @@ IDLE_CHECK_SECONDS = 2.0
 
 
 class Scheduler:
-    def __init__(self, settings: Settings, cache: PhraseCache) -> None:
+    def __init__(
+        self, settings: Settings, cache: PhraseCache, on_damage: Callable[[Model], None] | None = None
+    ) -> None:
         self.settings = settings
+        self._on_damage = on_damage
         self.budget = settings.memory_mb * machine.MB or machine.total_memory() // 2
         self._cache = cache
         self._lock = threading.RLock()
@@ -147,6 +150,8 @@ class Scheduler:
         while queued := self._wait_for_turn(lane):
             task = queued[0]
             outcome = lane.advance(task, queued)
+            if isinstance(outcome, Damaged) and self._on_damage:
+                self._on_damage(lane.model)
             if outcome is None and task.keep:
                 self._cache.put(task.key, task.phrase())
             with self._lock:

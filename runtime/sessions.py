@@ -41,7 +41,7 @@ class Sessions:
     def __init__(self, folder: Path, threads: int, *, paired: Sequence[str] = ()) -> None:
         """`paired` graphs run two at a time through `side_by_side`; the others take every core."""
         self.folder = folder
-        self.threads = min(threads or machine.cores(), machine.cores())
+        self.threads = machine.threads_for(threads)
         self._paired = paired
         self._loaded: dict[str, Any] = {}
         self._lock = threading.Lock()

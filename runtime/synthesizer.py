@@ -43,7 +43,7 @@ class Synthesizer:
             self.settings.cache_memory_mb * machine.MB,
             self.settings.cache_disk_mb * machine.MB,
         )
-        self.scheduler = Scheduler(self.settings, cache)
+        self.scheduler = Scheduler(self.settings, cache, self.models.suspect)
 
     def say(
         self,

@@ -11,6 +11,7 @@ import pytest
 from cosyvoice_lite.export.install import export_cosyvoice
 from cosyvoice_lite.runtime import Synthesizer, sessions
 from cosyvoice_lite.runtime.engines.cosyvoice import engine
+from cosyvoice_lite.runtime.errors import Damaged
 from support.standin import SPEAKERS
 
 SENTENCE = "Good morning, everybody."
@@ -131,3 +132,14 @@ def test_the_trained_model_ends_its_sentences_at_a_human_pace(tmp_path):
             assert not speech.warnings
             assert 1 < speech.duration < 6
             assert 0.01 < speech.samples.std() < 0.4
+
+
+def test_a_model_that_fails_to_load_is_set_aside(models_with, tiny_cosyvoice, tiny_piper, tmp_path):
+    models = models_with(tiny_cosyvoice, tiny_piper)
+    graph = models / tiny_cosyvoice.name / "lm.onnx"
+    graph.write_bytes(bytes(graph.stat().st_size))
+    with Synthesizer(models=models, data=tmp_path) as tts:
+        with pytest.raises(Damaged, match=r"lm\.onnx"):
+            tts.say("Hello.", "英文女")
+        assert isinstance(tts.models.scan()[tiny_cosyvoice.name], Damaged)
+        assert tts.say("Hello.").voice.startswith(tiny_piper.name)

@@ -1,0 +1,1 @@
+"""Measuring a real server through HTTP, with the cache off."""

@@ -1,0 +1,55 @@
+"""One run of the benchmark, and the medians of several."""
+
+from collections.abc import Collection
+from statistics import median
+
+from ...runtime.errors import Unavailable
+from ...runtime.machine import MB
+from ...runtime.settings import Settings
+from ...runtime.synthesizer import Synthesizer
+from ...runtime.voices import Voice
+from .rig import Timing, rig
+from .sentences import paragraph_for, sentences_for
+
+Figures = dict[str, float]
+
+PARTS = ("sentence", "paragraph", "clients")
+CLIENTS = (1, 4, 8)
+
+
+def first_voices(settings: Settings) -> list[Voice]:
+    """One voice of each model, CosyVoice first and then by size."""
+    voices = {voice.model: voice for voice in reversed(Synthesizer(settings).voices())}
+    if not voices:
+        raise Unavailable("No model is installed. Run: cosyvoice-lite models add en_US-ljspeech-medium")
+    return sorted(voices.values(), key=lambda voice: (voice.model.engine != "cosyvoice", -voice.model.size))
+
+
+def run_once(settings: Settings, voice: Voice, parts: Collection[str]) -> Figures:
+    sentences = sentences_for(voice)
+    with rig(settings, voice) as server:
+        cold, warm = server.speak(sentences[0]), server.speak(sentences[0])
+        figures = {
+            "start_up_s": server.start_up,
+            "first_request_s": cold.seconds,
+            "loading_s": cold.seconds - warm.seconds,
+            **_factors("sentence", warm),
+            "sentence_peak_mb": server.peak_bytes / MB,
+        }
+        if "paragraph" in parts:
+            figures |= _factors("paragraph", server.speak(paragraph_for(voice)))
+        for clients in CLIENTS if "clients" in parts else ():
+            figures[f"throughput_{clients}_clients"] = 1 / server.speak(*sentences[:clients]).rtf
+        figures["first_audio_s"] = server.first_audio(paragraph_for(voice))
+        return figures | {"peak_mb": server.peak_bytes / MB}
+
+
+def medians(runs: list[Figures]) -> Figures:
+    return {name: round(median(run[name] for run in runs), 3) for name in runs[0]}
+
+
+def _factors(name: str, timing: Timing) -> Figures:
+    by_stage = {
+        f"{name}_rtf_{stage}": seconds / timing.audio_seconds for stage, seconds in timing.stages.items()
+    }
+    return {f"{name}_rtf": timing.rtf, **by_stage}

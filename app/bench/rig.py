@@ -1,0 +1,129 @@
+"""A server of the benchmark's own, on loopback, and timed requests to it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from ...runtime.errors import SpeechError
+from ...runtime.settings import FIELDS, PREFIX, Settings
+from ...runtime.voices import Voice
+
+START_PATIENCE = 120  # seconds
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    audio_seconds: float
+    stages: dict[str, float]  # seconds of work
+    first_audio: float
+
+    @property
+    def rtf(self) -> float:
+        return self.seconds / self.audio_seconds
+
+
+class Rig:
+    def __init__(self, process: "subprocess.Popen[bytes]", client: httpx.Client, voice: Voice) -> None:
+        self.process, self.client, self._voice = process, client, voice
+        self.start_up = 0.0
+        self.peak_bytes = 0
+
+    def speak(self, *texts: str, streamed: bool = False) -> Timing:
+        """Each text from a client of its own, all at once."""
+        started = time.perf_counter()
+        with ThreadPoolExecutor(len(texts)) as clients:
+            firsts = list(clients.map(lambda text: self._request(text, streamed, leave=False), texts))
+        seconds = time.perf_counter() - started
+        summaries = self._summaries(len(texts))
+        stages = {
+            name: sum(each["stages"].get(name, 0) for each in summaries) for name in summaries[0]["stages"]
+        }
+        return Timing(seconds, sum(each["audio_seconds"] for each in summaries), stages, min(firsts))
+
+    def first_audio(self, text: str) -> float:
+        """Seconds to the first streamed samples, on which the client leaves."""
+        seconds = self._request(text, streamed=True, leave=True)
+        self._summaries(1)
+        return seconds
+
+    def _request(self, text: str, streamed: bool, *, leave: bool) -> float:
+        body = {"text": text, "voice": self._voice.id, "format": "pcm" if streamed else "wav"}
+        started = time.perf_counter()
+        with self.client.stream("POST", "/api/tts/stream" if streamed else "/api/tts", json=body) as reply:
+            if reply.is_error:
+                raise SpeechError(json.loads(reply.read())["message"])
+            pieces = reply.iter_bytes()
+            next(pieces)
+            first = time.perf_counter() - started
+            for _ in () if leave else pieces:
+                pass
+        return first
+
+    def _summaries(self, count: int) -> Sequence[dict[str, Any]]:
+        assert self.process.stdout
+        summaries = [json.loads(self.process.stdout.readline()) for _ in range(count)]
+        self.peak_bytes = max(summary["peak_bytes"] for summary in summaries)
+        return summaries
+
+
+@contextmanager
+def rig(settings: Settings, voice: Voice) -> Iterator[Rig]:
+    """A newly started server with these settings, less its cache and whatever concerns serving others."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    with (
+        tempfile.TemporaryDirectory() as data,
+        tempfile.TemporaryFile() as log,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False) as client,
+    ):
+        Path(data, "voices").symlink_to(settings.data.resolve() / "voices")
+        own = replace(settings, data=Path(data), offline=True, cache_memory_mb=0, cache_disk_mb=0)
+        command = [sys.executable, "-P", "-m", f"{__package__}.held_server"]
+        started = time.perf_counter()
+        with subprocess.Popen(
+            command, env=_environment(own, port), stdout=subprocess.PIPE, stderr=log
+        ) as process:
+            try:
+                running = Rig(process, client, voice)
+                while not _is_up(client):
+                    if process.poll() is not None or time.perf_counter() - started > START_PATIENCE:
+                        log.seek(0)
+                        raise SpeechError(f"The server did not start: {log.read().decode(errors='replace')}")
+                    time.sleep(0.01)
+                running.start_up = time.perf_counter() - started
+                client.get("/ready")
+                yield running
+            except httpx.TransportError as error:
+                raise SpeechError(
+                    f"The server stopped answering ({error}). Did it run out of memory?"
+                ) from error
+            finally:
+                process.terminate()
+
+
+def _is_up(client: httpx.Client) -> bool:
+    with suppress(httpx.TransportError):
+        return client.get("/health").is_success
+    return False
+
+
+def _environment(settings: Settings, port: int) -> dict[str, str]:
+    values = {name: value for name, value in vars(settings).items() if not FIELDS[name].metadata["server"]}
+    ours = {
+        PREFIX + name.upper(): ",".join(value) if isinstance(value, tuple) else str(value)
+        for name, value in (values | {"port": port}).items()
+    }
+    return {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)} | ours

@@ -1,0 +1,71 @@
+"""CosyVoice's memory and time as the work grows, through HTTP at `fast`.
+
+python benchmarks/endurance.py length|worst|many|leave MODELS_DIR
+"""
+
+import random
+import sys
+import time
+from contextlib import suppress
+
+import httpx
+import psutil
+
+from cosyvoice_lite.app.bench.measure import first_voices
+from cosyvoice_lite.app.bench.rig import Rig, rig
+from cosyvoice_lite.app.bench.sentences import SENTENCES
+from cosyvoice_lite.runtime.settings import load_settings
+
+LINES = [line for table in SENTENCES.values() for line in table]
+
+
+def length(server: Rig) -> None:
+    """A text, then ten times as much."""
+    for text in (" ".join(LINES[:2]), " ".join((LINES * 2)[:20])):
+        timing = server.speak(text)
+        print(
+            f"{timing.audio_seconds:.0f} s of audio: rtf {timing.rtf:.2f}, peak {server.peak_bytes / 1e6:.0f} MB"
+        )
+
+
+def worst(server: Rig) -> None:
+    """Sentences as long as the splitter allows, which a stand-in speaks to the 30 s cap, beside shorter ones."""
+    long = [
+        f"{word} " + "and then we walked along the river past the mill " * 4
+        for word in ("First", "Next", "Last")
+    ]
+    timing = server.speak(*long, *LINES[:5])
+    print(
+        f"{timing.audio_seconds:.0f} s of audio: rtf {timing.rtf:.2f}, peak {server.peak_bytes / 1e6:.0f} MB"
+    )
+
+
+def many(server: Rig) -> None:
+    """300 requests of one to five words, four clients at a time."""
+    words, draw = " ".join(SENTENCES["en"]).replace(".", "").replace(",", "").split(), random.Random(0)
+    for done in range(4, 301, 4):
+        server.speak(*(" ".join(draw.sample(words, draw.choice((1, 1, 1, 2, 2, 5)))) for _ in range(4)))
+        if done % 60 == 0:
+            now = psutil.Process(server.process.pid).memory_info().rss
+            print(
+                f"{done} requests: now {now / 1e6:.0f} MB, peak {server.peak_bytes / 1e6:.0f} MB", flush=True
+            )
+
+
+def leave(server: Rig) -> None:
+    """How long the cores stay busy after a client hangs up, at several moments of a request."""
+    process = psutil.Process(server.process.pid)
+    for patience in (0.5, 2.0, 3.0, 4.0, 4.5):
+        with suppress(httpx.ReadTimeout):
+            server.client.post("/api/tts", json={"text": LINES[2], "speaker": "英文女"}, timeout=patience)
+        left = time.perf_counter()
+        while process.cpu_percent(0.05) > 30:
+            pass
+        print(f"left after {patience} s: idle within {time.perf_counter() - left:.2f} s")
+
+
+if __name__ == "__main__":
+    settings = load_settings(models=sys.argv[2], quality="fast")
+    with rig(settings, first_voices(settings)[0]) as server:
+        server.speak("Hello.")
+        {"length": length, "worst": worst, "many": many, "leave": leave}[sys.argv[1]](server)

@@ -1,0 +1,114 @@
+"""Our Piper and Kokoro, through HTTP, beside the piper-tts and kokoro-onnx libraries called directly.
+
+pip install kokoro-onnx
+python benchmarks/peers.py piper|kokoro|batch MODELS_DIR
+"""
+
+import csv
+import subprocess
+import sys
+import tempfile
+import time
+import wave
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+
+from cosyvoice_lite.app.bench.rig import rig
+from cosyvoice_lite.app.bench.sentences import SENTENCES
+from cosyvoice_lite.export import kokoro, piper
+from cosyvoice_lite.runtime import Synthesizer
+from cosyvoice_lite.runtime.voices import Voice
+
+PIPER, KOKORO = "en_US-ljspeech-medium", "kokoro/af_heart"
+LINES = list(SENTENCES["en"])
+PARAGRAPH = " ".join(LINES[:3])
+ROUNDS, ROWS = 7, 1000
+
+Peer = Callable[[str], Iterator[float]]  # seconds of audio in each piece, as it is made
+
+
+def load_piper():
+    from piper import PiperVoice
+
+    graph, _ = [hf_hub_download(piper.REPO, name) for name in piper.wanted(PIPER)]
+    return PiperVoice.load(graph)
+
+
+def piper_peer() -> Peer:
+    voice = load_piper()
+    return lambda text: (
+        len(chunk.audio_int16_bytes) / 2 / chunk.sample_rate for chunk in voice.synthesize(text)
+    )
+
+
+def kokoro_peer(voice: Voice) -> Peer:
+    import asyncio
+
+    from kokoro_onnx import Kokoro
+
+    with tempfile.NamedTemporaryFile(suffix=".npz") as voices:
+        np.savez(voices.name, voice=voice.arrays()["style"][:, None])
+        model = Kokoro(hf_hub_download(kokoro.REPO, kokoro.MODEL), voices.name)
+
+    def speak(text: str) -> Iterator[float]:
+        with asyncio.Runner() as runner:
+            stream = model.create_stream(text, "voice")
+            while piece := runner.get_loop().run_until_complete(anext(stream, None)):
+                yield len(piece[0]) / piece[1]
+
+    return speak
+
+
+def race(tts: Synthesizer, voice: Voice, peer: Peer) -> None:
+    """The two take turns; the first round loads the models and is not counted."""
+    rounds = []
+    with rig(tts.settings, voice) as server:
+        for _ in range(ROUNDS + 1):
+            started = time.perf_counter()
+            pieces = [(seconds, time.perf_counter() - started) for seconds in peer(PARAGRAPH)]
+            theirs = pieces[0][1], pieces[-1][1], pieces[-1][1] / sum(seconds for seconds, _ in pieces)
+            time.sleep(0.5)  # their threads spin on for a while
+            ours = server.speak(PARAGRAPH, streamed=True)
+            rounds.append((theirs, (ours.first_audio, ours.seconds, ours.rtf)))
+    for index, name in enumerate(("first audio, s", "whole paragraph, s", "real-time factor")):
+        theirs, ours = (median(each[side][index] for each in rounds[1:]) for side in (0, 1))
+        print(f"{name:20} library {theirs:.3f}  ours {ours:.3f}  ratio {ours / theirs:.2f}")
+    print(f"our peak memory {server.peak_bytes / 1e6:.0f} MB")
+
+
+def race_batch(models: str) -> None:
+    texts = [f"Notice {row}. {LINES[row % len(LINES)]}" for row in range(ROWS)]
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "rows.csv").open("w", newline="") as table:
+            csv.writer(table).writerows([("id", "text"), *enumerate(texts)])
+        started = time.perf_counter()
+        voice = load_piper()
+        for row, text in enumerate(texts):
+            with wave.open(f"{folder}/{row}.wav", "wb") as file:
+                voice.synthesize_wav(text, file)
+        theirs = time.perf_counter() - started
+        command = [
+            Path(sys.executable).with_name("cosyvoice-lite"),
+            "batch",
+            f"{folder}/rows.csv",
+            "--voice",
+            PIPER,
+        ]
+        subprocess.run([*command, "-o", f"{folder}/out", "--models", models, "--data", folder], check=True)
+        ours = time.perf_counter() - started - theirs
+    print(f"{ROWS} rows: library {theirs:.1f} s  ours {ours:.1f} s  ratio {ours / theirs:.2f}")
+
+
+if __name__ == "__main__":
+    which, models = sys.argv[1:]
+    tts = Synthesizer(models=models)
+    if which == "batch":
+        race_batch(models)
+    elif which == "piper":
+        race(tts, tts.voice(PIPER), piper_peer())
+    else:
+        race(tts, tts.voice(KOKORO), kokoro_peer(tts.voice(KOKORO)))
