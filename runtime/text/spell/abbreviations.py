@@ -94,6 +94,8 @@ def ends_in_abbreviation(before: str, after: str) -> bool:
         return word in ("Mr", "Mrs", "Ms", "Dr") or not re.match(rf"{_OPENER}\b(?!\.)", following)
     if re.match(r"[#$€£]?\d", following) and (short in LABELS or word in MONTHS or word in WEEKDAYS):
         return word != "May" and not (word == "no" and re.search(rf"{REFUSAL}\Z", earlier))
+    if short == "no" and re.match(r"(?:is|was)\b", following):
+        return True  # order no. is 5521
     if word == "in" and re.search(r"\d ?\Z", earlier):
         return following[:1].islower()
     dotted, initial = "." in word, len(word) == 1 and word.isupper()

@@ -43,6 +43,10 @@ def one_by_one(code: str, zero: str = "zero") -> str:
     return ", ".join(map(" ".join, said))
 
 
+def _place(code: str) -> str:
+    return in_pairs(code) if re.fullmatch(r"[1-9]\d?00", code) else one_by_one(code, "oh")
+
+
 def _dotted(figures: str) -> str:
     parts = figures.split(".")
     return " point ".join(
@@ -100,6 +104,8 @@ def _identifier(match: Match) -> str | None:
         return one_by_one(code)
     if precedes(match, r" is (?:your|the) (?:[\w-]+ ){0,3}(?:code|pin|otp|passcode|password)\b"):
         return one_by_one(code)
+    if follows(match, r"\b(?:flight|room) (?-i:[A-Z]{2} )|(?-i:\b(?:Flight|Room) )"):
+        return _place(code)  # what follows is a verb, however plural it looks
     if precedes(match, rf"{COUNTED}| (?-i:(?!in ){UNIT})"):
         return None
     if follows(match, _TELEPHONE) and (
@@ -112,8 +118,8 @@ def _identifier(match: Match) -> str | None:
         return one_by_one(code)
     if length == 4 and follows(match, r"\b(?:enter|order|ticket|invoice) "):
         return one_by_one(code)
-    if follows(match, rf"{_PLACE}|\bflight [A-Z]{{2}} "):
-        return in_pairs(code) if re.fullmatch(r"[1-9]\d?00", code) else one_by_one(code, "oh")
+    if follows(match, _PLACE):
+        return _place(code)
     if re.fullmatch(r"911|[2-9]\d\d-(?:0\d{3}|(?!\d\d00|\d\d50)\d{4})", code) and not follows(
         match, "Porsche "
     ):
