@@ -148,7 +148,7 @@ def _translate(body: SpeechBody, synthesizer: Synthesizer) -> tuple[Request, lis
     follows = False
     with suppress(NotFound):  # opening says so, or waits for an install
         follows = bool(body.instructions.strip()) and synthesizer.can_instruct(voice)
-    notes = [IGNORED] if body.instructions.strip() and not follows else []
+    notes = ([IGNORED] if body.instructions.strip() and not follows else []) + body.notes()
     return replace(request, voice=voice, instruct=body.instructions if follows else None), notes
 
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from prometheus_client.exposition import choose_encoder
 
-from ...runtime.errors import Damaged, Unavailable
+from ...runtime.errors import Unavailable
 from ...runtime.synthesizer import Synthesizer
 from .arrivals import Installing, progress
 
@@ -27,13 +27,12 @@ async def health() -> dict[str, str]:
 def ready(http: Request) -> dict[str, str]:
     """200 when a voice can speak; else 503, with the reason."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    models = synthesizer.models.scan().values()
-    if all(isinstance(model, Damaged) for model in models):
+    if not synthesizer.voices():
         if news := progress(http.app.state.installer):
             raise Installing(news)
         raise Unavailable(
-            "No usable model is installed. Run: cosyvoice-lite "
-            + ("doctor" if models else "models add en_US-ljspeech-medium")
+            "No usable voice is installed. Run: cosyvoice-lite "
+            + ("doctor" if synthesizer.models.scan() else "models add en_US-ljspeech-medium")
         )
     if http.app.state.warming:
         raise Warming("The models are being loaded.")

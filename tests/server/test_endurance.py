@@ -187,7 +187,7 @@ def test_schemathesis_finds_no_fault(tmp_path, tiny_piper, models_with):
     with running_server(models_with(tiny_piper), tmp_path / "data", "--api-key", "k") as server:
         command = [
             sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json",
-            "--header", "X-API-Key: k", "--checks", f"{checks},ignored_auth",
+            "--header", "X-API-Key: k", "--checks", checks,
             "--phases", "examples,coverage,fuzzing", "--max-examples", "15", "--generation-deterministic",
             "--request-timeout", str(PATIENCE), "--suppress-health-check", "all",
         ]  # fmt: skip

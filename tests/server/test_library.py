@@ -122,7 +122,7 @@ def test_a_damaged_model_is_reported_while_the_others_serve(start, tiny_piper, m
     assert stage.client.get("/ready").json() == {"status": "ready"}
     errors = {model["name"]: model["error"] for model in stage.client.get("/api/models").json()["models"]}
     assert errors[PIPER] is None
-    assert same_size or "damaged" in errors["worn"]
+    assert "damaged" in errors["worn"]
 
 
 def test_text_shows_what_would_be_spoken_and_loads_nothing(stage):

@@ -14,7 +14,7 @@ from cosyvoice_lite.app.http import server as serving
 from cosyvoice_lite.app.http.ports import listen
 from cosyvoice_lite.runtime.errors import Unavailable
 from support.server import PATIENCE, running_server, wait_until
-from support.stage import read_reply, refusal
+from support.stage import head, read_reply, refusal
 
 HEAVY = {
     "av",
@@ -118,14 +118,33 @@ def test_a_stop_lets_requests_finish(stage, monkeypatch):
 
 def test_a_stop_cancels_what_takes_too_long(stage, monkeypatch, caplog):
     monkeypatch.setattr(serving, "FINISH_SECONDS", 0)
+    stage.tts("Unread.")  # cached, so that the second caller is held up only by not reading
     with (
         stage.send("/api/tts", {"text": "Hold it."}) as waiting,
-        stage.send("/api/tts/stream", {"text": '<break time="5s"/>' * 100 + "Unread."}),
+        stage.send("/api/tts/stream", {"text": 'Unread. <break time="5s"/>' * 100}),
     ):
         wait_until(lambda: stage.holding.is_set() and stage.under_way == 2)
         stage.server.should_exit = True
         assert "shutting down" in refusal(read_reply(waiting), 503, "cancelled")
         wait_until(lambda: not stage.server.server_state.tasks)
     assert stage.under_way == 0
-    assert not list(stage.app.state.recordings.folder.path.glob("*"))
+    assert not list(stage.app.state.recordings.folder.path.glob("*.partial"))
     assert "Traceback" not in caplog.text
+
+
+@pytest.mark.slow
+def test_a_stop_does_not_wait_for_ever_on_a_stuck_thread(tmp_path):
+    stuck = (
+        "import threading; from cosyvoice_lite.app import cli; from cosyvoice_lite.app.http import server;"
+        "server.Synthesizer.segments = lambda *_: print('stuck', flush=True) or threading.Event().wait();"
+        "server.STOP_SECONDS = 0.1; cli.main()"
+    )
+    with (
+        running_server(tmp_path, tmp_path, program=(sys.executable, "-c", stuck)) as server,
+        socket.create_connection(("127.0.0.1", server.port)) as sock,
+    ):
+        sock.sendall(head("/api/text", "Content-Length: 11") + b'{"text":""}')
+        wait_until(lambda: "stuck" in server.log())
+        server.process.terminate()
+        assert server.process.wait(PATIENCE) == 0
+        assert "was abandoned" in server.log()
