@@ -51,8 +51,8 @@ export function clock(seconds) {
 }
 
 export function size(bytes) {
-  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
-  return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} KB`;
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)}\u00a0GB`;
+  return bytes >= 1e6 ? `${Math.round(bytes / 1e6)}\u00a0MB` : `${Math.ceil(bytes / 1e3)}\u00a0KB`;
 }
 
 export function moment(time) {

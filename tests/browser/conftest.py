@@ -13,6 +13,9 @@ from support import cloning
 from support.server import PATIENCE, running_server
 
 AXE = "axe-core@4.14.1"
+FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+  .filter(({ impact }) => impact === "serious" || impact === "critical")
+  .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))"""
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -37,15 +40,21 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def axe():
-    """The source of axe-core, from its makers' npm package, downloaded once for all runs."""
+def findings():
+    """`findings(page)` is what axe-core finds serious. Its npm package is downloaded once for all runs."""
     folder = platformdirs.user_cache_path("cosyvoice-lite-tests") / AXE
     script = folder / "node_modules" / "axe-core" / "axe.min.js"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not script.exists():
             subprocess.run([tool("npm"), "install", "--ignore-scripts", "--prefix", folder, AXE], check=True)
-    return script.read_text(encoding="utf-8")
+
+    def find(page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(script.read_text(encoding="utf-8"))
+        return page.evaluate(FINDINGS)
+
+    return find
 
 
 @pytest.fixture(scope="module")

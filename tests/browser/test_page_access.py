@@ -6,25 +6,23 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 
-FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .filter(({ impact }) => impact === "serious" || impact === "critical")
-  .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))"""
 OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
 
 
 @pytest.mark.parametrize(("theme", "locale", "width"), [("light", "en-US", 360), ("dark", "zh-CN", 1280)])
-def test_no_serious_findings_and_nothing_overflows(visit, server, axe, theme, locale, width):
+def test_no_serious_findings_and_nothing_overflows(visit, server, findings, theme, locale, width):
     httpx.post(f"{server.url}/api/lexicon", json={"word": "w" * 80, "reading": "long"}).raise_for_status()
     page = visit(server.url, color_scheme=theme, locale=locale, viewport={"width": width, "height": 740})
-    page.evaluate(axe)
     expect(page.locator("html")).to_have_attribute("data-theme", theme)
     expect(page.locator("#speak span")).to_have_text("Speak" if locale == "en-US" else "朗读")
 
     def check(ready):
         expect(page.locator(ready).first).to_be_visible()
-        assert page.evaluate(FINDINGS) == [], ready
+        assert findings(page) == [], ready
         assert page.evaluate(OVERFLOW) <= 0, ready
 
+    expect(page.locator("#quality-field")).to_be_visible()
+    expect(page.locator("#speak")).to_be_in_viewport(ratio=1)
     page.click("#speak")
     check("#speak-problem .notice")
     page.select_option("#voice", page.locator("option[value^=en_US]").get_attribute("value"))

@@ -152,7 +152,7 @@ def test_removing_the_last_model_and_a_refused_install(visit, models_with, tiny_
         page.close()
 
 
-def test_a_first_start_shows_its_progress_and_why_it_failed(visit, server):
+def test_a_first_start_shows_its_progress_and_why_it_failed(visit, server, findings):
     library = httpx.get(f"{server.url}/api/models").json()
     job = {
         "name": "kokoro",
@@ -168,6 +168,7 @@ def test_a_first_start_shows_its_progress_and_why_it_failed(visit, server):
     page = visit(server.url, before=report_the_job)
     arrivals = page.locator("#arrivals")
     expect(arrivals).to_contain_text("16 MB / 64 MB")
+    assert findings(page) == []
     job["done"] = 48_000_000
     expect(arrivals.get_by_role("progressbar")).to_have_js_property("position", 0.75)
     job.update(state="failed", message="The disk is full.")

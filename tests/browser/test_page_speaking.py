@@ -242,7 +242,7 @@ def test_a_stream_that_is_cut_short_is_an_error(visit, server):
     expect(page.locator("#recent")).to_be_hidden()
 
 
-def test_the_key_is_asked_for_and_never_shown(visit, models_with, tiny_piper, tmp_path):
+def test_the_key_is_asked_for_and_never_shown(visit, findings, models_with, tiny_piper, tmp_path):
     with running_server(models_with(tiny_piper), tmp_path, "--api-key", "open-sesame") as server:
         page = visit(server.url, refusals=[401])
         key = page.get_by_label("API key", exact=True)
@@ -251,6 +251,7 @@ def test_the_key_is_asked_for_and_never_shown(visit, models_with, tiny_piper, tm
         key.fill("钥匙")
         key.press("Enter")
         expect(page.get_by_text("That key was refused")).to_be_visible()
+        assert findings(page) == []
         key.fill("open-sesame")
         page.get_by_label("Remember it").check()
         key.press("Enter")

@@ -7,8 +7,10 @@ const BLOCK = RATE / 2; // frames
 const AHEAD = 3 * RATE; // outlasts the one-second timers of a tab in the background
 const LEAD = RATE / 20; // time to hand a block over before it is due
 const TICK_MS = 100;
+const REST_MS = 10_000; // a running context keeps a phone's audio hardware awake
 
 let context;
+let restTimer;
 let audible; // the one player that may sound
 
 /** Safari allows sound only from a context that was resumed during a click or key press. */
@@ -16,6 +18,11 @@ function unlock() {
   if (navigator.audioSession) navigator.audioSession.type = "playback"; // heard with an iPhone's ringer off
   context ??= new AudioContext({ sampleRate: RATE });
   context.resume();
+}
+
+function restSoon() {
+  clearTimeout(restTimer);
+  restTimer = setTimeout(() => audible?.state === "paused" && context.suspend(), REST_MS);
 }
 
 const clockFrame = () => Math.round(context.currentTime * RATE);
@@ -57,6 +64,7 @@ export class Player {
 
   pause() {
     this.#halt("paused");
+    restSoon();
   }
 
   seek(seconds) {

@@ -137,7 +137,7 @@ export default {
   "models.open": "Open Models",
   "models.memory": "Memory",
   "models.disk": "Disk",
-  "models.used": "{used} used of {total}",
+  "models.used": "The server uses {used} of {total}",
   "models.free": "{free} free of {total}",
   "models.installed": "Installed",
   "models.empty": "Nothing is installed. Choose a model below.",

@@ -10,25 +10,17 @@ import { speak, stop } from "./deck.js";
 import { example, previewButton } from "./preview.js";
 import { groupName, liveTag } from "./voice-labels.js";
 
-const FIELDS = ["text", "voice", "language", "speed", "quality", "instruct"];
+const BLANK = { text: "", voice: "", language: "auto", speed: "1", quality: "", instruct: "" };
 
 export const edited = new Signal();
 
 // Kept apart from the form, whose menus cannot hold a voice until the list of voices has come.
-const draft = {
-  text: "",
-  voice: "",
-  language: "auto",
-  speed: "1",
-  quality: "",
-  instruct: "",
-  ...recall("draft", {}),
-};
+const draft = { ...BLANK, ...recall("draft", {}) };
 const control = (name) => $("compose").elements[name];
 
 export function setUpCompose() {
   $("shortcut").textContent = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
-  $("compose").oninput = () => edit(Object.fromEntries(FIELDS.map((name) => [name, control(name).value])));
+  $("compose").oninput = ({ target }) => edit({ [target.name || target.id]: target.value });
   $("compose").onsubmit = (event) => {
     event.preventDefault();
     submit();
@@ -50,8 +42,8 @@ export function edit(values) {
 }
 
 /** Fill the form with an earlier request. */
-export function restore({ text, voice = "", language = "auto", speed = 1, quality = "", instruct = "" }) {
-  edit({ text, voice, language, speed: String(speed), quality, instruct });
+export function restore(request) {
+  edit({ ...BLANK, ...request, speed: String(request.speed ?? 1) });
 }
 
 export function submit() {
@@ -110,7 +102,7 @@ function showMenus() {
 }
 
 function show() {
-  for (const name of FIELDS) if (control(name).value !== draft[name]) control(name).value = draft[name];
+  for (const name in BLANK) if (control(name).value !== draft[name]) control(name).value = draft[name];
   for (const menu of [$("voice"), $("language")]) if (menu.selectedIndex < 0) menu.selectedIndex = 0;
   const voice = voiceById(draft.voice);
   const candidates = voice ? [voice] : (library.voices ?? []);

@@ -11,6 +11,9 @@ import { groupName, liveTag, voiceSummary } from "./voice-labels.js";
 
 const FEW = 8; // voices that need no search box
 
+// Searching by the starts of words keeps "male" from finding "female". Each Chinese character is one.
+const wordsOf = (text) => text.toLowerCase().match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
+
 export function setUpVoices() {
   $("voice-filter").oninput = show;
   voicesChanged.on(show);
@@ -36,10 +39,11 @@ export async function saveVoice(dialog, name, create) {
 
 function show() {
   if (!library.voices) return;
-  const wanted = $("voice-filter").value.toLowerCase().split(/\s+/);
+  const wanted = wordsOf($("voice-filter").value);
   const matches = (voice) => {
     const about = [voice.id, groupName(voice.language), voiceSummary(voice), liveTag(voice).textContent];
-    return wanted.every((word) => about.join(" ").toLowerCase().includes(word));
+    const words = wordsOf(about.join(" "));
+    return wanted.every((start) => words.some((word) => word.startsWith(start)));
   };
   const groups = byLanguage(library.voices.filter(matches)).map(([language, voices]) =>
     el(
