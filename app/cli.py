@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import importlib.metadata
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -42,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command.add_arguments(subparser)
             _add_settings(subparser, server=name == "serve")
     args = parser.parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # voices have Chinese names, whatever the locale
     logging.basicConfig(format="%(message)s")
     try:
         flags = {name: getattr(args, f"setting_{name}", None) for name in FIELDS}

@@ -19,17 +19,20 @@ from cosyvoice_lite.runtime.settings import load_settings
 LINES = [line for table in SENTENCES.values() for line in table]
 
 
+def report(server: Rig, *texts: str) -> None:
+    timing = server.speak(*texts)
+    peak = server.peak_bytes / 1e6
+    print(f"{timing.audio_seconds:.0f} s of audio in {timing.seconds:.1f} s, peak {peak:.0f} MB")
+
+
 def length(server: Rig) -> None:
     """A text, then ten times as much."""
     for text in (" ".join(LINES[:2]), " ".join((LINES * 2)[:20])):
-        timing = server.speak(text)
-        print(
-            f"{timing.audio_seconds:.0f} s of audio: rtf {timing.rtf:.2f}, peak {server.peak_bytes / 1e6:.0f} MB"
-        )
+        report(server, text)
 
 
 def worst(server: Rig) -> None:
-    """Sentences as long as the splitter allows, which a stand-in speaks to the 30 s cap, beside shorter ones."""
+    """Eight clients. Three send sentences so long that a stand-in speaks them to the 30 s cap."""
     long = [
         f"{word} " + "and then we walked along the river past the mill " * 4
         for word in ("First", "Next", "Last")

@@ -8,7 +8,7 @@ ELEMENTWISE = {"Add", "Div", "LeakyRelu", "Mul", "Relu", "Sigmoid", "Sub", "Tanh
 
 
 def make_planar(graph: GraphProto, prefix: str = "") -> None:
-    """Rewrite the convolutions whose names begin so. What lies between two stays 2-D, and is never reordered."""
+    """Rewrite the convolutions whose names begin so. What lies between two stays 2-D, to save reordering."""
     weights = {tensor.name: tensor for tensor in graph.initializer}
     uses = [name for node in graph.node for name in node.input]
     scalars = {name for name, tensor in weights.items() if not tensor.dims} | {

@@ -1,4 +1,4 @@
-"""`serve`, but holding the benchmark's sentences to their lengths and printing each request's summary as JSON."""
+"""`serve`, holding the benchmark's sentences to their lengths and printing each request's summary as JSON."""
 
 import json
 import resource

@@ -9,7 +9,7 @@ SENTENCES = {
     "en": {
         "The morning train to the coast leaves from platform nine, so please keep your ticket ready.": 250,
         "A light rain is expected in the hills later this afternoon.": 170,
-        "If you are changing at the junction, cross the bridge and follow the yellow signs to the harbour line.": 300,
+        "If you change at the junction, cross the bridge and follow the signs to the harbour line.": 300,
         "Tea, coffee and sandwiches are sold in the third carriage until noon.": 210,
         "We are sorry for the short delay this morning.": 130,
         "Passengers with bicycles should use the doors at the rear, where there is more room to stand.": 270,

@@ -1,8 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from cosyvoice_lite.runtime import machine
 from cosyvoice_lite.runtime.errors import BadInput
-from cosyvoice_lite.runtime.settings import load_settings
+from cosyvoice_lite.runtime.settings import FIELDS, load_settings
 
 
 def test_flags_over_variables_over_the_file(tmp_path, monkeypatch):
@@ -65,3 +68,8 @@ def test_container_limits_count(tmp_path, monkeypatch, files):
     monkeypatch.setattr(machine, "CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "self")
     assert (machine.cores(), machine.total_memory()) == (1, 5000)
+
+
+def test_the_manual_lists_every_setting():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)) == set(FIELDS)
