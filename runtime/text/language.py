@@ -166,7 +166,7 @@ class Detector:
             return "ja" if kana and not surely_chinese else chinese
         if kana or surely_chinese:
             return "ja" if kana > 2 * surely_chinese else chinese
-        is_japanese = any(map(_only_japanese, "".join(parts))) or (self._last_han or self._preferred) == "ja"
+        is_japanese = any(map(_only_japanese, sentence)) or (self._last_han or self._preferred) == "ja"
         return "ja" if is_japanese else chinese
 
 
@@ -199,6 +199,6 @@ def _is_simplified(char: str) -> bool:
 @lru_cache(maxsize=8192)
 def _only_japanese(char: str) -> bool:
     is_common = b"\xb0" <= char.encode("euc_jp", "ignore") < b"\xd0" and char not in "峯"
-    return char in "々〆" or (
+    return char in "々〆〒" or (
         is_common and not char.encode("gb2312", "ignore") and not char.encode("big5", "ignore")
     )

@@ -12,6 +12,7 @@ from cosyvoice_lite.runtime.text import normalise_language, read
         ("Hello，早上好！今日はいい天気ですね。", "auto", None, "zh ja"),
         ("今日はいい天気ですね。早上好！Good morning. 안녕하세요.", "auto", None, "ja zh en ko"),
         ("東京駅", "auto", None, "ja"),
+        ("〒100-0001 千代田1-2-3", "auto", None, "ja"),
         ("佐々木", "auto", None, "ja"),
         ("東京大学", "auto", None, "zh"),
         ("東京大学", "auto", "ja", "ja"),
