@@ -1,5 +1,6 @@
 import errno
 import io
+import signal
 import sys
 import wave
 from contextlib import contextmanager
@@ -127,6 +128,28 @@ def test_a_full_disk_is_reported(format, share, tmp_path, monkeypatch):
     with pytest.raises(DiskFull):
         write_audio(path, chunks(), RATE, format)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [earlier]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("after", [0, 3_000])
+def test_ctrl_c_in_an_encoders_callback_is_not_lost(format, after, tmp_path, monkeypatch):
+    write = codecs.Sink.write
+
+    def interrupted(self, data):
+        if self.tell() >= after:
+            monkeypatch.undo()
+            signal.raise_signal(signal.SIGINT)
+        return write(self, data)
+
+    monkeypatch.setattr(codecs.Sink, "write", interrupted)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            write_audio(tmp_path / "out", chunks(), RATE, format)
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_wav_too_long_for_its_header_is_refused(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ models, and the job's lexicon, saved voices, settings and output stay on this ma
 
 import functools
 import importlib.metadata
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -65,6 +66,8 @@ class ClusterScheduler(Scheduler):
 
     def close(self) -> None:
         self._futures.clear()
+        # A client that is closed while it tries to reconnect logs a traceback, which would bury our message.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._client.close()
         super().close()
 

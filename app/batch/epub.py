@@ -22,7 +22,7 @@ LARGEST_PART = 50_000_000  # bytes, unpacked
 UNSPOKEN_GUIDES = ("cover", "toc", "title-page")
 DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z]\w*;")
-UNREADABLE = (BadZipFile, zlib.error, EOFError, RuntimeError, ElementTree.ParseError)
+UNREADABLE = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, ElementTree.ParseError)
 
 
 class Entry(NamedTuple):

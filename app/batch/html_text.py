@@ -26,7 +26,8 @@ class Block(NamedTuple):
 def blocks_of(html: str) -> list[Block]:
     reader = _Reader()
     # XHTML may close these on the spot, and an HTML parser would then take the whole page for their content.
-    reader.feed(re.sub(r"<(script|style|title)\b[^<>]*/>", "", html))
+    html = re.sub(r"<(script|style|title)\b[^<>]*/>", "", html)
+    reader.feed(re.sub(r"<!\[(?!CDATA\[)", "<!", html))  # the parser raises on other marked sections
     reader.close()
     reader.end_block()
     return reader.blocks

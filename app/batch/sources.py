@@ -56,7 +56,7 @@ def _archive_items(path: Path, notify: Notify) -> Iterator[Item] | None:
     with path.open("rb") as file:
         head = file.read(20)
     if head.startswith(ZIP):
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(path) as archive:
             if "META-INF/container.xml" in archive.NameToInfo:
                 return chapters(epub_sections(path))
             if any(name.startswith("xl/") for name in archive.namelist()):

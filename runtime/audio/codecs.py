@@ -1,7 +1,11 @@
 """One encoder for each audio format. Each takes 16-bit mono samples and writes bytes to a sink."""
 
 import io
+import signal
 import struct
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO, Protocol
 
 import numpy as np
@@ -18,7 +22,7 @@ SET_OGG_PAGE_LATENCY_MS = 0x1302  # a libsndfile command that soundfile does not
 class Sink:
     """Where an encoder writes: a seekable file or, without one, a stream that `take` drains.
 
-    C libraries call these methods and would swallow an exception, so a failure waits for `check`.
+    C libraries call these methods and would swallow an exception, so a failure waits for `guard` to end.
     """
 
     def __init__(self, file: BinaryIO | None = None) -> None:
@@ -54,7 +58,21 @@ class Sink:
         data, self._waiting = bytes(self._waiting), bytearray()
         return data
 
-    def check(self) -> None:
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Surrounds each call of an encoder. Ctrl-C waits too, as it could strike anywhere in a callback."""
+        handler = signal.getsignal(signal.SIGINT)
+        holding = callable(handler) and threading.current_thread() is threading.main_thread()
+        held: list[int] = []
+        if holding:
+            signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+        try:
+            yield
+        finally:
+            if holding:
+                signal.signal(signal.SIGINT, handler)
+            if held and callable(handler):
+                handler(signal.SIGINT, None)
         if self._failure:
             raise self._failure
 

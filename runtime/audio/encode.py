@@ -1,7 +1,7 @@
 """Chunks of audio to the bytes of a file format, as a whole file or as a stream."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
@@ -142,15 +142,21 @@ def _encode(
 
     def write(samples: Samples) -> int:
         if len(samples):
-            codec.write(_quantise(samples))
-        sink.check()
+            with sink.guard():
+                codec.write(_quantise(samples))
         return len(samples)
 
-    with closing(CODECS[format](sink, rate)) as codec:
+    def close() -> None:
+        with sink.guard():
+            codec.close()
+
+    with ExitStack() as closer:
+        with sink.guard():
+            codec = CODECS[format](sink, rate)
+            closer.callback(close)
         for chunk in chunks:
             yield write(resampler.feed(chunk.samples))
         tail = write(resampler.finish())
-    sink.check()
     yield tail
 
 

@@ -127,7 +127,7 @@ def test_epub_chapters_follow_the_contents_not_the_files(version, tmp_path):
         "title.xhtml": "<h1>The Light</h1>",
         "text/z one.xhtml": '<h2 id="a">I</h2><p>One&nbsp;<i>fine</i>\n day.<a epub:type="noteref">1</a></p>'
         '<h3 id="s">Later</h3><p>Dusk.</p><div id="b"><h2>II</h2></div><p>Wind.</p>',
-        "text/a.xhtml": "<p>More wind.</p>",
+        "text/a.xhtml": "<p>More <![odd]>wind.</p>",
         "text/m.xhtml": "<p><ruby>灯台<rp>(</rp><rt>とうだい</rt><rp>)</rp></ruby>です。</p>",
     }
     contents = [
