@@ -188,12 +188,12 @@ def test_memory_does_not_grow_with_the_text():
         tracemalloc.start()
         try:
             for _ in read(
-                f"Here is **item** {number}, and 你好 to all of you. " for number in range(sentences)
+                f"Here is **item** {number % 100}, and 你好 to all of you. " for number in range(sentences)
             ):
                 pass
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    peak(10)
-    assert peak(1000) < peak(100) + 100_000
+    peak(100)  # rules are compiled on first use
+    assert peak(1000) < peak(100) + 60_000  # the text alone would take 80 kB
