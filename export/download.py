@@ -9,10 +9,8 @@ import httpx
 
 from ..runtime.errors import Unavailable
 from ..runtime.files import PARTIAL, sha256
-from .hub import Hub, RemoteFile
+from .hub import PAUSES, Hub, RemoteFile, is_passing
 from .progress import Progress
-
-PAUSES = (1.0, 3.0, 10.0)  # seconds between attempts that bring nothing new
 
 
 def keep_only(files: Sequence[RemoteFile], folder: Path) -> None:
@@ -66,10 +64,10 @@ def _persevere(hub: Hub, file: RemoteFile, partial: Path, report: Callable[[int]
         try:
             return _append(hub, file, partial, report)
         except (httpx.TransportError, httpx.HTTPStatusError) as error:
-            status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else 500
+            final = isinstance(error, httpx.HTTPStatusError) and not is_passing(error.response)
             if _size(partial) > furthest:
                 pauses, furthest = iter(PAUSES), _size(partial)
-            elif (status < 500 and status != 429) or (pause := next(pauses, None)) is None:
+            elif final or (pause := next(pauses, None)) is None:
                 raise
             else:
                 time.sleep(pause)

@@ -2,8 +2,9 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
@@ -15,6 +16,7 @@ MODELSCOPE = "modelscope:"
 REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 HASH = re.compile(r"[0-9a-f]{64}|[0-9a-f]{40}")
 MAX_REDIRECTS = 10
+PAUSES = (1.0, 3.0, 10.0)  # seconds between attempts that bring nothing new
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,16 @@ class Hub:
             cause = str(error).rstrip(".") or type(error).__name__
             raise Unavailable(f"Cannot download {self.repo} from {self.host}: {cause}.") from error
 
+    def _ask(self, request: httpx.Request, *, follow_redirects: bool = False) -> httpx.Response:
+        """Try again after a hiccup, but not if there is no connection to be had."""
+        for pause in PAUSES[:2]:
+            with suppress(httpx.ReadError, httpx.RemoteProtocolError):
+                response = self.client.send(request, follow_redirects=follow_redirects)
+                if not is_passing(response):
+                    return response
+            time.sleep(pause)
+        return self.client.send(request, follow_redirects=follow_redirects)
+
     def _credentials(self) -> dict[str, str]:
         token = os.environ.get("HF_TOKEN", "").strip()
         if not re.fullmatch(r"[!-~]*", token):  # else the HTTP library's complaint would quote it
@@ -79,12 +91,12 @@ class Hub:
 
     def _describe(self, path: str) -> RemoteFile | None:
         url = f"{self.endpoint}/{self.repo}/resolve/main/{quote(path)}"
-        response = self.client.head(url, follow_redirects=False)
+        response = self._ask(self.client.build_request("HEAD", url))
         # A large file's hash is on the hub's redirect. The ETag of the storage behind it is something else.
         for _ in range(MAX_REDIRECTS):
             if response.next_request is None or "x-linked-etag" in response.headers:
                 break
-            response = self.client.send(response.next_request, follow_redirects=False)
+            response = self._ask(response.next_request)
         if response.status_code == 404:
             return None
         headers = response.headers
@@ -103,7 +115,8 @@ class ModelScope(Hub):
     def find(self, paths: Sequence[str]) -> list[RemoteFile]:
         api = f"{self.endpoint}/api/v1/models/{self.repo}/repo"
         with self.reaching():
-            response = self.client.get(f"{api}/files", params={"Revision": "master", "Recursive": "True"})
+            request = self.client.build_request("GET", f"{api}/files?Revision=master&Recursive=True")
+            response = self._ask(request, follow_redirects=True)
             response.raise_for_status()
         try:
             listed = {file["Path"]: file for file in response.json()["Data"]["Files"]}
@@ -122,6 +135,11 @@ class ModelScope(Hub):
 
     def _credentials(self) -> dict[str, str]:
         return {}
+
+
+def is_passing(response: httpx.Response) -> bool:
+    """Whether it is a failure that may not happen again."""
+    return response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS
 
 
 def is_repo(name: str) -> bool:

@@ -44,7 +44,10 @@ def add_model(
     else:
         recipe = recipes.piper(name) if engine == "piper" else recipes.kokoro()
     tidy(settings.models)
-    return _install(recipe, source, folder, settings.offline, progress or silent, remedy, replace)
+    model = _install(recipe, source, folder, settings.offline, progress or silent, remedy, replace)
+    if source:
+        adopt_cloning_graphs(model, source, settings)
+    return model
 
 
 def export_cosyvoice(
@@ -85,9 +88,7 @@ def remove_model(name: str, settings: Settings) -> None:
     if folder.is_symlink() and name in installed:
         folder.unlink()  # what it points to is not ours to delete
     else:
-        with workspace(folder) as space:
-            store.check_replaceable(space.folder)
-            space.discard()
+        store.remove(folder)
     with suppress(DiskFull):
         first_start.settle(settings.models, name)
 
@@ -98,13 +99,10 @@ def cloning_graphs(
     """The folder of the two graphs that cloning needs: fetched on first need, or copied from `source`."""
     folder, progress = settings.models / CLONING, progress or silent
 
-    def are_there() -> bool:
-        return not source and all((folder / name).is_file() for name in CLONING_GRAPHS)
-
-    if are_there():
+    if not source and _has_graphs(folder):
         return folder
     with workspace(folder, progress) as space:
-        if are_there():  # another process fetched them meanwhile
+        if not source and _has_graphs(folder):  # another process fetched them meanwhile
             return folder
         if source:
             _copy_graphs(source, space)
@@ -123,6 +121,17 @@ def cloning_graphs(
             space.downloads.rename(space.staging)
         space.publish()
     return folder
+
+
+def adopt_cloning_graphs(model: Model, source: Path, settings: Settings) -> None:
+    """The base model is for cloning: if its folder has the graphs, the first clone need not download them."""
+    if model.variant == "base" and _has_graphs(source) and not _has_graphs(settings.models / CLONING):
+        with suppress(BadInput, DiskFull):  # then it does
+            cloning_graphs(settings, source=source)
+
+
+def _has_graphs(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in CLONING_GRAPHS)
 
 
 def _copy_graphs(source: Path, space: Workspace) -> None:

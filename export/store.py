@@ -2,15 +2,16 @@
 
 import json
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..runtime.errors import BadInput
+from ..runtime.errors import BadInput, DiskFull
 from ..runtime.files import sha256
 from ..runtime.models import FORMAT, MANIFEST, Preset
-from .workspace import Workspace
+from .workspace import Workspace, workspace
 
 NAME = re.compile(r"\w[\w.+-]{0,63}")
 
@@ -58,6 +59,15 @@ def publish(space: Workspace, description: Description) -> None:
     (space.staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
     check_replaceable(space.folder)  # again: the conversion may have taken minutes
     space.publish()
+
+
+def remove(folder: Path) -> None:
+    check_replaceable(folder.resolve())
+    try:
+        with workspace(folder) as space:
+            space.discard()
+    except DiskFull:  # a workspace takes a block, and this is how a user frees some
+        shutil.rmtree(folder if folder.exists() else Workspace(folder).path)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

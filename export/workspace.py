@@ -97,11 +97,15 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
     """A lock that leaves no file behind, and that the kernel releases if its holder is killed."""
     path = space.path / "lock"
     while True:
-        space.path.mkdir(parents=True, exist_ok=True)
+        space.path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            space.path.mkdir()
         try:
             file = path.open("ab")
-        except FileNotFoundError:  # the last holder has just removed the folder
-            continue
+        except FileNotFoundError:
+            if space.path.is_symlink():
+                raise
+            continue  # the last holder has just removed the folder
         with file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -110,7 +114,7 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
                     raise Busy(f"{space.folder.name} is being installed. Try again afterwards.") from None
                 waiting(f"Waiting for another install of {space.folder.name}", 0, 0)
                 fcntl.flock(file, fcntl.LOCK_EX)
-            if os.fstat(file.fileno()).st_nlink == 0:  # its last holder unlinked it, so it locks nothing
+            if not _is_at(file.fileno(), path):  # its last holder unlinked it, so it locks nothing
                 continue
             try:
                 yield
@@ -119,6 +123,13 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
                     path.unlink()
                     space.path.rmdir()
             return
+
+
+def _is_at(descriptor: int, path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(descriptor), path.stat())
+    except FileNotFoundError:
+        return False
 
 
 def _exchange(first: Path, second: Path) -> bool:

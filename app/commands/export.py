@@ -29,4 +29,6 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         offline=settings.offline,
         progress=progress.terminal(),
     )
+    if model.folder.parent.resolve() == settings.models.resolve():
+        install.adopt_cloning_graphs(model, Path(args.source).expanduser(), settings)
     report(model, args.variant)

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from cosyvoice_lite.export import download
 from cosyvoice_lite.export.store import Description
 from cosyvoice_lite.runtime.models import Preset
 from cosyvoice_lite.runtime.settings import Settings
@@ -16,7 +15,8 @@ def hub(monkeypatch):
     with running_hub() as hub:
         for name, value in hub.env.items():
             monkeypatch.setenv(name, value)
-        monkeypatch.setattr(download, "PAUSES", (0, 0))
+        for module in ("hub", "download"):
+            monkeypatch.setattr(f"cosyvoice_lite.export.{module}.PAUSES", (0, 0))
         yield hub
 
 

@@ -1,4 +1,3 @@
-import os
 import shutil
 from dataclasses import replace
 from types import SimpleNamespace
@@ -10,6 +9,7 @@ from cosyvoice_lite.export.install import add_model, cloning_graphs, export_cosy
 from cosyvoice_lite.runtime.errors import BadInput, DiskFull, Unavailable
 from cosyvoice_lite.runtime.files import sha256
 from support.cloning import write_graphs
+from support.folders import listing
 from support.hub import SFT
 from support.server import free_port
 
@@ -32,7 +32,7 @@ def test_any_piper_voice_by_name(hub, graph, settings):
     size = sum(map(len, hub.files.values()))
     counts = [(done, total) for what, done, total in reports if what.startswith("Downloading")]
     assert counts == sorted(counts) and counts[-1] == (size, size)
-    assert os.listdir(settings.models) == [NAME]
+    assert listing(settings.models) == [NAME]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_only_the_files_needed(hub, tiny_checkpoint, tmp_path, no_graphs, monkey
     assert store.read_manifest(model.folder)["sources"] == {
         name: sha256(tiny_checkpoint / name) for name in NEEDED
     }
-    assert os.listdir(tmp_path) == ["model"]
+    assert listing(tmp_path) == ["model"]
 
 
 def test_instruct_and_base_by_name(hub, checkpoint, settings, no_graphs):
@@ -65,18 +65,18 @@ def test_instruct_and_base_by_name(hub, checkpoint, settings, no_graphs):
     hub.publish("FunAudioLLM/CosyVoice-300M", checkpoint)
     assert add_model("CosyVoice-300M-Instruct", settings).variant == "instruct"
     assert add_model("cosyvoice-300m", settings).variant == "base"
-    assert sorted(os.listdir(settings.models)) == ["cosyvoice-300m", "cosyvoice-300m-instruct"]
+    assert listing(settings.models) == ["cosyvoice-300m", "cosyvoice-300m-instruct"]
 
 
 def test_another_generation_is_refused_before_its_weights_are_fetched(hub, tmp_path):
     hub.files |= {"someone/two/cosyvoice2.yaml": b"llm:", "someone/two/llm.pt": b"large"}
     with pytest.raises(BadInput, match=r"^someone/two holds a CosyVoice 2 model"):
         export_cosyvoice("someone/two", tmp_path / "model")
-    assert not hub.downloads(".pt") and os.listdir(tmp_path) == []
+    assert not hub.downloads(".pt") and listing(tmp_path) == []
 
 
 def test_a_dropped_connection_resumes(hub, graph, settings):
-    hub.faults[graph] = ["cut", 503, "cut", 429]
+    hub.overloaded, hub.faults[graph] = 2, ["cut", 503, "cut", 429]
     add_model(NAME, settings)
     size = len(hub.files[graph])
     half, more = size // 2, size // 2 + (size - size // 2) // 2
@@ -97,9 +97,9 @@ def test_an_unfinished_download_can_be_removed(hub, graph, settings):
     hub.faults[graph] = ["cut", 403]
     with pytest.raises(Unavailable):
         add_model(NAME, settings)
-    assert os.listdir(settings.models) == [f".{NAME}.installing"]
+    assert listing(settings.models) == [f".{NAME}.installing"]
     remove_model(NAME, settings)
-    assert os.listdir(settings.models) == []
+    assert listing(settings.models) == []
 
 
 def test_files_of_another_repository_are_not_reused(hub, checkpoint, tmp_path, no_graphs):
@@ -157,7 +157,7 @@ def test_no_hub(settings, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(Unavailable, match=r"Cannot download .* from 127.*--from DIR.*ModelScope"):
         add_model("cosyvoice-300m-sft", settings)
-    assert os.listdir(settings.models) == []
+    assert listing(settings.models) == []
 
 
 def test_withheld_files_are_named_before_any_is_fetched(hub, settings):

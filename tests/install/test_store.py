@@ -19,6 +19,7 @@ from cosyvoice_lite.runtime.errors import BadInput, Busy, DiskFull, NotFound
 from cosyvoice_lite.runtime.files import sha256
 from cosyvoice_lite.runtime.models import ModelFolder, read_model
 from support.cloning import write_graphs
+from support.folders import listing
 from support.tiny_piper import write_voice
 
 NAME = "en_US-tiny-low"
@@ -59,7 +60,7 @@ def test_manifest_records_the_sources(settings, voice):
     assert store.read_manifest(model.folder)["sources"] == {
         path.name: sha256(path) for path in voice.iterdir()
     }
-    assert os.listdir(settings.models) == [NAME]
+    assert listing(settings.models) == [NAME]
 
 
 def test_replace_and_remove(settings, voice):
@@ -69,7 +70,7 @@ def test_replace_and_remove(settings, voice):
     assert add_model(NAME, settings, source=voice).sample_rate == 16000
     assert not old.is_current()
     remove_model(NAME, settings)
-    assert os.listdir(settings.models) == []
+    assert listing(settings.models) == []
     with pytest.raises(NotFound):
         remove_model(NAME, settings)
 
@@ -87,7 +88,7 @@ def test_replacement_killed_at_every_step(settings, voice, exchange):
         model.verify(hashes=True)
         rates.append(model.sample_rate)
         workspace.tidy(settings.models)
-        assert os.listdir(settings.models) == [NAME]
+        assert listing(settings.models) == [NAME]
         if status == 0:
             break
         assert status == -9
@@ -101,7 +102,7 @@ def test_installs_at_once(settings, voice):
         models = list(pool.map(lambda _: add_model(NAME, settings, source=voice), range(8)))
     assert len(set(models)) == 1
     models[0].verify(hashes=True)
-    assert os.listdir(settings.models) == [NAME]
+    assert listing(settings.models) == [NAME]
 
 
 def test_an_install_under_way_is_left_alone(settings, voice):
@@ -130,11 +131,21 @@ def test_full_disk_leaves_the_earlier_model(settings, voice, monkeypatch):
     assert contents(settings.models) == before
 
 
+def test_a_model_can_be_removed_from_a_full_disk(settings, voice, monkeypatch):
+    def full(path, *mode):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    add_model(NAME, settings, source=voice)
+    monkeypatch.setattr(os, "mkdir", full)
+    remove_model(NAME, settings)
+    assert listing(settings.models) == []
+
+
 def test_too_little_disk_is_known_beforehand(tiny_checkpoint, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1_000_000))
     with pytest.raises(DiskFull, match=r"needs \d+ MB .* 1.0 MB is free"):
         export_cosyvoice(tiny_checkpoint, tmp_path / "model")
-    assert os.listdir(tmp_path) == []
+    assert listing(tmp_path) == []
 
 
 def test_bad_checkpoint_leaves_the_earlier_model(checkpoint, settings, no_graphs):
@@ -188,7 +199,7 @@ def test_a_linked_model_is_replaced_where_it_is_and_only_unlinked(settings, voic
     write_voice(voice, sample_rate=16000)
     add_model(NAME, settings, source=voice)
     remove_model(NAME, settings)
-    assert read_model(real).sample_rate == 16000 and os.listdir(settings.models) == []
+    assert read_model(real).sample_rate == 16000 and listing(settings.models) == []
 
 
 @pytest.mark.parametrize(
@@ -242,6 +253,13 @@ def test_cloning_graphs_from_a_folder(settings, tmp_path):
     with pytest.raises(BadInput, match=r"campplus\.onnx is truncated"):
         cloning_graphs(settings, source=source)
     assert contents(folder) == before and len(before) == 2
+
+
+def test_the_base_models_folder_brings_its_cloning_graphs(hub, checkpoint, settings, no_graphs):
+    add_model("cosyvoice-300m-sft", settings, source=write_graphs(checkpoint))
+    assert listing(settings.models) == ["cosyvoice-300m-sft"]
+    add_model("cosyvoice-300m", settings, source=checkpoint)
+    assert len(listing(cloning_graphs(settings))) == 2 and hub.seen == []
 
 
 def test_export_command(tiny_checkpoint, tmp_path, capsys):

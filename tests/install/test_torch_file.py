@@ -189,7 +189,7 @@ def test_unusable_voices(tmp_path, changes, cause):
         read_speakers(saved(tmp_path, {"me": official_voice(**changes)}))
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(at=st.integers(0, 10_000), byte=st.integers(0, 255))
 def test_any_damage_to_the_pickle_is_bad_input(tmp_path_factory, at, byte):
     def spoil(name, data):

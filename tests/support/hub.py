@@ -28,6 +28,7 @@ class MockHub:
     files: dict = field(default_factory=dict)  # bytes, by OWNER/NAME/PATH
     seen: list = field(default_factory=list)
     token: str = ""  # that the hub demands
+    overloaded: int = 0  # how many of the next requests get a 503
     ranges: bool = True
     hashes: bool = True
     faults: dict = field(
@@ -81,6 +82,9 @@ class Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def route(self, hub, url):
+        if hub.overloaded:
+            hub.overloaded -= 1
+            return self.reply(503)
         if url.path.startswith("/api/v1/models/"):
             repo, _, rest = url.path.removeprefix("/api/v1/models/").partition("/repo")
             if rest == "/files":
