@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runtime.audio.decode import Clip
-from ..runtime.cloning.enrol import clone
+from ..runtime.cloning.enrol import check_open, clone
 from ..runtime.errors import BadInput
 from ..runtime.request import Request
 from ..runtime.synthesizer import Synthesizer
@@ -41,8 +41,15 @@ def graphs_for(synthesizer: Synthesizer) -> Callable[[], Path]:
 
     def find() -> Path:
         from ..export.install import cloning_graphs
+        from ..export.progress import terminal
 
-        return cloning_graphs(synthesizer.settings)
+        show = terminal()
+
+        def progress(what: str, done: int, total: int) -> None:
+            check_open(synthesizer)  # a stop does not wait for the download, which resumes next time
+            show(what, done, total)
+
+        return cloning_graphs(synthesizer.settings, progress=progress)
 
     return find
 

@@ -6,6 +6,7 @@ import shutil
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,10 +14,13 @@ import pytest
 import soxr
 
 from cosyvoice_lite.app.cli import main
+from cosyvoice_lite.app.official_requests import graphs_for
+from cosyvoice_lite.export import install
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.decode import decode
 from cosyvoice_lite.runtime.cloning import enrol, features
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
+from cosyvoice_lite.runtime.errors import Cancelled, Damaged
 from support.cloning import as_variant, hum, install_graphs, speaker_of, tokens_of, wav, write_graphs
 
 BASE, SFT = "cosyvoice-300m", "cosyvoice-300m-sft"
@@ -137,7 +141,8 @@ def test_offline_the_graphs_come_from_a_folder_once(voices, clip, tmp_path):
     code, printed = voices("add", "Ada", clip())
     assert code != 0
     assert "--from" in printed
-    assert voices("add", "Ada", clip(), "--from", source := write_graphs(tmp_path / "source"))[0] == 0
+    source = write_graphs(tmp_path / "source")
+    assert voices("add", "Ada", clip(), "--from", source)[0] == 0
     shutil.rmtree(source)
     assert voices("add", "Bo", clip(hum(pitch=200)))[0] == 0
 
@@ -145,7 +150,7 @@ def test_offline_the_graphs_come_from_a_folder_once(voices, clip, tmp_path):
 def test_a_damaged_graph_is_named(tts, tmp_path):
     folder = write_graphs(tmp_path / "graphs")
     (folder / "speech_tokenizer_v1.onnx").write_bytes(b"spoilt")
-    with pytest.raises(enrol.Damaged, match=r"speech_tokenizer_v1\.onnx does not run"):
+    with pytest.raises(Damaged, match=r"speech_tokenizer_v1\.onnx does not run"):
         enrol.clone(tts, "Ada", partial(decode, wav(hum())), lambda: folder)
 
 
@@ -187,6 +192,26 @@ def test_one_graph_is_loaded_at_a_time_and_none_is_kept(tts, graphs, monkeypatch
         gc.enable()
     assert alive_at_load == [0] * 6
     assert (len(set(revisions)), revisions[0]) == (3, revisions[3])
+
+
+def test_idle_models_make_way_for_the_graphs(tts, graphs):
+    with Synthesizer(replace(tts.settings, memory_mb=500)) as small:
+        small.warm()
+        assert small.scheduler.loaded()
+        enrol.clone(small, "Ada", partial(decode, wav(hum())), lambda: graphs)
+        assert not small.scheduler.loaded()
+
+
+def test_a_server_that_stops_abandons_the_download(tts, monkeypatch):
+    def download(settings, progress):
+        progress("Downloading", 1, 3)
+        tts.close()
+        progress("Downloading", 2, 3)
+        pytest.fail("The download went on.")
+
+    monkeypatch.setattr(install, "cloning_graphs", download)
+    with pytest.raises(Cancelled):
+        enrol.clone(tts, "Ada", partial(decode, wav(hum())), graphs_for(tts))
 
 
 def official_voice(tokens=100, frames=172, words=(11, 12, 13)):

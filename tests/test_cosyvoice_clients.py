@@ -156,7 +156,8 @@ def test_any_voice_comes_at_the_rate_that_the_clients_assume(http, channel, pipe
 
 def test_another_clip_is_not_answered_from_the_cache(http):
     other = (hum(1.0, pitch=220) * 32768).astype("<i2")
-    assert ask(http, "cross_lingual", prompt_wav=other).content != ask(http, "cross_lingual").content
+    replies = [ask(http, "cross_lingual", prompt_wav=clip).raise_for_status() for clip in (CLIP, other)]
+    assert replies[0].content != replies[1].content
 
 
 @pytest.mark.parametrize(
@@ -191,12 +192,41 @@ def test_malformed_requests(http, channel):
     assert ask(http, "sft", spk_id=None).json()["message"] == "spk_id is required."
     assert ask(http, "zero_shot", prompt_wav=None).json()["message"] == "prompt_wav is required."
     assert http.get("/inference_sft", params=FORMS["sft"]).status_code == 400  # or any page could link to it
+    part = b'--b\r\nContent-Disposition: form-data; name="tts_text"\r\n\r\nHi\r\n'
+    for kind, body in [
+        ("", part),
+        ("; boundary=b", b"junk"),
+        ("; boundary=b", part),
+        ("; boundary=b", part * 200),
+    ]:
+        headers = {"content-type": f"multipart/form-data{kind}"}
+        assert http.post("/inference_zero_shot", content=body, headers=headers).status_code == 400
     assert refusal(channel, b"").startswith("INVALID_ARGUMENT: The request must set one of sft_request")
     for request in (b"\xff\xff", message("sft", tts_text=b"\xed\xa0\x80")):
         assert refusal(channel, request).startswith(
             "INVALID_ARGUMENT: The message is not a cosyvoice.Request"
         )
     assert "odd number" in refusal(channel, message("cross_lingual", prompt_wav=b"abc"))
+
+
+def test_forms_are_utf_8_or_refused(http):
+    def post(body):
+        headers = {"content-type": "application/x-www-form-urlencoded"}
+        return http.post("/inference_sft", content=body, headers=headers)
+
+    expected = ask(http, "sft").content
+    assert post("spk_id=中文女&tts_text=Hi".encode()).content == expected  # as `curl -d` sends it
+    fields = {"spk_id": (None, "中文女".encode("utf-8-sig")), "tts_text": (None, "Hi")}
+    assert http.post("/inference_sft", files=fields).content == expected
+    in_gbk = "你好".encode("gbk")
+    for reply in (
+        post(b"spk_id=female&tts_text=" + in_gbk),
+        post(b"spk_id=female&tts_text=" + quote(in_gbk).encode()),
+        http.post("/inference_sft", files=fields | {"tts_text": (None, in_gbk)}),
+        http.post("/api/voices", files={"name": (None, in_gbk), "clip": wav(CLIP)}),
+    ):
+        assert reply.status_code == 400
+        assert "is not valid UTF-8" in reply.json()["message"]
 
 
 def test_the_key_guards_every_way_in(http, channel):
@@ -232,8 +262,9 @@ def test_a_voice_is_cloned_mixed_used_and_removed(http):
     def speak(voice, **fields):
         return http.post("/api/tts", json={"text": "Hi", "speaker": voice, **fields})
 
+    large = wav(np.tile(hum(1.0, 96000)[:, None], 4), 96000, "FLOAT")  # too large for the parser's memory
     form = {"name": "奶奶 #1", "transcript": "你好。", "gender": "female"}
-    cloned = http.post("/api/voices", data=form, files={"clip": wav(CLIP)}).json()
+    cloned = http.post("/api/voices", data=form, files={"clip": large}).json()
     listed = {voice["id"]: voice for voice in http.get("/api/voices").json()["voices"]}
     assert listed["cosyvoice-300m/奶奶 #1"].items() <= cloned.items()
     assert (cloned["kind"], cloned["language"], cloned["gender"]) == ("clone", "zh", "female")
@@ -263,6 +294,7 @@ def test_the_voices_routes_name_mistakes(http):
         (http.post("/api/voices", data={"name": "Ada", "clip": "clip.wav"}), "clip"),
         (mix('{"a": NaN, "b": 1}'), "0 or more"),
         (mix('{"a": "much", "b": 1}'), "number"),
+        (mix('{"a": true, "b": 1}'), "number"),
         (mix('{"中文女": 1, "中文男": 1}'), "More than one voice"),
         (http.delete("/api/voices/中文女"), "Only saved voices"),
     ]:
@@ -351,9 +383,9 @@ def test_grpc_drops_a_client_that_stalls(models, tmp_path):
         mute = channel.stream_stream(METHOD)(nothing(), timeout=PATIENCE)
         assert "nothing for 0.3 seconds" in mute.details()
         text = " ".join(f"This is sentence {number}." for number in range(700))
-        deaf = channel.unary_stream(METHOD)(message("sft", spk_id=piper, tts_text=text))
+        deaf = channel.unary_stream(METHOD)(message("sft", spk_id=piper, tts_text=text), timeout=PATIENCE)
         wait_until(lambda: ended, "the stream to end")
-        with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):  # what came must not pass for the whole
+        with pytest.raises(grpc.RpcError, match="read nothing"):  # what came must not pass for the whole
             list(deaf)
 
     finished, ended = threading.Event(), []

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from ..official_requests import SAMPLE_RATE, with_clip, with_speaker
+from .forms import FormRoute
 from .speaking import in_thread, streamed_audio
 from .voices import recording_in
 
@@ -15,7 +16,7 @@ Endpoint = Callable[..., Any]
 
 AUDIO = {"description": "Mono 16-bit samples at 22,050 Hz, with no header", "content": {"audio/pcm": {}}}
 
-router = APIRouter(tags=["CosyVoice clients"], default_response_class=Response, responses={200: AUDIO})
+router = APIRouter(route_class=FormRoute, default_response_class=Response, responses={200: AUDIO})
 
 
 def _get_or_post(endpoint: Endpoint) -> Endpoint:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, UploadFile
-from pydantic import Field
+from pydantic import Field, StrictFloat
 
 from ...runtime.audio.decode import Clip, decode
 from ...runtime.cloning import Made
@@ -13,18 +13,21 @@ from ...runtime.cloning.mixing import mix
 from ...runtime.synthesizer import Synthesizer
 from ..official_requests import graphs_for
 from .bodies import Body, json_router
+from .forms import FormRoute
 from .library import describe_voice
 from .speaking import in_thread
 
 Text = Annotated[str, Form()]
 
-router = APIRouter()
+router = APIRouter(route_class=FormRoute)
 mixing = json_router()
 
 
 class MixBody(Body):
     name: str = Field(examples=["duet"])
-    voices: dict[str, float] = Field(description="Each voice's weight", examples=[{"中文女": 2, "英文女": 1}])
+    voices: dict[str, StrictFloat] = Field(
+        description="Each voice's weight", examples=[{"中文女": 2, "英文女": 1}]
+    )
     gender: str = ""
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import soundfile
 
 from ..errors import BadInput, import_extra
 from ..speech import Samples
@@ -83,19 +83,17 @@ def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
     return Clip(mono[: int(max_seconds * clip_rate)] / max(1.0, float(np.abs(mono).max())), clip_rate)
 
 
-class _Forwards(soundfile.SoundFile):  # type: ignore[misc]
-    def seekable(self) -> bool:
-        return False  # else soundfile seeks after each read, which a FLAC of unknown length fails
-
-
 def _sndfile_blocks(data: bytes) -> Generator[Block, None, None]:
+    import soundfile
+
     if data.startswith(b"RIFF") and (at := data.find(b"data\0\0\0\0", 0, 100)) > 0:
         data = data[:at] + b"data\xff\xff\xff\xff" + data[at + 8 :]  # its length was never filled in
     unmeasured_mp3 = data[0:1] == b"\xff" and not re.search(b"Xing|Info", data[:64])
     try:
-        file = _Forwards(io.BytesIO(_blank_id3() + data if unmeasured_mp3 else data))
+        file = soundfile.SoundFile(io.BytesIO(_blank_id3() + data if unmeasured_mp3 else data))
     except soundfile.LibsndfileError:
         raise BadInput(f"The clip is damaged, or is not audio. Send {FORMATS}.", field="clip") from None
+    file.seekable = lambda: False  # else it seeks after each read, which a FLAC of unknown length fails
     with file:
         length = 0
         try:
@@ -111,7 +109,7 @@ def _sndfile_blocks(data: bytes) -> Generator[Block, None, None]:
             _check_whole(seconds, _declared_frames(file) / file.samplerate)
 
 
-def _declared_frames(file: soundfile.SoundFile) -> float:
+def _declared_frames(file: Any) -> float:
     """What the header promises; 0 if nothing."""
     # libsndfile takes a shortened WAV or AIFF for whole, and tells otherwise only in its log.
     if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be ([1-9]\d*)\)", file.extra_info):

@@ -15,7 +15,7 @@ from .. import machine
 from ..audio.decode import Clip
 from ..audio.resample import resample
 from ..engines.cosyvoice.tokenizer import encode
-from ..errors import BadInput, Busy, Damaged, NoVoice, TooLarge
+from ..errors import BadInput, Busy, Cancelled, Damaged, NoVoice, TooLarge
 from ..models import Model
 from ..request import check_unicode
 from ..saved_voices import check_gender, revision
@@ -30,6 +30,7 @@ LEAST_SOUND = 0.5  # seconds above SILENCE
 SILENCE = 10 ** (-60 / 20)
 MAX_TRANSCRIPT = 1000  # characters: twice what a quick speaker says in 30 s
 MOST_WAITING = 32
+GRAPH_MEMORY = 600 * machine.MB  # the larger graph, loaded and running
 BASE_MODEL = "cosyvoice-300m"
 
 _turn = threading.Lock()
@@ -57,11 +58,11 @@ def clone(
     words: Arrays = {}
     if transcript and transcript.strip():
         words["prompt_text_tokens"], language = _read_transcript(synthesizer, transcript, language)
-    threads = min(synthesizer.settings.threads or machine.cores(), machine.cores())
     with _one_at_a_time():
+        check_open(synthesizer)
         clip = recording(LONGEST)
         warnings = _judge(clip) + unless_base(target)
-        arrays = _analyse(clip, graphs(), threads) | words
+        arrays = _analyse(clip, graphs(), synthesizer) | words
     if words:
         arrays["llm_prompt_tokens"] = arrays["flow_prompt_tokens"]
     return Made(Voice(target, name, language, gender, "clone", revision(arrays), arrays.copy), warnings)
@@ -89,6 +90,11 @@ def check_language(tag: str | None, model: Model) -> str:
     """A speaker's language; empty if it is not known."""
     language = normalise_language(tag or "auto", others=set(model.languages))
     return "" if language == "auto" else language
+
+
+def check_open(synthesizer: Synthesizer) -> None:
+    if synthesizer.scheduler.closed:
+        raise Cancelled("The server is stopping.")
 
 
 def _judge(clip: Clip) -> list[str]:
@@ -125,7 +131,7 @@ def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -
     text = ""
     for segment in segments:
         space = " " if text and segment.language not in ("zh", "yue", "ja") else ""
-        text += space + (segment.tagged or segment.text).strip()
+        text += space + segment.text.strip()
     longest = max(segments, key=lambda segment: len(segment.text.encode()))
     return np.array(encode(text), np.int64), language or longest.language
 
@@ -141,13 +147,15 @@ def _one_at_a_time() -> Iterator[None]:
         _places.release()
 
 
-def _fingerprint(clip: Clip, graphs: Path, threads: int) -> Hashable:
+def _fingerprint(clip: Clip, graphs: Path, _: Synthesizer) -> Hashable:
     return hashlib.sha256(clip.samples.tobytes()).digest(), clip.rate, graphs, graphs.stat().st_mtime_ns
 
 
 # The official clients send the same clip with every sentence, and each analysis loads 550 MB.
 @cached(LRUCache(8), key=_fingerprint)
-def _analyse(clip: Clip, graphs: Path, threads: int) -> Arrays:
+def _analyse(clip: Clip, graphs: Path, synthesizer: Synthesizer) -> Arrays:
+    synthesizer.scheduler.make_room(GRAPH_MEMORY)
+    threads = min(synthesizer.settings.threads or machine.cores(), machine.cores())
     samples = resample(clip.samples, clip.rate, features.GRAPH_RATE)
     speaker = _run(graphs / "campplus.onnx", threads, features.kaldi_filterbank(samples)[None])
     log_mel = features.whisper_log_mel(samples)

@@ -1,0 +1,63 @@
+"""Form bodies as UTF-8 or not at all. The framework falls back to Latin-1, which would then be spoken."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from python_multipart.multipart import File, create_form_parser
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+
+BYTES = "latin-1"  # one character a byte, so nothing is lost before we decode it
+MOST_FIELDS = 100
+
+
+class FormRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_as_utf_8(http: Request) -> Response:
+            return await handle(_FormRequest(http.scope, http.receive))
+
+        return handle_as_utf_8
+
+
+class _FormRequest(Request):
+    async def form(self, **_: Any) -> FormData:  # type: ignore[override]
+        kind = self.headers.get("content-type", "")
+        if kind.lower().startswith("multipart/form-data"):
+            return FormData(await self._parts(kind))
+        if kind.lower().startswith("application/x-www-form-urlencoded"):
+            # `curl -d` sends its text with no percent-encoding.
+            pairs = parse_qsl((await self.body()).decode(BYTES), encoding=BYTES, max_num_fields=MOST_FIELDS)
+            return FormData([(name, _text(name, value.encode(BYTES))) for name, value in pairs])
+        raise HTTPException(400, "The body must be a form: multipart/form-data, or URL-encoded.")
+
+    async def _parts(self, kind: str) -> list[tuple[str, str | UploadFile]]:
+        parts: list[tuple[str, str | UploadFile]] = []
+
+        def add(part: Any) -> None:
+            if len(parts) == MOST_FIELDS:
+                raise HTTPException(400, f"The form has more than {MOST_FIELDS} fields.")
+            name = (part.field_name or b"").decode(BYTES)
+            if isinstance(part, File):  # a large one is in a temporary file, which goes when it is closed
+                part.file_object.seek(0)
+                parts.append((name, UploadFile(part.file_object, size=part.size)))
+            else:
+                parts.append((name, _text(name, part.value or b"")))
+
+        parser = create_form_parser({"Content-Type": kind.encode(BYTES)}, add, add)
+        async for chunk in self.stream():
+            await run_in_threadpool(parser.write, chunk)
+        parser.finalize()
+        return parts
+
+
+def _text(name: str, value: bytes) -> str:
+    try:
+        return value.decode("utf-8-sig")
+    except UnicodeError:
+        raise HTTPException(400, f"The field {name[:40]!r} is not valid UTF-8. Send it as UTF-8.") from None
