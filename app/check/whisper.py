@@ -3,6 +3,7 @@
 import re
 import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +20,15 @@ WINDOW_SECONDS = 30
 MOST_TOKENS = 224  # a window of speech needs fewer; on noise Whisper may repeat itself without end
 
 
-def exported(name: str, settings: Settings) -> Path:
+def exported(name: str, settings: Settings, tell: Callable[[str], None] = lambda _: None) -> Path:
     """The folder of this Whisper's graphs. `name` is a repository on the hub, or a folder."""
-    check_library("transformers").logging.set_verbosity_error()
-    exporter = check_library("optimum.exporters.onnx")
+    for library in ("transformers.utils.logging", "optimum.utils.logging"):
+        check_library(library).set_verbosity_error()
     folder = settings.data / "whisper" / re.sub(r"\W+", "-", name).strip("-")
     if folder.is_dir():
         return folder
+    tell(f"Exporting {name} to {folder}, for this and later checks")
+    exporter = check_library("optimum.exporters.onnx")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer's, about branches that Whisper never takes

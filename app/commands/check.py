@@ -51,9 +51,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.limit is not None and not 0 <= args.limit < 100:
         raise BadInput(f"--limit must be a percentage from 0 to under 100, not {args.limit:g}.")
     args.language = [normalise_language(tag, set()) for tag in args.language if tag != "auto"]
-    check_library("optimum.onnxruntime")  # before minutes are spent on speaking
+    check_library("optimum.onnxruntime")
     recordings = list(_record_checkpoint(args, settings) if args.checkpoint else _record(args, settings))
-    _tell(f"Loading {args.whisper}, which is exported on first use")
     listener = whisper.Whisper(whisper.exported(args.whisper, settings), settings.threads)
     width = max(len(trial.voice.id) for trial, _ in recordings)
     print(
@@ -74,6 +73,7 @@ def _record(args: argparse.Namespace, settings: Settings) -> Iterator[Recording]
         planned = trials.plan(synthesizer, args.voice, args.language, args.quality or [settings.quality])
         if not args.checkpoint and args.precision:
             planned = _at_precisions(planned, args.precision)
+        whisper.exported(args.whisper, settings, _tell)  # if this fails, let it be before minutes of speaking
         for trial in planned:
             _tell(f"Speaking {trial.language} with {trial.voice.id}")
             yield trial, trials.record(synthesizer, trial)
