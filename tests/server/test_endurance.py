@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import zlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -29,6 +30,17 @@ REQUESTS, CLIENTS, KILLS = 2000, 16, 20
 MALFORMED = (b'{"text": ', b'{"text": "\\ud800"}', b'{"text": "Hi", "speed": NaN}', b"[" * 5000, b"\xff\x00",
              b'{"text": "Hi", "speaker": "nobody"}', b" " * 1_100_000)  # fmt: skip
 SPEAKING_PATHS = ("/api/tts", "/api/tts/stream", "/v1/audio/speech")
+# In a process of its own, so that it does not wait for the clients' share of the interpreter.
+WATCH_HEALTH = """
+import http.client, select, sys, time
+connection, waits = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1])), []
+while not select.select([sys.stdin], [], [], 0.02)[0]:
+    asked = time.monotonic()
+    connection.request("GET", "/health")
+    assert connection.getresponse().read() == b'{"status":"ok"}'
+    waits.append(1000 * (time.monotonic() - asked))
+print(f"worst /health {max(waits):.0f} ms, at call {waits.index(max(waits))} of {len(waits)}")
+"""
 
 
 def client_of(server):
@@ -75,9 +87,7 @@ def hang_up(server, draw, text):
 
 
 def test_soak(tmp_path, tiny_piper, tiny_cosyvoice, models_with, capsys):
-    models, kinds, waits, memory = models_with(tiny_piper, tiny_cosyvoice), Counter(), [], []
-    # The reference has its own cache, so it cannot inherit the server's mistakes.
-    reference = Synthesizer(models=models, data=tmp_path / "reference", cache_disk_mb=0, steps=1)
+    models, kinds, heard, memory = models_with(tiny_piper, tiny_cosyvoice), Counter(), [], []
     flags = ("--cache-memory-mb", 2, "--audio-disk-mb", 100, "--steps", 1)
 
     def call(client, number):
@@ -91,43 +101,39 @@ def test_soak(tmp_path, tiny_piper, tiny_cosyvoice, models_with, capsys):
             assert client.post(draw.choice(SPEAKING_PATHS), content=draw.choice(MALFORMED)).is_client_error
             return "malformed"
         if number % 100 == 2:
-            text, voice, ways = chr(0x4E00 + number // 100), "中文女", [by_url]
-        heard = draw.choice(ways)(client, text, voice)
-        assert heard == pcm16(reference.say(text, voice).samples), f"Caller {number} got other audio."
+            text, voice, ways = "你我他好"[number // 100 % 4], "中文女", [by_url]
+        heard.append((text, voice, zlib.crc32(draw.choice(ways)(client, text, voice))))
         return "spoken"
 
     def one_client(numbers):
         with client_of(server) as client:
             return [call(client, number) for number in numbers]
 
-    def watch_health():
-        with client_of(server) as client:
-            while not finished.wait(0.05):
-                waits.append(client.get("/health").raise_for_status().elapsed.total_seconds())
-
-    finished = threading.Event()
-    with reference, running_server(models, tmp_path / "data", *flags) as server, client_of(server) as client:
+    with running_server(models, tmp_path / "data", *flags) as server, client_of(server) as client:
         process = psutil.Process(server.process.pid)
-        client.get("/health")
-        with ThreadPoolExecutor(CLIENTS + 1) as pool:
-            watcher = pool.submit(watch_health)
-            try:
-                for first in range(0, REQUESTS, REQUESTS // 4):
-                    numbers = range(first, first + REQUESTS // 4)
-                    for outcomes in pool.map(one_client, [numbers[each::CLIENTS] for each in range(CLIENTS)]):
-                        kinds.update(outcomes)
-                    memory.append(process.memory_info().rss // 1_000_000)
-            finally:
-                finished.set()
-            watcher.result()
+        watch = [sys.executable, "-c", WATCH_HEALTH, str(server.port)]
+        with (
+            subprocess.Popen(watch, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as watcher,
+            ThreadPoolExecutor(CLIENTS) as pool,
+        ):
+            for first in range(0, REQUESTS, REQUESTS // 4):
+                numbers = range(first, first + REQUESTS // 4)
+                for outcomes in pool.map(one_client, [numbers[each::CLIENTS] for each in range(CLIENTS)]):
+                    kinds.update(outcomes)
+                memory.append(process.memory_info().rss // 1_000_000)
+            latency, _ = watcher.communicate()
         wait_until(lambda: "cosyvoice_lite_requests_under_way 0.0" in client.get("/metrics").text)
         wait_until(lambda: process.num_fds() < 20, "files and sockets to close")
         assert 'status="500"' not in client.get("/metrics").text
         assert "Traceback" not in server.log()
     with capsys.disabled():
-        print(f"\nsoak: worst /health {max(waits) * 1000:.0f} ms; MB after each quarter {memory}")
-    assert kinds == {"spoken": 1600, "hung up": 200, "malformed": 200}
+        print(f"\nsoak: {latency.strip()}; MB after each quarter {memory}")
+    assert (watcher.returncode, kinds) == (0, {"spoken": 1600, "hung up": 200, "malformed": 200})
     assert memory[-1] - memory[1] <= 10
+    # The reference has its own cache, so it cannot inherit the server's mistakes.
+    with Synthesizer(models=models, data=tmp_path / "reference", cache_disk_mb=0, steps=1) as reference:
+        for text, voice, checksum in sorted(set(heard)):
+            assert checksum == zlib.crc32(pcm16(reference.say(text, voice).samples)), text
 
 
 def test_kill_9_loses_nothing_acknowledged(tmp_path, tiny_piper, tiny_cosyvoice, models_with):
