@@ -60,6 +60,7 @@ async def serving(synthesizer: Synthesizer) -> AsyncIterator[None]:
             ("grpc.max_receive_message_length", min(int(settings.max_upload_mb * MB), 2**31 - 1)),
             ("grpc.max_allowed_incoming_connections", settings.max_connections),
             ("grpc.server_handshake_timeout_ms", int(settings.stall_seconds * 1000)),
+            ("grpc.keepalive_time_ms", int(max(10, settings.stall_seconds) * 1000)),  # finds dead peers
             ("grpc.max_connection_idle_ms", int(settings.stall_seconds * 1000)),
         ],
     )
@@ -107,8 +108,14 @@ async def _send(stream: Stream, context: Any, stall_seconds: float) -> None:
     while (audio := await in_thread(lambda: next(pieces, None))) is not None:
         for start in range(0, len(audio), MESSAGE_BYTES):
             response = messages.Response(tts_audio=audio[start : start + MESSAGE_BYTES])
-            async with _unless_stalled(stall_seconds):
-                await context.write(response.SerializeToString())
+            writing = asyncio.ensure_future(context.write(response.SerializeToString()))
+            try:
+                async with _unless_stalled(stall_seconds):
+                    await asyncio.shield(writing)
+            except Stalled:
+                stream.close()
+                await writing  # a status sent while a write is pending never arrives
+                raise
 
 
 def _request(synthesizer: Synthesizer, raw: bytes) -> Request:

@@ -230,6 +230,7 @@ def official_voice(tokens=100, frames=172, words=(11, 12, 13)):
     }
 
 
+@pytest.mark.slow
 def test_voices_that_the_official_code_saved(tts, voices, tmp_path):
     torch = pytest.importorskip("torch")
     path, mine = tmp_path / "spk2info.pt", official_voice()
