@@ -1,5 +1,6 @@
 """Progress of long work: what is being done, how much of it is done, and of how much (0 if unknown)."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +16,8 @@ def silent(what: str, done: int, total: int) -> None:
 
 def terminal() -> Progress:
     """A bar on standard error; where that is a log, a line for each step and each quarter of a download."""
-    return _Bar() if sys.stderr.isatty() else _Lines()
+    # tqdm draws nothing on a terminal that gives no size, as a serial console may not.
+    return _Bar() if sys.stderr.isatty() and all(os.get_terminal_size(sys.stderr.fileno())) else _Lines()
 
 
 def megabytes(size: int) -> str:

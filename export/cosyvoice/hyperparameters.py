@@ -34,7 +34,7 @@ def _tagged(loader: _Loader, tag: str, node: yaml.Node) -> object:
     return {**arguments, KIND: tag.rpartition(".")[2]}
 
 
-_Loader.add_multi_constructor("!", _tagged)  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor("!", _tagged)
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,20 @@ def test_a_server_imports_no_converter():
     assert not {"onnx", "httpx", "torch", "huggingface_hub"} & set(loaded.split())
 
 
+@pytest.mark.slow
+def test_replicas_starting_together_download_once(hub, graph, settings, monkeypatch):
+    monkeypatch.setattr(machine, "is_x86", lambda: False)
+    hub.faults[graph] = ["stall"]
+    with closing(Installer(settings)) as first, closing(Installer(settings)) as second:
+        first.first_start()
+        assert hub.stalled.wait(PATIENCE)
+        second.first_start()
+        wait_until(lambda: second.jobs()[0].message.startswith("Waiting"))
+        hub.released.set()
+        assert [ended(each)[FIRST_VOICE].state for each in (first, second)] == ["done", "done"]
+    assert len(hub.downloads(".onnx.json")) == 1
+
+
 def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE
