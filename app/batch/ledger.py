@@ -13,6 +13,7 @@ from .item import Notify
 FORMAT = 1
 LOCK_SECONDS = 1.0  # lets one of two runs that start together win
 SCHEMA = f"""
+    PRAGMA main.cache_size = 64; PRAGMA temp.cache_size = 64;
     CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, fingerprint TEXT, source TEXT, audio TEXT);
     CREATE INDEX IF NOT EXISTS by_fingerprint ON files (fingerprint);
     CREATE TEMP TABLE current (name TEXT PRIMARY KEY);

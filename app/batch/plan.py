@@ -37,7 +37,7 @@ class Plan:
         """`taken` is a stem that no row may have."""
         self._db = sqlite3.connect("", isolation_level=None)  # a file that goes when the process does
         self._db.executescript(
-            """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+            """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 64;
             CREATE TABLE rows (
                 number INTEGER PRIMARY KEY, item TEXT, stem TEXT, key TEXT UNIQUE, result TEXT
             );"""
