@@ -46,6 +46,7 @@ def test_a_worker_needs_only_its_own_copy_of_the_model(kind, worker_models, mode
 
 
 def test_a_cluster_that_is_not_there_is_named(cli):
+    pytest.importorskip("distributed")  # first, or undoing the setting below would take its defaults too
     dask = pytest.importorskip("dask")
     Path("t.csv").write_text("text\nHi.\n")
     with socket.socket() as unanswered, dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
