@@ -39,7 +39,7 @@ id "$name" >/dev/null 2>&1 || useradd --system --user-group --home-dir "$state" 
 # anything, so a failed download leaves the installed version working.
 source=$(mktemp -d)
 trap 'rm -rf "$source"' EXIT
-(cd "$project" && cp -r app export runtime webui pyproject.toml README.md LICENSE "$source")
+(cd "$project" && cp -r app export runtime webui pyproject.toml README.md LICENSE NOTICE "$source")
 python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --no-cache-dir --only-binary :all: "${source}[$extras]"
 

@@ -59,7 +59,7 @@ install_wheels() {
     for minor in $(seq 17 "$glibc"); do platforms+=(--platform "manylinux_2_${minor}_aarch64"); done
     rm -rf "$scratch/site" "$scratch/source"
     mkdir "$scratch/source"
-    (cd "$project" && cp -r app export runtime webui pyproject.toml README.md LICENSE "$scratch/source")
+    (cd "$project" && cp -r app export runtime webui pyproject.toml README.md LICENSE NOTICE "$scratch/source")
     "$python" -m pip install --quiet --no-compile --target "$scratch/site" --only-binary :all: \
         --python-version "$version" "${platforms[@]}" "$scratch/source[espeak]"
 }
