@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import cloning
+from support.hub import running_hub
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
@@ -152,28 +153,25 @@ def test_removing_the_last_model_and_a_refused_install(visit, models_with, tiny_
         page.close()
 
 
-def test_a_first_start_shows_its_progress_and_why_it_failed(visit, server, findings):
-    library = httpx.get(f"{server.url}/api/models").json()
-    job = {
-        "name": "kokoro",
-        "state": "running",
-        "message": "Downloading",
-        "done": 16_000_000,
-        "total": 64_000_000,
-    }
+def test_a_first_start_shows_progress_and_what_could_not_be_had(visit, findings, tmp_path):
+    with running_hub() as hub:
+        hub.faults[hub.publish_piper("en_US-ljspeech-medium", tmp_path)] = ["stall"]
+        hub.publish_piper("en_US-john-medium", tmp_path)
+        with running_server(tmp_path / "models", tmp_path / "data", "--no-offline", env=hub.env) as server:
+            page = visit(server.url)
+            arrivals = page.locator("#arrivals")
+            expect(arrivals).to_contain_text("Installing en_US-ljspeech-medium")
+            expect(arrivals.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"\d"))
+            assert findings(page) == []
 
-    def report_the_job(page):
-        page.route("**/api/models", lambda route: route.fulfill(json=library | {"jobs": [job]}))
+            hub.released.set()
+            expect(page.locator("#voice")).to_contain_text("en_US-ljspeech-medium")
+            expect(arrivals).to_contain_text("--from")  # this hub has no CosyVoice
+            button(page, "Dismiss").click()
+            expect(arrivals).to_be_empty()
 
-    page = visit(server.url, before=report_the_job)
-    arrivals = page.locator("#arrivals")
-    expect(arrivals).to_contain_text("16 MB / 64 MB")
-    assert findings(page) == []
-    job["done"] = 48_000_000
-    expect(arrivals.get_by_role("progressbar")).to_have_js_property("position", 0.75)
-    job.update(state="failed", message="The disk is full.")
-    expect(arrivals).to_contain_text("kokoro could not be installedThe disk is full.")
-    button(page, "Dismiss").click()
-    expect(arrivals).to_be_empty()
-    page.get_by_role("link", name="Models").click()
-    expect(page.locator("#jobs")).to_contain_text("The disk is full.")
+            page.get_by_role("link", name="Models").click()
+            expect(page.locator("#jobs")).to_contain_text("cosyvoice-300m-sft")
+            button(page, "Install en_US-john-medium").click()
+            expect(page.locator("#installed")).to_contain_text("en_US-john-medium")
+            page.close()

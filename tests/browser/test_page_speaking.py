@@ -59,6 +59,11 @@ window.heard = async () => {
   return { rate, samples: [...(await context.startRendering()).getChannelData(0).slice(first)] };
 };
 """
+# An audio clock that stays behind what is scheduled, so that a busy machine cannot make the player run dry.
+PATIENT_CLOCK = """
+window.scheduled = () => blocks.reduce((sum, { buffer }) => sum + buffer.duration, 0);
+Object.defineProperty(AudioContext.prototype, "currentTime", { get: () => Math.max(0, scheduled() - 2) });
+"""
 
 
 def speak(page, text, voice=PIPER):
@@ -76,19 +81,15 @@ def downloaded(page, button):
 
 
 def test_what_is_played_is_the_file_with_no_seams(visit, server):
-    page = visit(server.url, script=LISTEN)
+    page = visit(server.url, script=LISTEN + PATIENT_CLOCK)
     speak(page, TEXT)
-    expect(page.locator("#status")).to_have_text("Ready to play")
+    samples, rate = soundfile.read(io.BytesIO(downloaded(page, "#download")), dtype="float32")
     expect(page.locator("#transcript span")).to_have_text(SENTENCES)
     expect(page.locator("#first-audio")).to_contain_text(" s")
-    assert float(page.inner_text("#factor")) >= 0
+    expect(page.locator("#factor")).to_contain_text(".")
 
-    # Again, now that it is all here, so that a busy machine cannot make the player wait for more.
-    page.evaluate("blocks.length = 0")
-    page.click("#play")
-    expect(page.locator("#status")).to_have_text("Ready to play")
+    wait_until(lambda: page.evaluate("scheduled()") > len(samples) / rate - 1e-4, "the last block")
     heard = page.evaluate("heard()")
-    samples, rate = soundfile.read(io.BytesIO(downloaded(page, "#download")), dtype="float32")
     expected = soxr.resample(samples, rate, heard["rate"])
     assert abs(len(expected) - len(heard["samples"])) <= 1
     length = len(expected) - 1

@@ -3,13 +3,15 @@
 import { Signal } from "../dom.js";
 
 const RATE = 48000;
-const BLOCK = RATE / 2; // frames
+const BLOCK = RATE; // frames
 const AHEAD = 3 * RATE; // outlasts the one-second timers of a tab in the background
-const LEAD = RATE / 20; // time to hand a block over before it is due
+const LEAD = RATE / 8; // time to hand a block over before it is due
 const TICK_MS = 100;
+const WAKING_MS = 3000;
 const REST_MS = 10_000; // a running context keeps a phone's audio hardware awake
 
 let context;
+let unlockedAt;
 let restTimer;
 let audible; // the one player that may sound
 
@@ -18,6 +20,7 @@ function unlock() {
   if (navigator.audioSession) navigator.audioSession.type = "playback"; // heard with an iPhone's ringer off
   context ??= new AudioContext({ sampleRate: RATE });
   context.resume();
+  unlockedAt = performance.now();
 }
 
 function restSoon() {
@@ -43,12 +46,19 @@ export class Player {
 
   constructor(take) {
     this.take = take;
-    take.changed.on(() => this.#tick());
+    take.changed.on(() => this.#tickSoon());
   }
 
   get position() {
     if (this.state !== "playing") return this.#next / RATE;
     return Math.min(this.#next, Math.max(this.#began, clockFrame() - this.#offset)) / RATE;
+  }
+
+  /** The browser is holding the sound back: it has no output device, or a call has taken it. */
+  get blocked() {
+    return (
+      this.state === "playing" && context.state !== "running" && performance.now() - unlockedAt > WAKING_MS
+    );
   }
 
   /** Call this straight from the user's gesture. `impatient` plays what there is without buffering. */
@@ -59,7 +69,7 @@ export class Player {
     if (this.#atEnd()) this.#next = 0;
     this.#impatient = impatient;
     this.#halt("waiting");
-    this.#tick();
+    this.#tickSoon();
   }
 
   pause() {
@@ -70,7 +80,8 @@ export class Player {
   seek(seconds) {
     this.#halt(this.state === "paused" ? "paused" : "waiting");
     this.#next = Math.max(0, Math.min(Math.round(seconds * RATE), this.#available()));
-    this.#tick();
+    this.changed.emit();
+    this.#tickSoon();
   }
 
   #available() {
@@ -91,17 +102,25 @@ export class Player {
     this.changed.emit();
   }
 
+  #tickSoon() {
+    setTimeout(() => this.#tick());
+  }
+
   #tick() {
+    if (this.state === "waiting" && this.#mayStart()) return this.#start();
     if (this.state === "playing" && clockFrame() - this.#offset >= this.#next) this.#halt("waiting");
     if (this.state === "waiting" && this.#atEnd()) this.pause();
-    if (this.state === "waiting" && this.#mayStart()) {
-      this.state = "playing";
-      this.#impatient = false;
-      this.#began = this.#next;
-      this.#offset = clockFrame() + LEAD - this.#next;
-    }
-    if (this.state === "playing") this.#schedule();
+    if (this.state === "playing") this.#schedule(clockFrame() - this.#offset + AHEAD);
     this.changed.emit();
+  }
+
+  /** Firefox hands a block over only when the task ends, so this one does nothing else that could delay it. */
+  #start() {
+    this.state = "playing";
+    this.#impatient = false;
+    this.#began = this.#next;
+    this.#offset = clockFrame() + LEAD - this.#next;
+    this.#schedule(this.#next + 1);
   }
 
   #mayStart() {
@@ -109,14 +128,13 @@ export class Player {
   }
 
   /** Blocks start on whole frames of the context's own rate, so that they join exactly. */
-  #schedule() {
-    const horizon = Math.min(this.#available(), clockFrame() - this.#offset + AHEAD);
-    while (this.#next < horizon) {
+  #schedule(horizon) {
+    while (this.#next < Math.min(horizon, this.#available())) {
       const buffer = context.createBuffer(1, Math.min(BLOCK, this.#available() - this.#next), RATE);
       this.take.track.render(buffer.getChannelData(0), this.#next, RATE);
       const source = new AudioBufferSourceNode(context, { buffer });
       source.connect(context.destination);
-      source.onended = () => this.#sources.delete(source);
+      source.onended = () => this.#sources.delete(source) && this.#tick();
       source.start((this.#next + this.#offset) / RATE);
       this.#sources.add(source);
       this.#next += buffer.length;

@@ -64,6 +64,7 @@ export default {
   "status.working": "Making speech…",
   "status.buffering": "Plays in about {wait}",
   "status.playing": "Speaking",
+  "status.blocked": "No sound. Check your speakers, then pause and play.",
   "status.paused": "Paused, still making speech",
   "status.ready": "Ready to play",
   "status.stopped": "Stopped",

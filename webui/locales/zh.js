@@ -64,6 +64,7 @@ export default {
   "status.working": "正在合成…",
   "status.buffering": "约 {wait}后播放",
   "status.playing": "正在朗读",
+  "status.blocked": "无法出声。请检查扬声器，再暂停后重新播放。",
   "status.paused": "已暂停，仍在合成",
   "status.ready": "可以播放",
   "status.stopped": "已停止",

@@ -105,12 +105,13 @@ function showStatus() {
   let status = take.result ? "ready" : "stopped";
   if (player === NOTHING) status = "idle";
   else if (state === "waiting") status = wait ? "buffering" : "working";
-  else if (state === "playing") status = "playing";
+  else if (state === "playing") status = player.blocked ? "blocked" : "playing";
   else if (take.working) status = "paused";
   const text = t(`status.${status}`, { wait: wait < 90 ? t("seconds", { count: wait }) : clock(wait) });
   setText($("status"), text);
   // Announce a wait once, and never talk over the speech itself.
-  if (status !== shown.status) setText($("announcer"), ["buffering", "stopped"].includes(status) ? text : "");
+  if (status !== shown.status)
+    setText($("announcer"), ["buffering", "blocked", "stopped"].includes(status) ? text : "");
   shown.status = status;
 }
 
