@@ -10,7 +10,7 @@ from ...runtime.request import Request
 from ...runtime.speech import Samples
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices import Voice
-from .scoring import Score, score
+from .scoring import Score, fold, score
 from .sentences import LIMITS, sentences
 from .whisper import Whisper
 
@@ -26,7 +26,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Clip:
     said: str
     samples: Samples
 
@@ -73,24 +73,41 @@ def _readers(
     return pairs
 
 
-def record(synthesizer: Synthesizer, trial: Trial) -> list[Passage]:
-    """The language's sentences, spoken afresh and joined into passages."""
+def record(synthesizer: Synthesizer, trial: Trial) -> list[Clip]:
+    """The language's sentences, spoken afresh."""
+
+    def speak(text: str) -> Samples:
+        request = Request(text, trial.voice, trial.language, quality=trial.quality, fresh=True)
+        return synthesizer.open(request).collect().samples
+
+    return [Clip(sentence.said, speak(sentence.text)) for sentence in sentences(trial.language)]
+
+
+def judge(whisper: Whisper, trial: Trial, clips: Sequence[Clip]) -> Score:
     rate = trial.voice.model.sample_rate
-    gap = np.zeros(round(GAP_SECONDS * rate), np.float32)
-    passages: list[Passage] = []
-    for sentence in sentences(trial.language):
-        request = Request(sentence.text, trial.voice, trial.language, quality=trial.quality, fresh=True)
-        said, samples = sentence.said, synthesizer.open(request).collect().samples
-        if passages and len(passages[-1].samples) + len(samples) < PASSAGE_SECONDS * rate:
-            last = passages.pop()
-            said, samples = f"{last.said} {said}", np.concatenate([last.samples, gap, samples])
-        passages.append(Passage(said, samples))
+    return sum((_listen(whisper, each, rate, trial.language) for each in _passages(clips, rate)), Score())
+
+
+def _passages(clips: Sequence[Clip], rate: int) -> list[list[Clip]]:
+    passages: list[list[Clip]] = []
+    for clip in clips:
+        if not passages or sum(len(each.samples) for each in (*passages[-1], clip)) > PASSAGE_SECONDS * rate:
+            passages.append([])
+        passages[-1].append(clip)
     return passages
 
 
-def judge(whisper: Whisper, trial: Trial, passages: Sequence[Passage]) -> Score:
-    rate, language = trial.voice.model.sample_rate, trial.language
-    scores = (
-        score(each.said, whisper.transcribe(each.samples, rate, language), language) for each in passages
-    )
-    return sum(scores, Score())
+def _listen(whisper: Whisper, passage: list[Clip], rate: int, language: str) -> Score:
+    gap = np.zeros(round(GAP_SECONDS * rate), np.float32)
+    samples = np.concatenate([piece for clip in passage for piece in (gap, clip.samples)][1:])
+    heard = whisper.transcribe(samples, rate, language)
+    result = score(" ".join(clip.said for clip in passage), heard, language)
+    # Whisper sometimes skips whole sentences of a passage, which is no fault of the voice's.
+    missing = result.length - len(fold(heard, language))
+    if (
+        len(passage) > 1
+        and result.rate < 1
+        and missing >= min(len(fold(clip.said, language)) for clip in passage)
+    ):
+        return sum((_listen(whisper, [clip], rate, language) for clip in passage), Score())
+    return result

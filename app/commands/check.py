@@ -15,13 +15,13 @@ from ...runtime.text import normalise_language
 from ..check import trials, whisper
 from ..check.scoring import Score, check_library, counts_words
 from ..check.sentences import LIMITS
-from ..check.trials import Passage, Trial
+from ..check.trials import Clip, Trial
 
 PRECISIONS = ("int8", "fp32")
 ROW = "{:<{width}}  {:<9}  {:<7}  {:<8}  {:>9}  {:>9}  {:>5}  {}"
 MOST_SHOWN = 40  # characters of a mistake, and mistakes of a row
 
-Recording = tuple[Trial, list[Passage]]
+Recording = tuple[Trial, list[Clip]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,8 +61,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         )
     )
     passed = [
-        _print_row(trial, trials.judge(listener, trial, passages), args.limit, width)
-        for trial, passages in recordings
+        _print_row(trial, trials.judge(listener, trial, clips), args.limit, width)
+        for trial, clips in recordings
     ]
     return 0 if all(passed) else 1
 

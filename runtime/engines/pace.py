@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..speech import Samples
 
-SLOWEST_NATIVE, FASTEST_NATIVE = 0.7, 1.4
+SLOWEST_NATIVE, FASTEST_NATIVE = 0.7, 1.2
 CLOSE_ENOUGH = 0.02  # of the speed
 HOP_SECONDS = 0.012
 SEARCH_SECONDS = 0.008  # each way, which spans a period of the lowest voice

@@ -1,7 +1,9 @@
 """What `check` does before Whisper is needed, and how it counts."""
 
 import sys
+from unittest import mock
 
+import numpy as np
 import pytest
 
 from cosyvoice_lite.app.check import trials
@@ -74,12 +76,28 @@ def test_a_named_voice_must_speak_the_language(tts):
         planned(tts, ["en_US-tiny-low"], ["ko"])
 
 
-def test_every_sentence_is_recorded_in_passages_that_whisper_can_take(tts):
+def test_every_sentence_is_recorded(tts):
     (trial,) = trials.plan(tts, ["en_US-tiny-low"], [], ["best"])
-    passages = trials.record(tts, trial)
-    assert " ".join(each.said for each in passages) == " ".join(each.said for each in sentences("en"))
-    assert max(len(each.samples) for each in passages) < 30 * trial.voice.model.sample_rate
+    assert [clip.said for clip in trials.record(tts, trial)] == [each.said for each in sentences("en")]
     assert all(len(sentences(language)) >= 8 for language in LIMITS)
+
+
+@pytest.mark.parametrize(
+    ("transcripts", "errors"),
+    [
+        (["今天下雨，我不去", "明天再见"], 1),  # two clips fill a passage
+        (["今天下雨", "今天下雨", "我们不去", "明天再见"], 0),  # Whisper skipped one, so each is heard alone
+        (["今天下雨", "今天下雨", "", "明天再见"], 4),  # the voice did
+        (["", ""], 12),
+    ],
+)
+def test_clips_are_heard_in_passages(tts, transcripts, errors):
+    (trial,) = trials.plan(tts, ["中文女"], [], ["best"])
+    silence = np.zeros(8 * trial.voice.model.sample_rate, np.float32)
+    clips = [trials.Clip(said, silence) for said in ("今天下雨", "我们不去", "明天再见")]
+    whisper = mock.Mock(**{"transcribe.side_effect": transcripts})
+    assert trials.judge(whisper, trial, clips).errors == errors
+    assert whisper.transcribe.call_count == len(transcripts)
 
 
 def test_without_its_extra_it_says_which(monkeypatch, capsys):

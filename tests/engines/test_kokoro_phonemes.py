@@ -19,6 +19,7 @@ from cosyvoice_lite.runtime.text.segment import Run, Segment
         ("a little butter", "ɐ lˈɪTᵊl bˈʌTəɹ", "ɐ lˈɪtᵊl bˈʌtə"),
         ("church, judge!", "ʧˈɜɹʧ, ʤˈʌʤ!", "ʧˈɜːʧ, ʤˈʌʤ!"),
         ("my loud boy", "mI lˈWd bˈY", "mI lˈWd bˈY"),
+        ("I see", "ˌI sˈi", "ˌI sˈiː"),
         ("button", "bˈʌtᵊn", "bˈʌtən"),
     ],
 )

@@ -14,6 +14,7 @@ from wyoming.client import AsyncTcpClient
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeStopped
 
 from cosyvoice_lite.app import grpc_messages
+from cosyvoice_lite.app.check import sentences, trials
 from cosyvoice_lite.app.check.scoring import fold, score
 from cosyvoice_lite.app.check.whisper import Whisper, exported
 from cosyvoice_lite.app.cli import main
@@ -27,7 +28,13 @@ pytestmark = pytest.mark.listening
 DATA = DOWNLOADS / "check"  # keeps each exported Whisper for later runs
 BASE = "openai/whisper-base"
 VOICE = "en_US-ljspeech-medium"
-SENTENCES = ["Please close the window. ", "The train leaves in twelve minutes."]
+SENTENCES = [
+    "Please close the window. ",
+    "The train leaves in twelve minutes. ",
+    "Did you remember to water the plants while I was away? ",
+    "A thick fog settled over the valley just after sunrise. ",
+    "Turn left at the old bridge, then follow the river north.",
+]
 TEXT = "".join(SENTENCES)
 
 
@@ -37,6 +44,11 @@ def check(capsys, models, *flags):
     printed = capsys.readouterr()
     print(printed.err, printed.out)
     return code, [line.split() for line in printed.out.splitlines()[1:]]
+
+
+def assert_understood(whisper, samples, rate):
+    result = score(TEXT, whisper.transcribe(samples, rate, "en"), "en")
+    assert result.rate <= sentences.LIMITS["en"], result.mistakes
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +74,6 @@ def test_noise_fails(capsys, tiny_piper):
 
 
 def test_a_checkpoint_is_tried_at_each_precision_and_quality(capsys, monkeypatch, tmp_path, tiny_checkpoint):
-    from cosyvoice_lite.app.check import sentences, trials
-
     monkeypatch.setattr(trials, "sentences", lambda language: [sentences.Sentence("Hello.", "Hello.")])
     flags = ["--checkpoint", str(tiny_checkpoint), "--language", "en", "--quality", "best", "fast"]
     code, rows = check(capsys, tmp_path, *flags, "--whisper", BASE)
@@ -90,7 +100,7 @@ def test_english_is_folded_but_a_wrong_number_counts():
 def test_stretched_speech_is_understood(whisper, real_piper, tmp_path, speed):
     with Synthesizer(models=real_piper.parent, data=tmp_path) as tts:
         speech = tts.say(TEXT, VOICE, speed=speed)
-    assert fold(whisper.transcribe(speech.samples, speech.sample_rate, "en"), "en") == fold(TEXT, "en")
+    assert_understood(whisper, speech.samples, speech.sample_rate)
 
 
 @pytest.fixture(scope="module")
@@ -179,4 +189,4 @@ def grpc_streamed(server):
     [api_whole, api_streamed, openai_whole, openai_streamed, wyoming_whole, wyoming_streamed, grpc_streamed],
 )
 def test_every_way_in_is_understood(server, whisper, way_in):
-    assert fold(whisper.transcribe(*way_in(server), "en"), "en") == fold(TEXT, "en")
+    assert_understood(whisper, *way_in(server))

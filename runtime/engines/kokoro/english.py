@@ -21,6 +21,7 @@ BRITISH = (
 BOTH = (
     ("eɪ|e", "A"),
     ("aɪ", "I"),
+    (r"\bI", "ˌI"),  # with no stress at all, the pronoun is swallowed
     ("aʊ", "W"),
     ("ɔɪ", "Y"),
     ("o", "ɔ"),
