@@ -1,13 +1,14 @@
 """A convolution over time as overlap-save FFT tiles, in three matrix products.
 
 A tile of n inputs gives n - taps + 1 outputs for 3n/2 - 1 channel-mixing products, where the direct way needs
-`taps` of them for each output.
+`taps` of them for each output. The kernel grows three to five times, so it is expanded at each run, which costs
+little, provided that the session does not fold constants.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .graph import Value
+from .graph import MICROSOFT, Value
 
 
 def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int, tile: int) -> Value:
@@ -19,12 +20,17 @@ def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int
     tiles = (length + (hop * dilation - 1)) / (hop * dilation)
     reach = taps // 2 * dilation
     padded = x.op("Pad", x.graph.integers(reach, 0, tiles * (hop * dilation) - length + reach, 0))
-    # With `dilation` moments side by side in a row, the taps fall on neighbouring rows.
-    rows = padded.reshape(-1, dilation * inputs).take(tiles.count_up() * hop + np.arange(tile)[:, None])
-    spectra = (analyse @ rows.reshape(tile, -1)).reshape(products, -1, inputs)
-    mixed = spectra @ (analyse_kernel @ kernel.reshape(taps, -1)).reshape(products, inputs, outputs)
-    y = (synthesise @ mixed.reshape(products, -1)).reshape(hop, -1, dilation * outputs)
-    return y.transpose(1, 0, 2).reshape(-1, outputs).cut(0, length)
+    # Each stretch of time has `dilation` interleaved tiles, within which the taps fall on neighbours.
+    moments = np.arange(dilation)[:, None] + np.arange(tile) * dilation
+    starts = tiles.count_up().reshape(-1, 1, 1) * (hop * dilation)
+    spectra = analyse @ padded.take((starts + moments).reshape(-1, tile))
+    expanded = (analyse_kernel @ kernel.reshape(taps, -1)).reshape(products, inputs, outputs)
+    # transBatch swaps the first two axes without a copy: tiles for products, and back.
+    mixed = spectra.op("FusedMatMul", expanded, transBatchA=1, domain=MICROSOFT)
+    y = x.graph.op("FusedMatMul", synthesise[None], mixed, transBatchB=1, domain=MICROSOFT)
+    if dilation > 1:
+        y = y.reshape(-1, dilation, hop, outputs).transpose(0, 2, 1, 3)
+    return y.reshape(-1, outputs).cut(0, length)
 
 
 def transforms(tile: int, taps: int) -> tuple[NDArray[np.float64], ...]:

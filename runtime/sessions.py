@@ -1,13 +1,15 @@
 """Every onnxruntime session is made and run here."""
 
+import functools
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from . import machine
@@ -16,33 +18,60 @@ from .models import damaged
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# An ONNX model that returns its input, x.
+EMPTY_GRAPH = bytes.fromhex("08073a191201675a090a017812040a02080162090a017812040a02080142040a00100d")
+
 _run_options: ContextVar[Any] = ContextVar("run_options", default=None)
 
 
-def make_session(path: Path, threads: int, *, optimise: bool = True) -> Any:
+def make_session(graph: Path | bytes, threads: int, optimise: bool = True) -> Any:
     import onnxruntime as ort
 
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures arrive as exceptions
-    # A session's arena would keep its largest run's memory for ever.
-    options.enable_cpu_mem_arena = False
-    options.enable_mem_pattern = False
+    # Working memory comes from one arena, so that it peaks at the largest run and not at the sum of all.
+    _register_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    options.enable_mem_pattern = options.enable_mem_reuse = False  # each holds buffers past their last use
     # Threads spin between operators, but not between runs, when another session wants their core.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     if not optimise:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return ort.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        options.execution_order = ort.ExecutionOrder.PRIORITY_BASED  # as written, so results are freed early
+    return ort.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def release_working_memory() -> None:
+    """Give back what the arena is not using. onnxruntime does that only at the end of a run."""
+    import onnxruntime as ort
+
+    options = ort.RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    make_session(EMPTY_GRAPH, 1).run(None, {"x": np.zeros(1, np.float32)}, options)
+    machine.release_memory()
+
+
+@functools.cache
+def _register_arena() -> None:
+    import onnxruntime as ort
+
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    with suppress(RuntimeError):  # another thread, or the program that we are part of, was first
+        ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
 
 
 class Sessions:
     """A folder's graphs, `NAME.onnx`, each loaded on first use, once."""
 
-    def __init__(self, folder: Path, threads: int, *, paired: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, threads: int, *, paired: Sequence[str] = (), optimise: bool = True
+    ) -> None:
         """`paired` graphs run two at a time through `side_by_side`; the others take every core."""
         self.folder = folder
         self.threads = machine.threads_for(threads)
-        self._paired = paired
+        self._paired, self._optimise = paired, optimise
         self._loaded: dict[str, Any] = {}
         self._lock = threading.Lock()
         self._partner = ThreadPoolExecutor(1, thread_name_prefix="partner")
@@ -53,7 +82,7 @@ class Sessions:
                 # Two callers share a paired graph's pool, and each caller is itself a worker.
                 threads = max(1, self.threads - 1) if name in self._paired else self.threads
                 try:
-                    self._loaded[name] = make_session(self.folder / f"{name}.onnx", threads)
+                    self._loaded[name] = make_session(self.folder / f"{name}.onnx", threads, self._optimise)
                 except Exception as error:  # onnxruntime's errors have no common base
                     raise damaged(self.folder, f"{name}.onnx does not load ({error})") from error
                 machine.release_memory()
@@ -91,7 +120,7 @@ class Sessions:
     def unload(self) -> None:
         with self._lock:
             self._loaded.clear()
-        machine.release_memory()
+        release_working_memory()
 
 
 class Interrupt:

@@ -82,12 +82,17 @@ def _level(x: Value, w: Weights, times: Iterator[Value], heads: int) -> Value:
     for transformer in (w / 1).numbered():
         x = x + _attention(layer_norm(x, transformer / "norm1"), transformer / "attn1", heads)
         hidden = linear(layer_norm(x, transformer / "norm3"), transformer / "ff.net.0.proj")
-        x = x + linear(hidden.op("Gelu", domain=MICROSOFT), transformer / "ff.net.2", w.precision.fragile)
+        x = x + linear(_gelu(hidden, w), transformer / "ff.net.2", w.precision.fragile)
     return x
 
 
 def _block(x: Value, w: Weights, product: products.Product | None = None) -> Value:
     return mish(group_norm(conv(x, w / "block.0", product), w / "block.1", GROUPS))
+
+
+def _gelu(x: Value, w: Weights) -> Value:
+    """The quicker tanh form is within 0.0005 of it, far less than a step of the INT8 that follows."""
+    return x.op("FastGelu" if w.precision.fragile is products.int8_tensor else "Gelu", domain=MICROSOFT)
 
 
 def _attention(x: Value, w: Weights, heads: int) -> Value:

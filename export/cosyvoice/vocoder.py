@@ -13,58 +13,56 @@ from ..graph import Graph, Value, join
 from .config import Config
 from .layers import FP32, Weights, conv, conv_transposed, linear
 
-TILES = {3: 8, 7: 16, 11: 32}  # FFT size by taps
+TILES = {3: 8, 7: 24, 11: 32}  # FFT size by taps
 LAST_SLOPE = 0.01
 
 
 def write_vocoder(folder: Path, w: Weights, config: Config) -> None:
     _write_pitch(folder, replace(w, precision=FP32) / "f0_predictor")  # half precision is known to break it
-    with Graph(folder / "vocoder.onnx") as graph:
+    # Two graphs, since the second has far more moments and sees less far: it runs on shorter windows.
+    with Graph(folder / "vocoder_coarse.onnx") as graph:
         x = conv(graph.input("mel", np.float32, "frames", "bins"), w / "conv_pre")
-        spectrum = graph.input("spectrum", np.float32, "moments", "rows")
-        # The last stage costs most and sees least far, so it is run on these frames alone.
-        start, end = (graph.input(name, np.int64, 1) for name in ("start", "end"))
-        rates = config.upsample_rates
-        for stage, rate in enumerate(rates):
-            last = stage == len(rates) - 1
-            if last:
-                moments = math.prod(rates)
-                x = x.cut(start * (moments // rate), end * (moments // rate))
-                spectrum = spectrum.cut(start * moments, end * moments + 1)
-            x = conv_transposed(x.op("LeakyRelu", alpha=config.leaky_slope), w / "ups" / stage)
-            x = join(x.cut(1, 2), x, axis=0) if last else x
-            source = conv(spectrum, w / "source_downs" / stage, stride=math.prod(rates[stage + 1 :]))
-            x = x + _resblock(source, w / "source_resblocks" / stage, config.source_resblock_dilations[stage])
-            branches = [_resblock(x, *branch) for branch in _branches(w, config, stage)]
-            x = reduce(Value.__add__, branches) * (1 / len(branches))
+        graph.output("hidden", _mix(_upsample(x, w, config, 0), w, config, 0))
+    with Graph(folder / "vocoder_fine.onnx") as graph:
+        x = _upsample(graph.input("hidden", np.float32, "steps", "channels"), w, config, 1)
+        x = _mix(join(x.cut(1, 2), x, axis=0), w, config, 1)
         graph.output("output", conv(x.op("LeakyRelu", alpha=LAST_SLOPE), w / "conv_post"))
 
 
 def context_frames(w: Weights, config: Config) -> dict[str, int]:
-    """How many frames to either side can reach a frame's result."""
-    rates = config.upsample_rates
+    """For each graph, how many frames to either side can reach a frame's result."""
 
-    def taps(layer: Weights) -> int:
-        return int(layer.weight.shape[-1])
+    def reach(layer: Weights) -> int:
+        return int(layer.weight.shape[-1]) // 2
 
     def resblock(block: Weights, dilations: Sequence[int]) -> int:
-        return taps(block / "convs1.0") // 2 * (sum(dilations) + len(dilations))
+        return reach(block / "convs1.0") * (sum(dilations) + len(dilations))
 
-    def through(stage: int, reach: float) -> float:
-        moments = math.prod(rates[: stage + 1])
-        source = resblock(w / "source_resblocks" / stage, config.source_resblock_dilations[stage]) + 2
-        widest = max(resblock(*branch) for branch in _branches(w, config, stage))
-        return max(reach + rates[stage] / moments, source / moments) + widest / moments
+    def stage(number: int, before: int, after: int) -> int:
+        """`before` and `after` are in this stage's own moments."""
+        source = resblock(w / "source_resblocks" / number, config.source_resblock_dilations[number])
+        widest = max(resblock(*branch) for branch in _branches(w, config, number))
+        moments = max(before + config.upsample_rates[number], source + window) + widest + after
+        return math.ceil(moments / math.prod(config.upsample_rates[: number + 1]))
 
-    early = reduce(
-        lambda reach, stage: through(stage, reach), range(len(rates) - 1), taps(w / "conv_pre") / 2
-    )
-    ending = (taps(w / "conv_post") // 2 + config.n_fft // config.fft_hop // 2) / math.prod(rates)
+    window = config.n_fft // config.fft_hop // 2
     return {
-        "pitch": sum(taps(layer) // 2 for layer in (w / "f0_predictor.condnet").numbered(step=2)),
-        "early": math.ceil(early),
-        "last": math.ceil(through(len(rates) - 1, 0) + ending),
+        "pitch": sum(map(reach, (w / "f0_predictor.condnet").numbered(step=2))),
+        "coarse": stage(0, reach(w / "conv_pre") * config.upsample_rates[0], 0),
+        "fine": stage(1, 0, reach(w / "conv_post") + window),
     }
+
+
+def _upsample(x: Value, w: Weights, config: Config, stage: int) -> Value:
+    return conv_transposed(x.op("LeakyRelu", alpha=config.leaky_slope), w / "ups" / stage)
+
+
+def _mix(x: Value, w: Weights, config: Config, stage: int) -> Value:
+    spectrum = x.graph.input("spectrum", np.float32, "moments", "rows")
+    source = conv(spectrum, w / "source_downs" / stage, stride=math.prod(config.upsample_rates[stage + 1 :]))
+    x = x + _resblock(source, w / "source_resblocks" / stage, config.source_resblock_dilations[stage])
+    branches = _branches(w, config, stage)
+    return reduce(Value.__add__, (_resblock(x, *branch) for branch in branches)) * (1 / len(branches))
 
 
 def _write_pitch(folder: Path, w: Weights) -> None:

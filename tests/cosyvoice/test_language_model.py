@@ -91,5 +91,5 @@ def test_the_end_is_barred_at_first(engine):
 
 
 def test_lengths_follow_the_text(engine):
-    assert lengths_for("Hello there.", 3, engine.config) == (6, 14, 42, 120)
+    assert lengths_for("Hello there.", 3, engine.config) == (6, 14, 35, 120)
     assert lengths_for("好" * 60, 90, engine.config).most == 30 * 50

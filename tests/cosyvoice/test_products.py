@@ -47,7 +47,7 @@ def test_a_row_does_not_depend_on_its_batch(build, random, product):
     assert np.array_equal(run(x), np.concatenate([run(row[None]) for row in x]))
 
 
-@pytest.mark.parametrize(("taps", "tile"), [(3, 8), (7, 16), (11, 32)])
+@pytest.mark.parametrize(("taps", "tile"), [(3, 8), (7, 24), (11, 32)])
 @pytest.mark.parametrize("dilation", [1, 5])
 def test_fft_tiles_are_a_convolution(build, random, taps, tile, dilation):
     kernel = random.standard_normal((taps, 4, 6), np.float32)

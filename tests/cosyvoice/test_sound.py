@@ -22,10 +22,11 @@ def sound(engine, cuts):
 
 
 @pytest.mark.parametrize("cuts", [[0, 500], [0, 69, 207, 500], [0, 1, 4, 21, 22, 60, 499, 500]])
-def test_streamed_audio_equals_one_run_over_the_whole_mel(engine, cuts):
+def test_streamed_audio_equals_one_run_over_the_whole_mel(engine, monkeypatch, cuts):
+    streamed = sound(engine, cuts)
+    monkeypatch.setattr(vocoder, "FINE_WINDOW_FRAMES", len(MEL))
     source = Source.drawn(engine.config, np.random.default_rng(1))(engine.vocoder.pitch(MEL, 0, len(MEL)))
     whole = engine.vocoder._run(MEL, source, 0, len(MEL))
-    streamed = sound(engine, cuts)
     assert streamed.shape == whole.shape == (256 * len(MEL),)
     assert np.abs(streamed - whole).max() < 1e-4
 

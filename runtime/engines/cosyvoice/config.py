@@ -26,7 +26,7 @@ class Config:
     audio_limit: float
     harmonic_weights: list[float]
     harmonic_bias: float
-    context_frames: dict[str, int]  # how far "pitch", the vocoder's "early" stages and its "last" one see
+    context_frames: dict[str, int]  # how far the "pitch", "coarse" and "fine" graphs see
 
     def frames(self, tokens: int) -> int:
         return int(tokens / self.token_rate * self.sample_rate / self.frame_samples)

@@ -102,7 +102,8 @@ class CosyVoice:
 
 
 def open_sessions(folder: Path, threads: int) -> Sessions:
-    return Sessions(folder, threads, paired=("estimator", "vocoder"))
+    # The graphs are fused as written. Folding their constants would only take time and memory.
+    return Sessions(folder, threads, paired=("estimator", "vocoder_coarse", "vocoder_fine"), optimise=False)
 
 
 def _hops(first: int) -> Iterator[int]:

@@ -31,7 +31,7 @@ def lengths_for(text: str, text_tokens: int, config: Config) -> Lengths:
     expected = config.token_rate * sum(SECONDS.get(script, LETTER_SECONDS) for script in scripts)
     least = LEAST_PER_TEXT_TOKEN * text_tokens
     most = max(least, min(MOST_PER_TEXT_TOKEN * text_tokens, LONGEST_SECONDS * config.token_rate))
-    return Lengths(least, min(most, int(PLAUSIBLE_SHARE * expected)), min(most, int(1.2 * expected)), most)
+    return Lengths(least, min(most, int(PLAUSIBLE_SHARE * expected)), min(most, int(expected)), most)
 
 
 class Sampler:

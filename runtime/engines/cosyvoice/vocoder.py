@@ -1,5 +1,6 @@
 """Mel to audio. The network has no norms, so any stretch, given its context, equals the one-piece audio."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from .config import Config
 
 Floats = NDArray[np.float32]
 
-WINDOW_FRAMES = 220  # the most that one run makes, which bounds its memory
+WINDOW_FRAMES, FINE_WINDOW_FRAMES = 220, 56  # the most that one run makes, to fit the CPU's cache
 MAX_MAGNITUDE = 100
 
 
@@ -48,7 +49,7 @@ class Vocoder:
     def __init__(self, sessions: Sessions, config: Config) -> None:
         self._sessions, self.config = sessions, config
         self._window = np.hanning(config.n_fft + 1)[:-1].astype(np.float32)
-        self.context = config.context_frames["early"] + config.context_frames["last"]
+        self.context = config.context_frames["coarse"] + config.context_frames["fine"]
 
     def pitch(self, mel: Floats, start: int, end: int) -> Floats:
         """Hertz in these frames."""
@@ -58,29 +59,28 @@ class Vocoder:
 
     def render(self, mel: Floats, source: Floats, start: int, end: int) -> Iterator[Floats]:
         """The audio of these frames, two windows at a time."""
-        windows = 2 * -(-(end - start) // (2 * WINDOW_FRAMES))
-        bounds = np.linspace(start, end, windows + 1).astype(int).tolist()
-        spans = [span for span in pairwise(bounds) if span[0] < span[1]]
-        for pair in range(0, len(spans), 2):
-            halves = self._sessions.side_by_side(
-                lambda span: self._run(mel, source, *span), spans[pair : pair + 2]
+        for pair in _spans(start, end, 2 * WINDOW_FRAMES):
+            halves = _spans(*pair, math.ceil((pair[1] - pair[0]) / 2))
+            yield np.concatenate(
+                self._sessions.side_by_side(lambda span: self._run(mel, source, *span), halves)
             )
-            yield np.concatenate(halves)
 
     def _run(self, mel: Floats, source: Floats, start: int, end: int) -> Floats:
-        config = self.config
-        size, near = config.frame_samples, config.context_frames["last"]
+        size, near = self.config.frame_samples, self.config.context_frames["fine"]
         first, last = max(0, start - self.context), min(len(mel), end + self.context)
-        near_first, near_last = max(0, start - near), min(len(mel), end + near)
-        (output,) = self._sessions.run(
-            "vocoder",
-            mel=mel[first:last],
-            spectrum=self._stft(source[first * size : last * size]),
-            start=np.array([near_first - first]),
-            end=np.array([near_last - first]),
-        )
-        wave = self.synthesise(output)
-        return wave[(start - near_first) * size : (end - near_first) * size]
+        spectrum = self._stft(source[first * size : last * size])
+        (hidden,) = self._sessions.run("vocoder_coarse", mel=mel[first:last], spectrum=spectrum)
+        steps, moments = len(hidden) // (last - first), size // self.config.fft_hop  # in a frame
+        waves = []
+        for begin, stop in _spans(start - first, end - first, FINE_WINDOW_FRAMES):
+            low, high = max(0, begin - near), min(last - first, stop + near)
+            (output,) = self._sessions.run(
+                "vocoder_fine",
+                hidden=hidden[low * steps : high * steps],
+                spectrum=spectrum[low * moments : high * moments + 1],
+            )
+            waves.append(self.synthesise(output)[(begin - low) * size : (stop - low) * size])
+        return np.concatenate(waves)
 
     def _stft(self, source: Floats) -> Floats:
         n_fft = self.config.n_fft
@@ -132,3 +132,9 @@ class WaveStream:
         if ready > self._rendered:
             yield from vocoder.render(mel, self._source, self._rendered, ready)
             self._rendered = ready
+
+
+def _spans(start: int, end: int, longest: int) -> list[tuple[int, int]]:
+    """The fewest spans of nearly equal length."""
+    count = math.ceil((end - start) / longest)
+    return list(pairwise(start + (end - start) * part // count for part in range(count + 1)))
