@@ -96,13 +96,22 @@ def _excuses(voice: str) -> list[str]:
 
 def _ipa(text: str, voice: str) -> str:
     with _lock:
+        phonemiser, piper_lock = _phonemiser()
         try:
-            sentences = _phonemiser().phonemize(voice, text)
+            with piper_lock:
+                sentences = phonemiser.phonemize(voice, text)
         except RuntimeError as error:
             raise Unavailable(f"espeak has no voice {voice!r}. Upgrade piper-tts. ({error})") from error
     return " ".join("".join(sentence).strip() for sentence in sentences).strip()
 
 
 @functools.cache
-def _phonemiser() -> Any:
-    return import_extra("piper.phonemize_espeak", "espeak", "This voice").EspeakPhonemizer()
+def _phonemiser() -> tuple[Any, Any]:
+    """piper-tts's own, and its lock: a program may use both of us, and starting espeak twice corrupts it."""
+    piper = vars(import_extra("piper.voice", "espeak", "This voice"))
+    bridge = vars(import_extra("piper.espeakbridge", "espeak", "This voice"))
+    bridge["set_voice"] = functools.lru_cache(maxsize=1)(bridge["set_voice"])  # every call leaks memory
+    piper_lock = piper.get("_ESPEAK_PHONEMIZER_LOCK") or threading.Lock()
+    with piper_lock:
+        piper["_ESPEAK_PHONEMIZER"] = piper.get("_ESPEAK_PHONEMIZER") or piper["EspeakPhonemizer"]()
+    return piper["_ESPEAK_PHONEMIZER"], piper_lock

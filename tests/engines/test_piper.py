@@ -1,6 +1,8 @@
 """Installing and running Piper voices: a generated one, which hums, and a real one."""
 
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -184,3 +186,16 @@ def test_espeak_keeps_threads_apart():
     alone = [espeak.phonemise(*job) for job in jobs]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda job: espeak.phonemise(*job), jobs * 200)) == alone * 200
+
+
+def test_a_program_may_also_use_piper_tts_itself(tmp_path):
+    """Starting espeak twice in one process garbles its phonemes, and then crashes."""
+    script = (
+        "import sys, piper\n"
+        "from cosyvoice_lite.runtime.engines import espeak\n"
+        "theirs = piper.PiperVoice.load(sys.argv[1])\n"
+        "for _ in range(3):\n"
+        "    assert ''.join(theirs.phonemize(sys.argv[2])[0]) == espeak.phonemise(sys.argv[2], 'en-us')[0]\n"
+        "    assert espeak.phonemise('Guten Tag', 'de')[0].startswith('ɡ')\n"
+    )
+    subprocess.run([sys.executable, "-c", script, write_voice(tmp_path), TEXT], check=True)
