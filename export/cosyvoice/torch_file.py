@@ -3,6 +3,7 @@
 import io
 import math
 import pickle
+import pickletools
 import struct
 import zipfile
 import zlib
@@ -153,7 +154,12 @@ class _Unpickler(pickle.Unpickler):
         pickles = [name for name in archive.namelist() if name.split("/")[1:] == ["data.pkl"]]
         if not pickles or archive.getinfo(pickles[0]).file_size > MAX_PICKLE:
             raise BadInput(f"{path} is a zip archive, but not one that torch.save wrote.")
-        super().__init__(io.BytesIO(archive.read(pickles[0])))
+        data = archive.read(pickles[0])
+        # pickle allocates as far as any index or length says, so one wrong byte could ask for gigabytes.
+        for operation, argument, _ in pickletools.genops(data):
+            if operation.name.endswith("PUT") and int(argument or 0) > len(data):
+                raise ValueError("a reference is out of range")
+        super().__init__(io.BytesIO(data))
         self._path, self._archive, self._top = path, archive, pickles[0].removesuffix("data.pkl")
         order = self._top + "byteorder"
         self._order = ">" if order in archive.namelist() and archive.read(order) == b"big" else "<"

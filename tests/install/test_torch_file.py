@@ -203,3 +203,11 @@ def test_any_damage_to_the_pickle_is_bad_input(tmp_path_factory, at, byte):
         assert "saved.pt" in str(error)
     else:
         assert all(voice["flow_speaker"].shape == (192,) for voice in voices.values())
+
+
+def test_a_wild_reference_is_refused_before_memory_is_taken_for_it(tmp_path):
+    def spoil(name, data):
+        return name, b"\x80\x02}r\xff\xff\xff\x00." if name.endswith(".pkl") else data
+
+    with pytest.raises(BadInput, match="out of range"):
+        read_speakers(repacked(saved(tmp_path, {"me": official_voice()}), spoil))
