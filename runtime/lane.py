@@ -27,6 +27,7 @@ class Task:
     keep: bool  # in the phrase cache
     report: Report = field(default_factory=Report)
     pieces: list[Samples] = field(default_factory=list)
+    pieces_taken: int = 0
     done: bool = False
     cached: bool = False
     error: SpeechError | None = None

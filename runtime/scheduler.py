@@ -24,6 +24,7 @@ from .settings import Settings
 from .speech import Samples
 
 IDLE_CHECK_SECONDS = 2.0
+HANDOVER_SECONDS = 0.005
 
 
 class Scheduler:
@@ -102,6 +103,8 @@ class Scheduler:
         """Wait for a task's piece of audio; None when there are no more."""
         with self._lock:
             task.awaited_at = min(task.awaited_at, time.monotonic())
+            task.pieces_taken = max(task.pieces_taken, index)
+            self._turn.notify_all()
             self._news.wait_for(lambda: index < len(task.pieces) or task.done or gave_up())
         if gave_up():
             raise Cancelled("The request was cancelled.")
@@ -159,10 +162,16 @@ class Scheduler:
                 if outcome is None or isinstance(outcome, SpeechError):
                     self._finish(task, outcome)
                 elif outcome.samples is not None and len(outcome.samples):
-                    task.pieces.append(outcome.samples)
-                    self._news.notify_all()
+                    self._hand_over(task, outcome.samples)
                 lane.midway = not task.done
                 self._turn.notify_all()
+
+    def _hand_over(self, task: Task, samples: Samples) -> None:
+        """Leave a waiting listener a core for a moment, to send the audio before the next step takes all."""
+        task.pieces.append(samples)
+        self._news.notify_all()
+        if task.awaited_at < math.inf and not task.background:
+            self._turn.wait_for(lambda: task.pieces_taken == len(task.pieces), HANDOVER_SECONDS)
 
     def _wait_for_turn(self, lane: Lane) -> list[Task]:
         """The lane's tasks, first to run first, once it may take a step. Empty when the lane has retired."""

@@ -21,7 +21,7 @@ MOST_PHONEMES = 400  # at once: memory grows with their number, and the voices w
 NOISE_PER_ID = 1024  # 192 channels for each of a few frames
 PEAK, MOST_GAIN = 0.9, 8.0
 PAUSE_SECONDS = 0.15  # the voices leave almost none after a sentence
-WORKING_MEMORY = 100 * MB
+WORKING_MEMORY = 160 * MB
 
 
 class Piper:
@@ -67,7 +67,8 @@ class Piper:
         if config["speakers"]:
             inputs["sid"] = np.array([config["speakers"][utterance.voice.name]], np.int64)
         if rows := config["noise_rows"]:
-            inputs["noise"] = random.standard_normal((rows, NOISE_PER_ID * len(ids) + 1), np.float32)
+            noise = random.standard_normal(NOISE_PER_ID * len(ids) + 1, np.float32)
+            inputs["noise"] = np.stack([np.roll(noise, row * len(noise) // rows) for row in range(rows)])
         return inputs
 
 

@@ -19,7 +19,7 @@ from .vocoder import Source, Vocoder, WaveStream
 
 FIRST_DRAW, SECOND_DRAW, FLOW_NOISE, SOURCE_NOISE = range(4)  # each has random numbers of its own
 LARGEST_HOP = 250  # tokens that a streamed chunk grows to
-WORKING_SHARE = 1.6  # memory when loaded and speaking, over size on disk
+WORKING_SHARE = 1.5  # memory when loaded and speaking, over size on disk
 
 
 class CosyVoice:

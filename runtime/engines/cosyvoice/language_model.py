@@ -18,7 +18,8 @@ Floats = NDArray[np.float32]
 Draw = Callable[[Floats, list[int]], int | None]  # (logits, tokens so far) to the next token, or None to end
 
 PREFILL_ROWS = 128  # inputs read at once; more would only take memory
-POSITION_STEP = 4 * POSITION_BLOCK  # the table grows by this many distances
+POSITION_STEP = 2 * POSITION_BLOCK  # the table grows by this many distances
+KEPT_DISTANCES = 4 * POSITION_STEP  # for ten seconds of speech; more are dropped after use
 
 
 @dataclass(eq=False)
@@ -72,9 +73,7 @@ class LanguageModel:
             self._start(self._waiting[0])
         else:
             self._decode([wanted] if alone else list(self._rows))
-        while sum(self._cache.lengths) > self._budget and (
-            others := [s for s in self._rows if s is not wanted]
-        ):
+        while self._held > self._budget and (others := [s for s in self._rows if s is not wanted]):
             self._evict(min(others, key=lambda sequence: len(sequence.tokens)))
 
     def _fits(self, sequence: Sequence) -> bool:
@@ -116,10 +115,8 @@ class LanguageModel:
         self._cache.remove(row)
         self._rows[row] = self._rows[-1]
         self._rows.pop()
-        if not self._rows and self._known_distances > 2 * POSITION_STEP:  # half as large as a cache row
-            self._positions = [
-                table[: 2 * POSITION_STEP // POSITION_BLOCK].copy() for table in self._positions
-            ]
+        if not self._rows and self._known_distances > KEPT_DISTANCES:
+            self._positions = [table[: KEPT_DISTANCES // POSITION_BLOCK].copy() for table in self._positions]
 
     def _evict(self, sequence: Sequence) -> None:
         self._free(sequence)
@@ -163,6 +160,11 @@ class LanguageModel:
                 more[layer] = self._positions[layer] = np.concatenate([table, more[layer]])
             self._positions = more
         return [table[: -(-distances // POSITION_BLOCK)] for table in self._positions]
+
+    @property
+    def _held(self) -> int:
+        """Tokens of memory in use. A distance takes half as much as a token."""
+        return sum(self._cache.lengths) + max(0, self._known_distances - KEPT_DISTANCES) // 2
 
     @property
     def _known_distances(self) -> int:

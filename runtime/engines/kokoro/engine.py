@@ -32,9 +32,8 @@ class Kokoro:
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         voice = utterance.voice
-        phonemes, unread = phonemise(
-            utterance.segment, british=voice.kind == "preset" and voice.name[0] == "b"
-        )
+        british = voice.kind == "preset" and voice.name[0] == "b"
+        phonemes, unread = phonemise(utterance.segment, british=british)
         report_unsaid(report, utterance, unread)
         report_unsaid(
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
