@@ -1,1 +1,1 @@
-"""The ways in: command line, HTTP, OpenAI, Wyoming and gRPC. Each parses, calls the Synthesizer and formats."""
+"""The ways in: command line, HTTP, OpenAI, Wyoming and gRPC. Each is thin on the Synthesizer."""

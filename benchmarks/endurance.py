@@ -37,10 +37,7 @@ def worst(server: Rig) -> None:
         f"{word} " + "and then we walked along the river past the mill " * 4
         for word in ("First", "Next", "Last")
     ]
-    timing = server.speak(*long, *LINES[:5])
-    print(
-        f"{timing.audio_seconds:.0f} s of audio: rtf {timing.rtf:.2f}, peak {server.peak_bytes / 1e6:.0f} MB"
-    )
+    report(server, *long, *LINES[:5])
 
 
 def many(server: Rig) -> None:

@@ -26,7 +26,8 @@ from cosyvoice_lite.runtime.voices import Voice
 PIPER, KOKORO = "en_US-ljspeech-medium", "kokoro/af_heart"
 LINES = list(SENTENCES["en"])
 PARAGRAPH = " ".join(LINES[:3])
-ROUNDS, ROWS = 7, 1000
+ROWS = 1000
+REST = 0.3  # seconds before each side's turn: the library's threads spin on for a while
 
 Peer = Callable[[str], Iterator[float]]  # seconds of audio in each piece, as it is made
 
@@ -63,16 +64,17 @@ def kokoro_peer(voice: Voice) -> Peer:
     return speak
 
 
-def race(tts: Synthesizer, voice: Voice, peer: Peer) -> None:
+def race(tts: Synthesizer, voice: Voice, peer: Peer, count: int) -> None:
     """The two take turns; the first round loads the models and is not counted."""
     rounds = []
     with rig(tts.settings, voice) as server:
-        for _ in range(ROUNDS + 1):
+        for seed in range(count + 1):
+            time.sleep(REST)
             started = time.perf_counter()
             pieces = [(seconds, time.perf_counter() - started) for seconds in peer(PARAGRAPH)]
             theirs = pieces[0][1], pieces[-1][1], pieces[-1][1] / sum(seconds for seconds, _ in pieces)
-            time.sleep(0.5)  # their threads spin on for a while
-            ours = server.speak(PARAGRAPH, streamed=True)
+            time.sleep(REST)
+            ours = server.speak(PARAGRAPH, streamed=True, seed=seed)
             rounds.append((theirs, (ours.first_audio, ours.seconds, ours.rtf)))
     for index, name in enumerate(("first audio, s", "whole paragraph, s", "real-time factor")):
         theirs, ours = (median(each[side][index] for each in rounds[1:]) for side in (0, 1))
@@ -81,7 +83,7 @@ def race(tts: Synthesizer, voice: Voice, peer: Peer) -> None:
 
 
 def race_batch(models: str) -> None:
-    texts = [f"Notice {row}. {LINES[row % len(LINES)]}" for row in range(ROWS)]
+    texts = [f"Ticket {row}, please come to the desk." for row in range(ROWS)]
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "rows.csv").open("w", newline="") as table:
             csv.writer(table).writerows([("id", "text"), *enumerate(texts)])
@@ -109,6 +111,6 @@ if __name__ == "__main__":
     if which == "batch":
         race_batch(models)
     elif which == "piper":
-        race(tts, tts.voice(PIPER), piper_peer())
+        race(tts, tts.voice(PIPER), piper_peer(), 25)
     else:
-        race(tts, tts.voice(KOKORO), kokoro_peer(tts.voice(KOKORO)))
+        race(tts, tts.voice(KOKORO), kokoro_peer(tts.voice(KOKORO)), 3)

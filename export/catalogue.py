@@ -11,7 +11,7 @@ FIRST_COSYVOICE = "cosyvoice-300m-sft"
 PIPER_NAME = re.compile(r"([a-z]{2,3})_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
 FIVE = ("zh", "en", "ja", "yue", "ko")
 WEIGHTS = ("llm.pt", "flow.pt", "hift.pt")
-EXPORT_MEMORY, EXPORT_DISK = 1300 * MB, 2800 * MB  # to download and export CosyVoice-300M in INT8
+EXPORT_MEMORY, EXPORT_DISK = 1100 * MB, 2800 * MB  # to download and export CosyVoice-300M in INT8
 VARIANTS = ("sft", "instruct", "base")
 
 # Only llm.pt tells the published checkpoints apart.

@@ -1,8 +1,7 @@
 """A convolution over time as overlap-save FFT tiles, in three matrix products.
 
 A tile of n inputs gives n - taps + 1 outputs for 3n/2 - 1 channel-mixing products, where the direct way needs
-`taps` of them for each output. The kernel grows three to five times, so it is expanded at each run, which costs
-little, provided that the session does not fold constants.
+`taps` of them for each output. The kernel grows three to five times, so it is expanded at each run.
 """
 
 import numpy as np
@@ -10,10 +9,13 @@ from numpy.typing import NDArray
 
 from .graph import MICROSOFT, Value
 
+TILES = {3: 8, 5: 16, 7: 24, 11: 32}  # the quickest size, by taps
 
-def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int, tile: int) -> Value:
+
+def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int) -> Value:
     """`x` (time, inputs) by `kernel`, of `shape` (taps, inputs, outputs), zero-padded to keep the length."""
     taps, inputs, outputs = shape
+    tile = TILES[taps]
     analyse, analyse_kernel, synthesise = transforms(tile, taps)
     hop, products = synthesise.shape
     length = x.size()
@@ -24,7 +26,8 @@ def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int
     moments = np.arange(dilation)[:, None] + np.arange(tile) * dilation
     starts = tiles.count_up().reshape(-1, 1, 1) * (hop * dilation)
     spectra = analyse @ padded.take((starts + moments).reshape(-1, tile))
-    expanded = (analyse_kernel @ kernel.reshape(taps, -1)).reshape(products, inputs, outputs)
+    unfoldable = (length * 0).cast(np.float32) + analyse_kernel  # or a session would keep every expansion
+    expanded = (unfoldable @ kernel.reshape(taps, -1)).reshape(products, inputs, outputs)
     # transBatch swaps the first two axes without a copy: tiles for products, and back.
     mixed = spectra.op("FusedMatMul", expanded, transBatchA=1, domain=MICROSOFT)
     y = x.graph.op("FusedMatMul", synthesise[None], mixed, transBatchB=1, domain=MICROSOFT)

@@ -1,4 +1,4 @@
-"""Writing an ONNX graph as ordinary arithmetic. Weights go to disk as they come, so memory stays small."""
+"""Writing an ONNX graph as ordinary arithmetic."""
 
 from pathlib import Path
 from typing import Any, Self, Union
@@ -82,26 +82,25 @@ def join(*values: Value, axis: int = -1) -> Value:
 
 
 class Graph:
-    """`with Graph(path) as graph:` writes `path` and, beside it, its weights."""
+    """Nodes and constants. A `prefix` keeps their names apart from those of a graph that they will join."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._weights = path.with_suffix(".weights").open("wb")
-        self._graph = onnx.GraphProto(name=path.stem)
+    def __init__(self, prefix: str = "") -> None:
+        self.proto = onnx.GraphProto()
+        self._prefix = prefix
         self._known: dict[object, Any] = {}  # so that nothing is stored or computed twice
 
     def input(self, name: str, dtype: DTypeLike, *shape: int | str) -> Value:
         element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        self._graph.input.append(helper.make_tensor_value_info(name, element, shape))
+        self.proto.input.append(helper.make_tensor_value_info(name, element, shape))
         return Value(self, name)
 
     def output(self, name: str, value: Value) -> None:
         """Name a float32 result. It is renamed, not copied, so it may share its memory with an input."""
-        for node in self._graph.node:
+        for node in self.proto.node:
             for names in (node.input, node.output):
                 names[:] = [name if each == value.name else each for each in names]
         value.name = name
-        self._graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+        self.proto.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
 
     def op(self, kind: str, *inputs: Operand, **attributes: Any) -> Value:
         return self.ops(kind, list(inputs), 1, **attributes)[0]
@@ -110,8 +109,8 @@ class Graph:
         names = ["" if each is None else self.constant(each).name for each in inputs]
         key = (kind, *names, repr(attributes))
         if key not in self._known:
-            results = [f"{kind}{len(self._graph.node)}.{index}" for index in range(outputs)]
-            self._graph.node.append(helper.make_node(kind, names, results, results[0], **attributes))
+            results = [f"{self._prefix}{kind}{len(self.proto.node)}.{index}" for index in range(outputs)]
+            self.proto.node.append(helper.make_node(kind, names, results, results[0], **attributes))
             self._known[key] = [Value(self, result) for result in results]
         return list(self._known[key])
 
@@ -128,15 +127,27 @@ class Graph:
             return value
         array = np.asarray(value, order="C")
         array = array.astype(np.float32) if array.dtype == np.float64 else array
-        name = f"w{len(self._graph.initializer)}"
+        name = f"{self._prefix}w{len(self.proto.initializer)}"
         if array.nbytes > INLINE_BYTES:
-            self._graph.initializer.append(self._stored(name, array))
+            self.proto.initializer.append(self._stored(name, array))
             return Value(self, name)
         key = (array.dtype, array.shape, array.tobytes())
         if key not in self._known:
-            self._graph.initializer.append(numpy_helper.from_array(array, name))
+            self.proto.initializer.append(numpy_helper.from_array(array, name))
             self._known[key] = name
         return Value(self, self._known[key])
+
+    def _stored(self, name: str, array: NDArray[Any]) -> onnx.TensorProto:
+        return numpy_helper.from_array(array, name)
+
+
+class GraphFile(Graph):
+    """`with GraphFile(path) as graph:` writes `path`. Weights go beside it as they come, to save memory."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path, self.proto.name = path, path.stem
+        self._weights = path.with_suffix(".weights").open("wb")
 
     def _stored(self, name: str, array: NDArray[Any]) -> onnx.TensorProto:
         self._weights.write(bytes(-self._weights.tell() % ALIGNMENT))
@@ -163,5 +174,5 @@ class Graph:
         self._weights.close()
         if not failure:
             opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(MICROSOFT, 1)]
-            model = helper.make_model(self._graph, opset_imports=opsets, ir_version=10)
+            model = helper.make_model(self.proto, opset_imports=opsets, ir_version=10)
             self.path.write_bytes(model.SerializeToString())

@@ -12,6 +12,7 @@ from ..runtime.models import Preset
 from . import passes
 from .sources import check_present
 from .store import Description
+from .tiling import tile_convolutions
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 # Float32. A CPU has no float16 arithmetic to gain by, and onnxruntime's 8-bit convolutions are its slow ones.
@@ -56,6 +57,7 @@ def _convert_graph(source: Path, target: Path) -> None:
     del model.graph.output[1:]
     passes.define_phase_of_silence(model.graph)
     passes.expose_durations(model.graph, "Round")
+    tile_convolutions(model, lambda inputs, taps: taps >= 7)
     passes.save_graph(model, target)
 
 

@@ -11,6 +11,7 @@ from ..runtime.errors import BadInput
 from ..runtime.models import Preset
 from . import passes
 from .store import Description
+from .tiling import tile_convolutions
 
 REPO = "rhasspy/piper-voices"
 VOICE_NAME = re.compile(
@@ -59,6 +60,7 @@ def convert(source: Path, target: Path, name: str | None = None) -> Description:
     del model.graph.output[1:]  # some also give alignments
     config["noise_rows"] = passes.feed_noise(model.graph)
     passes.expose_durations(model.graph, "Ceil")
+    tile_convolutions(model, lambda inputs, taps: inputs >= 128 and taps >= 5)  # narrower ones gain nothing
     passes.save_graph(model, target / f"{GRAPH}.onnx")
     passes.require_loadable(target / f"{GRAPH}.onnx", path)
 

@@ -41,11 +41,11 @@ class Rig:
         self.start_up = 0.0
         self.peak_bytes = 0
 
-    def speak(self, *texts: str, streamed: bool = False) -> Timing:
+    def speak(self, *texts: str, streamed: bool = False, seed: int = 0) -> Timing:
         """Each text from a client of its own, all at once."""
         started = time.perf_counter()
         with ThreadPoolExecutor(len(texts)) as clients:
-            firsts = list(clients.map(lambda text: self._request(text, streamed, leave=False), texts))
+            firsts = list(clients.map(lambda text: self._request(text, streamed, seed=seed), texts))
         seconds = time.perf_counter() - started
         summaries = self._summaries(len(texts))
         stages = {
@@ -59,8 +59,8 @@ class Rig:
         self._summaries(1)
         return seconds
 
-    def _request(self, text: str, streamed: bool, *, leave: bool) -> float:
-        body = {"text": text, "voice": self._voice.id, "format": "pcm" if streamed else "wav"}
+    def _request(self, text: str, streamed: bool, *, leave: bool = False, seed: int = 0) -> float:
+        body = {"text": text, "voice": self._voice.id, "seed": seed, "format": "pcm" if streamed else "wav"}
         started = time.perf_counter()
         with self.client.stream("POST", "/api/tts/stream" if streamed else "/api/tts", json=body) as reply:
             if reply.is_error:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import products
-from ..graph import MICROSOFT, Graph, Value, join
+from ..graph import MICROSOFT, GraphFile, Value, join
 from .encoder import encode
 from .layers import (
     Weights,
@@ -26,7 +26,7 @@ GROUPS = 8
 
 def write_flow_encoder(folder: Path, w: Weights) -> None:
     """The caller stretches time: each frame lies `share` of the way from token `before` to token `after`."""
-    with Graph(folder / "flow_encoder.onnx") as graph:
+    with GraphFile(folder / "flow_encoder.onnx") as graph:
         x = embedding(graph, graph.input("tokens", np.int64, "tokens"), w / "input_embedding")
         h = linear(encode(x, w / "encoder", causal=False), w / "encoder_proj", w.precision.exact)
         before, after = (h.take(graph.input(name, np.int64, "frames")) for name in ("before", "after"))
@@ -43,7 +43,7 @@ def write_estimator(folder: Path, w: Weights, heads: int) -> None:
     w = w / "decoder.estimator"
     downs, mids, ups = ((w / f"{part}_blocks").numbered() for part in ("down", "mid", "up"))
     _write_times(folder, w, [*downs, *mids, *ups])
-    with Graph(folder / "estimator.onnx") as graph:
+    with GraphFile(folder / "estimator.onnx") as graph:
         x = graph.input("inputs", np.float32, "frames", "channels")  # x, mu, s and cond
         times = iter(
             graph.input("times", np.float32, "resnets", "width").split(len(downs + mids + ups), axis=0)
@@ -66,7 +66,7 @@ def _write_times(folder: Path, w: Weights, levels: list[Weights]) -> None:
     """What each resnet adds at each time: it depends on the schedule alone, so it is computed once."""
     half = (w / "time_mlp.linear_1").weight.shape[1] // 2
     frequencies = (1000 * 10000.0 ** (-np.arange(half) / (half - 1))).astype(np.float32)
-    with Graph(folder / "estimator_times.onnx") as graph:
+    with GraphFile(folder / "estimator_times.onnx") as graph:
         time = sinusoids(graph.input("schedule", np.float32, "steps"), frequencies, interleaved=False)
         time = linear(
             silu(linear(time, w / "time_mlp.linear_1", w.seldom)), w / "time_mlp.linear_2", w.seldom

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from ...runtime.engines.cosyvoice.kv_cache import POSITION_BLOCK
-from ..graph import MICROSOFT, Graph, Value
+from ..graph import MICROSOFT, GraphFile, Value
 from .encoder import encode, positions, project, stack
 from .layers import FP32, Weights, embedding, layer_norm, linear
 
 
 def write_text_encoder(folder: Path, w: Weights) -> None:
-    with Graph(folder / "text_encoder.onnx") as graph:
+    with GraphFile(folder / "text_encoder.onnx") as graph:
         x = embedding(graph, graph.input("tokens", np.int64, "tokens"), w / "text_embedding")
         x = encode(x, w / "text_encoder", causal=True)
         graph.output("text", linear(x, w / "text_encoder_affine_layer", w.precision.fragile))
@@ -39,7 +39,7 @@ def cache_shape(w: Weights) -> tuple[int, int, int]:
 def _write_positions(folder: Path, w: Weights) -> None:
     """Blocks of distances, so that the decoder can be handed the first few without a copy."""
     _, heads, size = cache_shape(w)
-    with Graph(folder / "lm_positions.onnx") as graph:
+    with GraphFile(folder / "lm_positions.onnx") as graph:
         distances = graph.input("distances", np.int64, "distances")
         for number, layer in enumerate((w / "llm.encoders").numbered()):
             p = positions(distances, layer / "self_attn", w.seldom)
@@ -55,7 +55,7 @@ def _write_decoder(folder: Path, w: Weights) -> None:
     so that neither padding nor the other sequences can touch its result.
     """
     _, heads, size = cache_shape(w)
-    with Graph(folder / "lm.onnx") as graph:
+    with GraphFile(folder / "lm.onnx") as graph:
         x = graph.input("inputs", np.float32, "batch", "new", heads * size)
         past = graph.input("past", np.int64, "batch")
         new = x.size(1)

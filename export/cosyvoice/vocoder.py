@@ -9,21 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from .. import fft_tiles, products
-from ..graph import Graph, Value, join
+from ..graph import GraphFile, Value, join
 from .config import Config
 from .layers import FP32, Weights, conv, conv_transposed, linear
 
-TILES = {3: 8, 7: 24, 11: 32}  # FFT size by taps
 LAST_SLOPE = 0.01
 
 
 def write_vocoder(folder: Path, w: Weights, config: Config) -> None:
     _write_pitch(folder, replace(w, precision=FP32) / "f0_predictor")  # half precision is known to break it
     # Two graphs, since the second has far more moments and sees less far: it runs on shorter windows.
-    with Graph(folder / "vocoder_coarse.onnx") as graph:
+    with GraphFile(folder / "vocoder_coarse.onnx") as graph:
         x = conv(graph.input("mel", np.float32, "frames", "bins"), w / "conv_pre")
         graph.output("hidden", _mix(_upsample(x, w, config, 0), w, config, 0))
-    with Graph(folder / "vocoder_fine.onnx") as graph:
+    with GraphFile(folder / "vocoder_fine.onnx") as graph:
         x = _upsample(graph.input("hidden", np.float32, "steps", "channels"), w, config, 1)
         x = _mix(join(x.cut(1, 2), x, axis=0), w, config, 1)
         graph.output("output", conv(x.op("LeakyRelu", alpha=LAST_SLOPE), w / "conv_post"))
@@ -66,7 +65,7 @@ def _mix(x: Value, w: Weights, config: Config, stage: int) -> Value:
 
 
 def _write_pitch(folder: Path, w: Weights) -> None:
-    with Graph(folder / "pitch.onnx") as graph:
+    with GraphFile(folder / "pitch.onnx") as graph:
         x = graph.input("mel", np.float32, "frames", "bins")
         for layer in (w / "condnet").numbered(step=2):
             x = conv(x, layer).op("Elu")
@@ -93,7 +92,7 @@ def _snake(x: Value, w: Weights) -> Value:
 def _tiled_conv(x: Value, w: Weights, dilation: int) -> Value:
     weight = w.weight.transpose(2, 1, 0)
     taps, inputs, outputs = weight.shape
-    if taps not in TILES:
+    if taps not in fft_tiles.TILES:
         return conv(x, w, dilation=dilation)
     kernel = x.graph.constant(weight) if w.precision is FP32 else products.halved(x.graph, weight)
-    return fft_tiles.convolve(x, kernel, (taps, inputs, outputs), dilation, TILES[taps]) + w["bias"]
+    return fft_tiles.convolve(x, kernel, (taps, inputs, outputs), dilation) + w["bias"]

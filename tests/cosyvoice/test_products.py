@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cosyvoice_lite.export import fft_tiles, products
-from cosyvoice_lite.export.graph import Graph
+from cosyvoice_lite.export.graph import GraphFile
 from cosyvoice_lite.runtime.sessions import Sessions
 from support.parity import decibels
 
@@ -15,7 +15,7 @@ def random():
 @pytest.fixture
 def build(tmp_path):
     def make(function, width):
-        with Graph(tmp_path / "graph.onnx") as graph:
+        with GraphFile(tmp_path / "graph.onnx") as graph:
             graph.output("y", function(graph.input("x", np.float32, "rows", width)))
         sessions = Sessions(tmp_path, 2)
         return lambda x: sessions.run("graph", x=x)[0]
@@ -47,11 +47,11 @@ def test_a_row_does_not_depend_on_its_batch(build, random, product):
     assert np.array_equal(run(x), np.concatenate([run(row[None]) for row in x]))
 
 
-@pytest.mark.parametrize(("taps", "tile"), [(3, 8), (7, 24), (11, 32)])
+@pytest.mark.parametrize("taps", fft_tiles.TILES)
 @pytest.mark.parametrize("dilation", [1, 5])
-def test_fft_tiles_are_a_convolution(build, random, taps, tile, dilation):
+def test_fft_tiles_are_a_convolution(build, random, taps, dilation):
     kernel = random.standard_normal((taps, 4, 6), np.float32)
-    run = build(lambda x: fft_tiles.convolve(x, x.graph.constant(kernel), kernel.shape, dilation, tile), 4)
+    run = build(lambda x: fft_tiles.convolve(x, x.graph.constant(kernel), kernel.shape, dilation), 4)
     for length in (1, 22, 110, 333):
         x = random.standard_normal((length, 4), np.float32)
         padded = np.pad(x, ((taps // 2 * dilation,) * 2, (0, 0)))

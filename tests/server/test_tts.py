@@ -2,6 +2,7 @@
 
 import errno
 import io
+import io
 import json
 import os
 import re
@@ -141,12 +142,14 @@ def test_memory_does_not_grow_with_the_audio(stage):
 def test_a_full_disk_is_named_and_harms_nothing(stage, monkeypatch):
     earlier = stage.tts("Before the disk filled.")
 
-    def full(sink):
-        if not sink.streamed:
+    class Full(io.BytesIO):
+        def write(self, data):
             raise OSError(errno.ENOSPC, "No space left on device")
 
+    begin = codecs.Sink.__init__
+
     with monkeypatch.context() as patch:
-        patch.setattr(codecs.Sink, "check", full)
+        patch.setattr(codecs.Sink, "__init__", lambda sink, file=None: begin(sink, file and Full()))
         assert "disk is full" in refusal(
             stage.client.post("/api/tts", json={"text": "No room."}), 507, "disk_full"
         )
