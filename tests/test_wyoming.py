@@ -16,8 +16,8 @@ from wyoming.info import Describe, Info
 from wyoming.ping import Ping
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeVoice
 
-from cosyvoice_lite.app import wyoming_discovery
-from cosyvoice_lite.app.wyoming_server import serving
+from cosyvoice_lite.app.wyoming import discovery
+from cosyvoice_lite.app.wyoming.server import serving
 from cosyvoice_lite.export.install import add_model
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.encode import pcm16
@@ -319,10 +319,10 @@ def test_zeroconf_is_opt_in_and_withdrawn(settings, addresses, monkeypatch, capl
     zeroconf = mock.AsyncMock()
     monkeypatch.setattr("zeroconf.asyncio.AsyncZeroconf", lambda: zeroconf)
     cards = {name: [SimpleNamespace(family=socket.AF_INET, address=name)] for name in (HOST, "192.0.2.7")}
-    monkeypatch.setattr(wyoming_discovery.psutil, "net_if_addrs", lambda: cards)
+    monkeypatch.setattr(discovery.psutil, "net_if_addrs", lambda: cards)
 
     async def scenario():
-        async with wyoming_discovery.announcing(settings):
+        async with discovery.announcing(settings):
             zeroconf.async_close.assert_not_called()
 
     asyncio.run(scenario())

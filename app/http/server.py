@@ -42,7 +42,7 @@ async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
         if settings.wyoming:
-            from .. import wyoming_server
+            from ..wyoming import server as wyoming_server
 
             await stack.enter_async_context(wyoming_server.serving(synthesizer))
         if settings.grpc:

@@ -1,145 +1,32 @@
-"""The Wyoming protocol, which Home Assistant speaks."""
+"""One client's events, and the replies to them."""
 
 import asyncio
-import importlib.metadata
 import logging
-import queue
-from collections.abc import AsyncIterator, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
-from typing import Any, cast
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from typing import Any
 
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.error import Error
-from wyoming.event import Event, Eventable, async_read_event, async_write_event
-from wyoming.info import Attribution, Describe, Info, TtsProgram, TtsVoice
+from wyoming.event import Event, Eventable, async_write_event
+from wyoming.info import Describe
 from wyoming.ping import Ping, Pong
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeStopped
 
-from ..runtime.audio.encode import pcm16
-from ..runtime.errors import BadInput, Busy, Cancelled, SpeechError, TooLarge, Unavailable
-from ..runtime.machine import MB
-from ..runtime.request import Request, check_unicode
-from ..runtime.stream import Stream
-from ..runtime.synthesizer import Synthesizer
-from .wyoming_discovery import announcing
+from ...runtime.audio.encode import pcm16
+from ...runtime.errors import BadInput, Busy, Cancelled, SpeechError, Unavailable
+from ...runtime.machine import MB
+from ...runtime.request import Request, check_unicode
+from ...runtime.stream import Stream
+from ...runtime.synthesizer import Synthesizer
+from .incoming import BoundedReader, Pieces
+from .info import describe
 
 WIDTH, CHANNELS = 2, 1  # 16-bit mono
 CHUNK_BYTES = 4096
 FAREWELL_SECONDS = 1.0  # for a client to take the last events before its connection is cut
-MAKERS = {
-    "cosyvoice": Attribution("FunAudioLLM", "https://github.com/FunAudioLLM/CosyVoice"),
-    "kokoro": Attribution("hexgrad", "https://huggingface.co/hexgrad/Kokoro-82M"),
-    "piper": Attribution("Piper", "https://github.com/OHF-Voice/piper1-gpl"),
-}
 
 log = logging.getLogger(__name__)
-
-
-@asynccontextmanager
-async def serving(synthesizer: Synthesizer) -> AsyncIterator[asyncio.Server]:
-    settings = synthesizer.settings
-    threads = ThreadPoolExecutor(settings.max_connections, "wyoming")  # each may wait long for text
-    talks: set[asyncio.Task[None]] = set()
-
-    def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if len(talks) >= 2 * settings.max_connections:  # too many even to be told so
-            writer.transport.abort()
-            return
-        connection = Connection(synthesizer, threads, reader, writer)
-        talk = asyncio.create_task(connection.run(admitted=len(talks) < settings.max_connections))
-        talks.add(talk)
-        talk.add_done_callback(talks.discard)
-
-    try:
-        limit = int(settings.max_body_mb * MB)
-        server = await asyncio.start_server(connected, settings.host, settings.wyoming, limit=limit)
-    except OSError as error:
-        raise Unavailable(
-            f"Cannot listen for Wyoming on {settings.host}:{settings.wyoming}: {error.strerror}. "
-            "Choose another port with --wyoming."
-        ) from error
-    try:
-        async with announcing(settings):
-            yield server
-    finally:
-        server.close()
-        for talk in talks:
-            talk.cancel()
-        await asyncio.gather(*talks, return_exceptions=True)
-        threads.shutdown(wait=False)
-
-
-def describe(synthesizer: Synthesizer) -> Info:
-    voices = [
-        TtsVoice(
-            name=voice.id,
-            description=voice.id + ("" if synthesizer.runs_live(voice) else " (slow)"),
-            attribution=MAKERS[voice.model.engine],
-            installed=True,
-            version=None,
-            languages=[*voice.languages, *(["zh-HK"] if "yue" in voice.languages else [])],
-        )
-        for voice in sorted(synthesizer.voices(), key=lambda voice: not synthesizer.runs_live(voice))
-    ]
-    program = TtsProgram(
-        name="cosyvoice-lite",
-        description="Text to speech for machines with no GPU",
-        attribution=Attribution("CosyVoice Lite", ""),
-        installed=True,
-        version=importlib.metadata.version("cosyvoice-lite"),
-        voices=voices,
-        supports_synthesize_streaming=True,
-    )
-    return Info(tts=[program])
-
-
-class Pieces:
-    """Streamed text, on its way from the event loop to the thread that reads it."""
-
-    def __init__(self, most: int) -> None:
-        self._queue: queue.SimpleQueue[str | Cancelled | None] = queue.SimpleQueue()
-        self._room = most
-
-    def add(self, text: str) -> None:
-        if text and self._room >= 0:  # the Synthesizer refuses the piece that goes past the limit
-            self._room -= len(text)
-            self._queue.put(text)
-
-    def end(self, error: Cancelled | None = None) -> None:
-        self._queue.put(error)
-
-    def __iter__(self) -> Iterator[str]:
-        while isinstance(piece := self._queue.get(), str):
-            yield piece
-        if piece:
-            raise piece
-
-
-class BoundedReader:
-    """What `async_read_event` needs of a reader. Alone, it would wait for any length that a header claims."""
-
-    def __init__(self, reader: asyncio.StreamReader, most: int) -> None:
-        self._reader, self._most = reader, most
-        self._too_large = f"An event may have at most {most:,} bytes. Send less, or raise max_body_mb."
-
-    async def readline(self) -> bytes:
-        try:
-            return await self._reader.readuntil()
-        except asyncio.LimitOverrunError:
-            raise TooLarge(self._too_large) from None
-
-    async def readexactly(self, count: int) -> bytes:
-        if count > self._most:
-            raise TooLarge(self._too_large)
-        return await self._reader.readexactly(count)
-
-    async def event(self) -> Event:
-        with suppress(AttributeError, KeyError, TypeError, RecursionError):
-            event = await async_read_event(cast(asyncio.StreamReader, self))
-            if event and isinstance(event.data, dict):
-                return event
-        raise BadInput("That is not a Wyoming event: expected a line of JSON with a type.")
 
 
 class Connection:
@@ -209,9 +96,7 @@ class Connection:
         elif SynthesizeStop.is_type(event.type) and self._pieces:
             self._pieces.end()
             self._pieces = None
-        elif (
-            Synthesize.is_type(event.type) and not self._pieces
-        ):  # in a stream it repeats the text, for old servers
+        elif Synthesize.is_type(event.type) and not self._pieces:  # in a stream it only repeats the text
             await self._finish_speaking()
             self._speaking = asyncio.create_task(self._speak(_request(_string(event.data, "text"), event)))
 

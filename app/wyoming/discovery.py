@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import psutil
 
-from ..runtime.settings import Settings
+from ...runtime.settings import Settings
 
 SERVICE = "_wyoming._tcp.local."
 

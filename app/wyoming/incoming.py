@@ -1,0 +1,59 @@
+"""What a client sends, kept within the limits."""
+
+import asyncio
+import queue
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import cast
+
+from wyoming.event import Event, async_read_event
+
+from ...runtime.errors import BadInput, Cancelled, TooLarge
+
+
+class Pieces:
+    """Streamed text, on its way from the event loop to the thread that reads it."""
+
+    def __init__(self, most: int) -> None:
+        self._queue: queue.SimpleQueue[str | Cancelled | None] = queue.SimpleQueue()
+        self._room = most
+
+    def add(self, text: str) -> None:
+        if text and self._room >= 0:  # the Synthesizer refuses the piece that goes past the limit
+            self._room -= len(text)
+            self._queue.put(text)
+
+    def end(self, error: Cancelled | None = None) -> None:
+        self._queue.put(error)
+
+    def __iter__(self) -> Iterator[str]:
+        while isinstance(piece := self._queue.get(), str):
+            yield piece
+        if piece:
+            raise piece
+
+
+class BoundedReader:
+    """What `async_read_event` needs of a reader. Alone, it would wait for any length that a header claims."""
+
+    def __init__(self, reader: asyncio.StreamReader, most: int) -> None:
+        self._reader, self._most = reader, most
+        self._too_large = f"An event may have at most {most:,} bytes. Send less, or raise max_body_mb."
+
+    async def readline(self) -> bytes:
+        try:
+            return await self._reader.readuntil()
+        except asyncio.LimitOverrunError:
+            raise TooLarge(self._too_large) from None
+
+    async def readexactly(self, count: int) -> bytes:
+        if count > self._most:
+            raise TooLarge(self._too_large)
+        return await self._reader.readexactly(count)
+
+    async def event(self) -> Event:
+        with suppress(AttributeError, KeyError, TypeError, RecursionError):
+            event = await async_read_event(cast(asyncio.StreamReader, self))
+            if event and isinstance(event.data, dict):
+                return event
+        raise BadInput("That is not a Wyoming event: expected a line of JSON with a type.")
