@@ -73,6 +73,7 @@ class Sessions:
         self.threads = machine.threads_for(threads)
         self._paired, self._optimise = paired, optimise
         self._loaded: dict[str, Any] = {}
+        self._bindings: dict[str, tuple[Any, dict[str, object]]] = {}
         self._lock = threading.Lock()
         self._partner = ThreadPoolExecutor(1, thread_name_prefix="partner")
 
@@ -95,14 +96,18 @@ class Sessions:
     def run_in_place(
         self, name: str, inputs: Mapping[str, NDArray[Any]], outputs: Mapping[str, NDArray[Any]], result: str
     ) -> NDArray[Any]:
-        """Write `outputs` into the contiguous arrays given, and return `result`. It cannot be interrupted."""
+        """Write `outputs` into the arrays given, and return `result`. All are contiguous. Not interruptible."""
         session = self[name]
-        binding = session.io_binding()
+        if name not in self._bindings:
+            self._bindings[name] = session.io_binding(), {}
+        binding, bound = self._bindings[name]
         binding.bind_output(result)
-        for key, array in inputs.items():
-            binding.bind_cpu_input(key, array)
-        for key, array in outputs.items():
-            binding.bind_output(key, "cpu", 0, array.dtype.type, array.shape, array.ctypes.data)
+        for bind, arrays in ((binding.bind_input, inputs), (binding.bind_output, outputs)):
+            for key, array in arrays.items():
+                place = array.shape, array.ctypes.data
+                if bound.get(key) != place:  # binding is slow, and from one token to the next little moves
+                    bind(key, "cpu", 0, array.dtype.type, *place)
+                    bound[key] = place
         session.run_with_iobinding(binding)
         returned: NDArray[Any] = binding.get_outputs()[0].numpy().copy()
         return returned
@@ -119,6 +124,7 @@ class Sessions:
 
     def unload(self) -> None:
         with self._lock:
+            self._bindings.clear()
             self._loaded.clear()
         release_working_memory()
 

@@ -93,3 +93,16 @@ def test_the_end_is_barred_at_first(engine):
 def test_lengths_follow_the_text(engine):
     assert lengths_for("Hello there.", 3, engine.config) == (6, 14, 35, 120)
     assert lengths_for("好" * 60, 90, engine.config).most == 30 * 50
+
+
+def test_a_companion_that_cannot_start_fails_alone(engine):
+    model = LanguageModel(engine.sessions, engine.config, 2, 10_000 * TOKEN_BYTES)
+    sound = Sequence(prompt(0), replay([1, 2, 3]), expected=3)
+    broken = Sequence(prompt(1, llm_prompt_tokens=np.array([10**6])), replay([]), expected=3)
+    model.add(sound)
+    model.add(broken)
+    while not sound.ended:
+        model.step(sound)
+    assert sound.tokens == [1, 2, 3]
+    with pytest.raises(IndexError):
+        model.step(broken)

@@ -69,8 +69,11 @@ class LanguageModel:
         """Do a little towards `wanted`'s next token: start it, start another that fits, or decode."""
         if wanted not in self._rows:
             self._start(wanted)
-        elif not alone and self._waiting and self._fits(self._waiting[0]):
-            self._start(self._waiting[0])
+        elif not alone and (companion := next(filter(self._fits, self._waiting), None)):
+            try:
+                self._start(companion)
+            except Exception:  # it waits for its own turn, so that only its own request can fail
+                companion.expected = self._budget
         else:
             self._decode([wanted] if alone else list(self._rows))
         while self._held > self._budget and (others := [s for s in self._rows if s is not wanted]):
@@ -144,7 +147,7 @@ class LanguageModel:
         total = int(past.max()) + new
         cache.reserve(total)
         in_place = {}
-        feeds: Arrays = {"inputs": inputs.astype(np.float32), "past": past}
+        feeds: Arrays = {"inputs": np.ascontiguousarray(inputs, np.float32), "past": past}
         for layer, table in enumerate(self._position_tables(total)):
             feeds[f"positions{layer}"] = table
             for name, array in zip(("keys", "values"), cache.arrays[2 * layer : 2 * layer + 2], strict=True):
