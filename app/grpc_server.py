@@ -109,6 +109,8 @@ async def _send(stream: Stream, context: Any, stall_seconds: float) -> None:
         for start in range(0, len(audio), MESSAGE_BYTES):
             response = messages.Response(tts_audio=audio[start : start + MESSAGE_BYTES])
             writing = asyncio.ensure_future(context.write(response.SerializeToString()))
+            # If the client leaves, nobody awaits the write, and asyncio would log its failure.
+            writing.add_done_callback(lambda write: write.cancelled() or write.exception())
             try:
                 async with _unless_stalled(stall_seconds):
                     await asyncio.shield(writing)
