@@ -96,7 +96,7 @@ class Sessions:
     def run_in_place(
         self, name: str, inputs: Mapping[str, NDArray[Any]], outputs: Mapping[str, NDArray[Any]], result: str
     ) -> NDArray[Any]:
-        """Write `outputs` into the arrays given, and return `result`. All are contiguous. Not interruptible."""
+        """Fill `outputs`, and return `result`. Every array is contiguous. It cannot be interrupted."""
         session = self[name]
         if name not in self._bindings:
             self._bindings[name] = session.io_binding(), {}

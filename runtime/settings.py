@@ -97,7 +97,7 @@ def _read(path: Path) -> dict[str, Any]:
         table = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
     except (OSError, ValueError) as error:
         raise BadInput(f"Cannot read the settings in {path} as UTF-8 TOML: {error}") from error
-    if (version := table.pop("format", FORMAT)) != FORMAT:
+    if (version := table.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise BadInput(f"{path} has format {version!r}, and this release reads format {FORMAT}. Upgrade it.")
     values = _parse_all({name.lower().replace("-", "_"): value for name, value in table.items()}, str(path))
     return {name: path.parent / value if isinstance(value, Path) else value for name, value in values.items()}
@@ -131,7 +131,7 @@ def _parse(setting: Field[Any], value: object) -> object:
         return tuple(name.strip() for name in names if name.strip())
     if not isinstance(value, str | os.PathLike):
         raise ValueError("text")
-    if setting.name == "quality" and value not in QUALITY_STEPS:
+    if setting.name == "quality" and (value := str(value).lower()) not in QUALITY_STEPS:
         raise ValueError(" or ".join(QUALITY_STEPS))
     return Path(value).expanduser() if setting.type is Path else str(value)
 

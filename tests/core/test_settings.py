@@ -19,9 +19,11 @@ def test_flags_over_variables_over_the_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_windows_saves_it(tmp_path, encoding):
-    (tmp_path / "a.toml").write_text('Default-Voices = ["中文女"]\r\nwarm = "Yes"\r\n', encoding)
+    (tmp_path / "a.toml").write_text(
+        'Default-Voices = ["中文女"]\r\nwarm = "Yes"\r\nquality = "FAST"\r\nformat = "1"', encoding
+    )
     settings = load_settings(tmp_path / "a.toml")
-    assert (settings.default_voices, settings.warm) == (("中文女",), True)
+    assert (settings.default_voices, settings.warm, settings.quality) == (("中文女",), True, "fast")
 
 
 @pytest.mark.parametrize(
