@@ -67,8 +67,7 @@ class Piper:
         if config["speakers"]:
             inputs["sid"] = np.array([config["speakers"][utterance.voice.name]], np.int64)
         if rows := config["noise_rows"]:
-            noise = random.standard_normal(NOISE_PER_ID * len(ids) + 1, np.float32)
-            inputs["noise"] = np.stack([np.roll(noise, row * len(noise) // rows) for row in range(rows)])
+            inputs["noise"] = random.standard_normal((rows, NOISE_PER_ID * len(ids) + 1), np.float32)
         return inputs
 
 
