@@ -58,6 +58,7 @@ def leave(server: Rig) -> None:
     for patience in (0.5, 2.0, 3.0, 4.0, 4.5):
         with suppress(httpx.ReadTimeout):
             server.client.post("/api/tts", json={"text": LINES[2], "speaker": "英文女"}, timeout=patience)
+            sys.exit("The request ended before the client could leave.")
         left = time.perf_counter()
         while process.cpu_percent(0.05) > 30:
             pass

@@ -64,7 +64,9 @@ def _load_app(synthesizer: Synthesizer, installer: Installer) -> "FastAPI":
     from .application import create_app
 
     installer.first_start()
-    return create_app(synthesizer, installer)
+    app = create_app(synthesizer, installer)
+    app.openapi()  # makes FastAPI build its routes now, which a first request would do on the event loop
+    return app
 
 
 class Porch:
