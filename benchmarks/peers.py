@@ -83,25 +83,27 @@ def race(tts: Synthesizer, voice: Voice, peer: Peer, count: int) -> None:
 
 
 def race_batch(models: str) -> None:
-    texts = [f"Ticket {row}, please come to the desk." for row in range(ROWS)]
+    """The library does half of its rows before our run and half after, so that drift counts against both."""
+    rows = [(row, f"Ticket {row}.") for row in range(ROWS)]
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "rows.csv").open("w", newline="") as table:
-            csv.writer(table).writerows([("id", "text"), *enumerate(texts)])
+            csv.writer(table).writerows([("id", "text"), *rows])
+
+        def loop(voice, rows: list[tuple[int, str]]) -> None:
+            for row, text in rows:
+                with wave.open(f"{folder}/{row}.wav", "wb") as file:
+                    voice.synthesize_wav(text, file)
+
         started = time.perf_counter()
         voice = load_piper()
-        for row, text in enumerate(texts):
-            with wave.open(f"{folder}/{row}.wav", "wb") as file:
-                voice.synthesize_wav(text, file)
-        theirs = time.perf_counter() - started
-        command = [
-            Path(sys.executable).with_name("cosyvoice-lite"),
-            "batch",
-            f"{folder}/rows.csv",
-            "--voice",
-            PIPER,
-        ]
-        subprocess.run([*command, "-o", f"{folder}/out", "--models", models, "--data", folder], check=True)
-        ours = time.perf_counter() - started - theirs
+        loop(voice, rows[::2])
+        paused = time.perf_counter()
+        command = [Path(sys.executable).with_name("cosyvoice-lite"), "batch", f"{folder}/rows.csv"]
+        flags = ["-o", f"{folder}/out", "--voice", PIPER, "--models", models, "--data", folder]
+        subprocess.run([*command, *flags], check=True)
+        ours = time.perf_counter() - paused
+        loop(voice, rows[1::2])
+        theirs = time.perf_counter() - started - ours
     print(f"{ROWS} rows: library {theirs:.1f} s  ours {ours:.1f} s  ratio {ours / theirs:.2f}")
 
 
