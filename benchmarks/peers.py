@@ -1,17 +1,13 @@
 """Our Piper and Kokoro, through HTTP, beside the piper-tts and kokoro-onnx libraries called directly.
 
 pip install kokoro-onnx
-python benchmarks/peers.py piper|kokoro|batch MODELS_DIR
+python benchmarks/peers.py piper|kokoro MODELS_DIR
 """
 
-import csv
-import subprocess
 import sys
 import tempfile
 import time
-import wave
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -26,7 +22,6 @@ from cosyvoice_lite.runtime.voices import Voice
 PIPER, KOKORO = "en_US-ljspeech-medium", "kokoro/af_heart"
 LINES = list(SENTENCES["en"])
 PARAGRAPH = " ".join(LINES[:3])
-ROWS = 1000
 REST = 0.3  # seconds before each side's turn: the library's threads spin on for a while
 
 Peer = Callable[[str], Iterator[float]]  # seconds of audio in each piece, as it is made
@@ -82,37 +77,10 @@ def race(tts: Synthesizer, voice: Voice, peer: Peer, count: int) -> None:
     print(f"our peak memory {server.peak_bytes / 1e6:.0f} MB")
 
 
-def race_batch(models: str) -> None:
-    """The library does half of its rows before our run and half after, so that drift counts against both."""
-    rows = [(row, f"Ticket {row}.") for row in range(ROWS)]
-    with tempfile.TemporaryDirectory() as folder:
-        with Path(folder, "rows.csv").open("w", newline="") as table:
-            csv.writer(table).writerows([("id", "text"), *rows])
-
-        def loop(voice, rows: list[tuple[int, str]]) -> None:
-            for row, text in rows:
-                with wave.open(f"{folder}/{row}.wav", "wb") as file:
-                    voice.synthesize_wav(text, file)
-
-        started = time.perf_counter()
-        voice = load_piper()
-        loop(voice, rows[::2])
-        paused = time.perf_counter()
-        command = [Path(sys.executable).with_name("cosyvoice-lite"), "batch", f"{folder}/rows.csv"]
-        flags = ["-o", f"{folder}/out", "--voice", PIPER, "--models", models, "--data", folder]
-        subprocess.run([*command, *flags], check=True)
-        ours = time.perf_counter() - paused
-        loop(voice, rows[1::2])
-        theirs = time.perf_counter() - started - ours
-    print(f"{ROWS} rows: library {theirs:.1f} s  ours {ours:.1f} s  ratio {ours / theirs:.2f}")
-
-
 if __name__ == "__main__":
     which, models = sys.argv[1:]
     tts = Synthesizer(models=models)
-    if which == "batch":
-        race_batch(models)
-    elif which == "piper":
+    if which == "piper":
         race(tts, tts.voice(PIPER), piper_peer(), 25)
     else:
         race(tts, tts.voice(KOKORO), kokoro_peer(tts.voice(KOKORO)), 3)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import threading
 import time
 from dataclasses import dataclass, field
 
@@ -54,13 +55,29 @@ class Lane:
     tasks: list[Task] = field(default_factory=list)
     loaded: bool = False
     midway: bool = False  # through a task: not to be unloaded
-    running: bool = False
+    workers: int = 1  # threads that take its steps
+    running: set[Task] = field(default_factory=set)
     charged: float = 0.0  # seconds of the cores that it has had, on the scheduler's clock
     used_at: float = field(default_factory=time.monotonic)  # when its last step began or ended
+    _beginning: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def memory(self) -> int:
+        return self.workers * self.engine.memory
 
     @property
     def next_task(self) -> Task:
         return min(self.tasks, key=lambda task: task.rank)
+
+    def pair_up(self, budget: int) -> None:
+        """Take two sentences at once, if the engine, the cores and the memory allow it."""
+        engine = self.engine
+        if engine.reentrant and engine.sessions.threads > 1 and 2 * engine.memory <= budget:
+            self.workers, engine.sessions.all_paired = 2, True
+
+    def waiting(self) -> list[Task]:
+        """The tasks that no worker has in hand, first to run first."""
+        return sorted((task for task in self.tasks if task not in self.running), key=lambda task: task.rank)
 
     def charge(self) -> float:
         """A step counts while it runs, so that a long one does not keep other lanes waiting."""
@@ -70,9 +87,10 @@ class Lane:
         """Run one step of `task`; None when it has no more. The engine also learns of what is queued."""
         started = time.monotonic()
         task.started_at = min(task.started_at, started)
-        for other in queued:
-            if other.background <= task.background:  # batch work never slows an interactive request
-                other.steps = other.steps or self._begin(other)
+        with self._beginning:
+            for other in queued:
+                if other.background <= task.background:  # batch work never slows an interactive request
+                    other.steps = other.steps or self._begin(other)
         assert task.steps and task.interrupt
         try:
             with task.interrupt.armed():

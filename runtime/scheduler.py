@@ -1,7 +1,7 @@
 """The one owner of the cores and of the models' memory.
 
-Each model has a lane and a thread. Lanes take turns a step at a time, by the time that they have had, so a
-short Piper sentence never queues behind CosyVoice.
+Each model has a lane, with a thread or two. Lanes take turns a step at a time, by the time that they have
+had, so a short Piper sentence never queues behind CosyVoice.
 """
 
 import atexit
@@ -25,6 +25,7 @@ from .speech import Samples
 
 IDLE_CHECK_SECONDS = 2.0
 HANDOVER_SECONDS = 0.005
+PAIRED_LOOKAHEAD = 4  # sentences, so that one worker has short ones to go on with beside a long one
 
 
 class Scheduler:
@@ -34,6 +35,8 @@ class Scheduler:
         self.settings = settings
         self._on_damage = on_damage
         self.budget = settings.memory_mb * machine.MB or machine.total_memory() // 2
+        self.lookahead = settings.batch_size  # sentences that are queued ahead of a reader
+        self._in_pairs = False
         self._cache = cache
         self._lock = threading.RLock()
         self._turn = threading.Condition(self._lock)  # lanes wait here
@@ -49,11 +52,15 @@ class Scheduler:
         return self._admitted[False] + self._admitted[True]
 
     def loaded(self) -> dict[str, int]:
-        return {lane.model.name: lane.engine.memory for lane in list(self._lanes.values()) if lane.loaded}
+        return {lane.model.name: lane.memory for lane in list(self._lanes.values()) if lane.loaded}
+
+    def favour_throughput(self) -> None:
+        """Models not yet in use will make two sentences at once: each takes longer, and a job less."""
+        self._in_pairs, self.lookahead = True, max(self.lookahead, PAIRED_LOOKAHEAD)
 
     def memory_of(self, model: Model) -> int:
         with self._lock:
-            return self._lane(model).engine.memory
+            return self._lane(model).memory
 
     def make_room(self, size: int) -> None:
         """Unload models at rest, longest unused first, until `size` more bytes fit in the budget."""
@@ -146,7 +153,10 @@ class Scheduler:
             if not self._lanes:
                 atexit.register(self.close)  # Python must not end while onnxruntime is running a graph
             lane = self._lanes[model] = Lane(model, make_engine(model, self.settings))
-            threading.Thread(target=self._work, args=(lane,), name=model.name, daemon=True).start()
+            if self._in_pairs:
+                lane.pair_up(self.budget)
+            for _ in range(lane.workers):
+                threading.Thread(target=self._work, args=(lane,), name=model.name, daemon=True).start()
         return self._lanes[model]
 
     def _work(self, lane: Lane) -> None:
@@ -158,12 +168,13 @@ class Scheduler:
             if outcome is None and task.keep:
                 self._cache.put(task.key, task.phrase())
             with self._lock:
-                lane.charged, lane.running, lane.used_at = lane.charge(), False, time.monotonic()
+                lane.charged, lane.used_at = lane.charge(), time.monotonic()
                 if outcome is None or isinstance(outcome, SpeechError):
                     self._finish(task, outcome)
                 elif outcome.samples is not None and len(outcome.samples):
                     self._hand_over(task, outcome.samples)
-                lane.midway = not task.done
+                lane.running.remove(task)
+                lane.midway = not task.done or bool(lane.running)
                 self._turn.notify_all()
 
     def _hand_over(self, task: Task, samples: Samples) -> None:
@@ -174,23 +185,29 @@ class Scheduler:
             self._turn.wait_for(lambda: task.pieces_taken == len(task.pieces), HANDOVER_SECONDS)
 
     def _wait_for_turn(self, lane: Lane) -> list[Task]:
-        """The lane's tasks, first to run first, once it may take a step. Empty when the lane has retired."""
+        """The lane's waiting tasks, once the first may take a step. Empty when the lane has retired."""
         with self._lock:
-            while True:
+            while self._lanes.get(lane.model) is lane:
                 self._clear_finished(lane)
-                if lane.tasks and self._claim_turn(lane):
-                    return sorted(lane.tasks, key=lambda task: task.rank)
+                if (waiting := lane.waiting()) and self._claim_turn(lane):
+                    lane.running.add(waiting[0])
+                    return waiting
                 if not lane.tasks and self._may_retire(lane):
-                    lane.unload()
-                    del self._lanes[lane.model]
-                    if not self._lanes:
-                        atexit.unregister(self.close)
-                    self._news.notify_all()
-                    return []
-                self._turn.wait(IDLE_CHECK_SECONDS)
+                    self._retire(lane)
+                else:
+                    self._turn.wait(IDLE_CHECK_SECONDS)
+            return []
+
+    def _retire(self, lane: Lane) -> None:
+        lane.unload()
+        del self._lanes[lane.model]
+        if not self._lanes:
+            atexit.unregister(self.close)
+        self._turn.notify_all()
+        self._news.notify_all()
 
     def _clear_finished(self, lane: Lane) -> None:
-        for task in [task for task in lane.tasks if task.done]:
+        for task in [task for task in lane.tasks if task.done and task not in lane.running]:
             lane.tasks.remove(task)
             if task.steps:
                 task.steps.close()
@@ -210,8 +227,8 @@ class Scheduler:
 
         if lane not in seated or claim(lane) > min(map(claim, seated)):
             return False
-        lane.charged = self._clock = max(lane.charged, self._clock)
-        lane.loaded = lane.midway = lane.running = True
+        lane.charged = self._clock = max(lane.charge(), self._clock)
+        lane.loaded = lane.midway = True
         lane.used_at = time.monotonic()
         self.make_room(0)
         return True
@@ -221,11 +238,7 @@ class Scheduler:
         seated: list[Lane] = []
         busy = [lane for lane in self._lanes.values() if lane.tasks]
         for lane in sorted(busy, key=lambda lane: (not lane.midway, lane.next_task.rank)):
-            if (
-                seated
-                and not lane.midway
-                and sum(each.engine.memory for each in (*seated, lane)) > self.budget
-            ):
+            if seated and not lane.midway and sum(each.memory for each in (*seated, lane)) > self.budget:
                 break
             seated.append(lane)
         return seated

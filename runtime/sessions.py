@@ -71,6 +71,7 @@ class Sessions:
         """`paired` graphs run two at a time through `side_by_side`; the others take every core."""
         self.folder = folder
         self.threads = machine.threads_for(threads)
+        self.all_paired = False  # set before any is loaded, by one who runs two sentences at once
         self._paired, self._optimise = paired, optimise
         self._loaded: dict[str, Any] = {}
         self._bindings: dict[str, tuple[Any, dict[str, object]]] = {}
@@ -81,7 +82,8 @@ class Sessions:
         with self._lock:
             if name not in self._loaded:
                 # Two callers share a paired graph's pool, and each caller is itself a worker.
-                threads = max(1, self.threads - 1) if name in self._paired else self.threads
+                paired = self.all_paired or name in self._paired
+                threads = max(1, self.threads - 1) if paired else self.threads
                 try:
                     self._loaded[name] = make_session(self.folder / f"{name}.onnx", threads, self._optimise)
                 except Exception as error:  # onnxruntime's errors have no common base

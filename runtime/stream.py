@@ -84,7 +84,7 @@ class Stream:
 
     def start(self) -> None:
         """Queue the next sentences without waiting for any."""
-        while len(self._ahead) < self._scheduler.settings.batch_size and self._queue_one(self._known):
+        while len(self._ahead) < self._scheduler.lookahead and self._queue_one(self._known):
             pass
 
     def collect(self) -> Speech:

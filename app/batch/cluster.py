@@ -40,8 +40,8 @@ class ClusterScheduler(Scheduler):
             self._client = self._dask.Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
             raise Unavailable(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-        ahead = max(settings.batch_size, SENTENCES_A_THREAD * sum(self._client.nthreads().values()))
-        self.settings = replace(settings, batch_size=ahead, queue_size=ahead + 1)
+        self.lookahead = max(self.lookahead, SENTENCES_A_THREAD * sum(self._client.nthreads().values()))
+        self.settings = replace(settings, queue_size=self.lookahead + 1)
 
     def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
         if not utterance.segment.runs:  # a pause needs no model

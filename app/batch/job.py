@@ -72,9 +72,9 @@ class Job:
 
     def _enough_queued(self) -> bool:
         """Whether a full batch of sentences would remain once the first row is done."""
-        settings = self._synthesizer.scheduler.settings
+        scheduler = self._synthesizer.scheduler
         behind_first = sum(len(queued.stream.utterances) for queued in list(self._queue)[1:])
-        return behind_first >= settings.batch_size or len(self._queue) >= settings.queue_size
+        return behind_first >= scheduler.lookahead or len(self._queue) >= scheduler.settings.queue_size
 
     def _begin(self, work: Work) -> None:
         with self._failing_alone(work), ExitStack() as closer:

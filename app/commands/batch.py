@@ -59,6 +59,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
             from ..batch.cluster import ClusterScheduler
 
             synthesizer.scheduler = ClusterScheduler(args.cluster, settings, say)
+        else:
+            synthesizer.scheduler.favour_throughput()
         folder = OutputFolder(args.output, args.file.name, format, args.captions, say)
         stack.callback(folder.close)
         with _keeping_manifest(args.output, plan):

@@ -56,10 +56,11 @@ Steps = Generator[Step, None, None]
 
 
 class Engine(Protocol):
-    """Made from a model and the settings, cheaply. Only one thread calls it at a time."""
+    """Made from a model and the settings, cheaply."""
 
     sessions: Sessions  # the scheduler unloads these between steps to free memory
     memory: int  # about how many bytes it takes when loaded
+    reentrant: bool  # two threads may each take a sentence's steps at once; else only one calls it at a time
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         """Audio at the model's sample rate, within ±1. Called as soon as an utterance is queued."""

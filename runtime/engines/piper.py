@@ -25,6 +25,8 @@ WORKING_MEMORY = 160 * MB
 
 
 class Piper:
+    reentrant = True
+
     def __init__(self, model: Model, settings: Settings) -> None:
         self.sessions = Sessions(model.folder, settings.threads)
         self.memory = model.size + WORKING_MEMORY

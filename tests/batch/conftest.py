@@ -25,7 +25,7 @@ def cli(tmp_path, tiny_piper, models_with, capsys, monkeypatch):
 
     monkeypatch.setattr(Scheduler, "submit", noting)
     run.models, run.data = models_with(tiny_piper), tmp_path / "data"
-    run.flags = ["--models", str(run.models), "--data", str(run.data), "--offline", "--threads", "1"]
+    run.flags = ["--models", str(run.models), "--data", str(run.data), "--offline", "--threads", "2"]
     return run
 
 

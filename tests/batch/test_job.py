@@ -20,6 +20,7 @@ from cosyvoice_lite.runtime.scheduler import Scheduler
 from cosyvoice_lite.runtime.text import Lexicon
 from support.books import write_epub
 from support.ffmpeg import decode, ffmpeg
+from support.kokoro import real_kokoro
 
 TABLE = "id,text,speed\na,Apples.,\nb,Big bananas.,\nc,Cherries are red.,\n"
 EVERY_ROW = ["Apples.", "Big bananas.", "Cherries are red."]
@@ -36,6 +37,21 @@ def test_each_row_becomes_the_audio_of_its_own_text(batch, cli):
             np.testing.assert_allclose(soundfile.read(f"out/{row['file']}")[0], speech.samples, atol=1e-4)
             assert (row["status"], row["voice"], row["text"]) == ("done", speech.voice, text)
             assert float(row["seconds"]) == pytest.approx(speech.duration, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_real_voices_say_the_same_in_pairs_as_alone(batch, cli, real_piper):
+    for model in (real_piper, real_kokoro()):
+        (cli.models / model.name).symlink_to(model)
+    rows = [(f"Gate {n} is open.", real_piper.name) for n in range(6)]
+    rows += [(text, "kokoro/jf_alpha") for text in ("おはよう。", "ありがとう。")]
+    rows += [(text, "kokoro/zf_xiaobei") for text in ("你好。", "谢谢。")]
+    done = batch("text,voice\n" + "".join(f"{text},{voice}\n" for text, voice in rows))
+    assert done.code == 0, done.messages
+    with Synthesizer(models=cli.models, data=cli.data, threads=1) as tts:
+        for row, (text, voice) in zip(done.rows, rows, strict=True):
+            heard = soundfile.read(f"out/{row['file']}")[0]
+            np.testing.assert_allclose(heard, tts.say(text, voice).samples, atol=1e-4)
 
 
 def test_a_bad_row_sets_the_exit_code_and_stops_nothing(batch):

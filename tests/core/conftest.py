@@ -67,9 +67,12 @@ class Studio:
             log.append(entry)
             self.changed.notify_all()
 
-    def make_engine(self, model, _settings):
-        sessions = SimpleNamespace(unload=lambda: self.note(self.unloaded, model.name))
-        return SimpleNamespace(sessions=sessions, memory=100_000_000, speak=self.speak)
+    def make_engine(self, model, settings):
+        sessions = SimpleNamespace(
+            threads=settings.threads, unload=lambda: self.note(self.unloaded, model.name)
+        )
+        reentrant = model.engine != "cosyvoice"
+        return SimpleNamespace(sessions=sessions, memory=100_000_000, reentrant=reentrant, speak=self.speak)
 
     def speak(self, utterance, report):
         text = utterance.segment.text.strip()

@@ -1,5 +1,6 @@
 import logging
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -54,6 +55,56 @@ def test_a_new_request_goes_before_anothers_reading_ahead(studio):
     with started(tts, "Endless talk. More of it."):
         studio.until(lambda: studio.started)
         assert tts.say("Me now.").chunks
+
+
+def for_throughput(studio, model, **settings):
+    tts = studio.open(model, **{"threads": 2, **settings})
+    tts.scheduler.favour_throughput()
+    return tts
+
+
+def test_a_job_goes_on_beside_a_long_sentence_and_keeps_its_order(studio):
+    tts = for_throughput(studio, "piper", batch_size=1)
+    stream = started(tts, "Hold on. One more. Two more. Three more. Four more.", background=True)
+    studio.until(lambda: studio.stopped == ["One more.", "Two more.", "Three more."])
+    assert tts.scheduler.loaded() == {"piper": 200_000_000}
+    studio.release.set()
+    assert [chunk.text.split()[0] for chunk in stream][::2] == ["Hold", "One", "Two", "Three", "Four"]
+    assert len(studio.started) == 5
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"), [("cosy", {}), ("piper", {"threads": 1}), ("piper", {"memory_mb": 199})]
+)
+def test_sentences_are_not_paired_without_the_engine_the_cores_or_the_memory(studio, model, settings):
+    tts = for_throughput(studio, model, **settings)
+    assert tts.say("One. Two.").chunks
+    assert tts.scheduler.loaded() == {model: 100_000_000}
+
+
+def test_one_of_a_pair_may_fail_or_be_cancelled_alone(studio):
+    tts = for_throughput(studio, "piper")
+    held = started(tts, "Hold on.")
+    studio.until(lambda: studio.started)
+    with pytest.raises(SpeechError, match="broken on purpose"):
+        tts.say("Fail here.")
+    held.close()  # in the middle of a step, which the other worker must leave alone
+    assert tts.say("Still fine.").chunks
+    assert "Hold on." not in studio.stopped
+    studio.release.set()
+    studio.until(lambda: "Hold on." in studio.stopped)
+
+
+def test_closing_ends_both_of_a_pair(studio):
+    tts = for_throughput(studio, "piper")
+    with started(tts, "Endless talk. Endless chatter."):
+        studio.until(lambda: len(studio.started) == 2)
+        workers = [thread for thread in threading.enumerate() if thread.name == "piper"]
+        tts.close()
+    assert (len(studio.stopped), studio.unloaded) == (2, ["piper"])
+    for worker in workers:
+        worker.join(10)
+    assert len(workers) >= 2 and not any(worker.is_alive() for worker in workers)
 
 
 def test_work_stays_a_few_sentences_ahead_of_the_reader(studio):

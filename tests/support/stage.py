@@ -63,7 +63,7 @@ class Stage:
 
 class Directed:
     def __init__(self, engine, stage):
-        self.sessions, self.memory = engine.sessions, engine.memory
+        self.sessions, self.memory, self.reentrant = engine.sessions, engine.memory, engine.reentrant
         self._engine, self._stage = engine, stage
 
     def speak(self, utterance, report):

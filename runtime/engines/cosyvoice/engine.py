@@ -23,6 +23,8 @@ WORKING_SHARE = 1.5  # memory when loaded and speaking, over size on disk
 
 
 class CosyVoice:
+    reentrant = False  # its sentences share the language model's steps instead
+
     def __init__(self, model: Model, settings: Settings) -> None:
         try:
             self.config = Config(**model.config)

@@ -1,6 +1,7 @@
 """Phonemes and a style into audio."""
 
 import re
+import threading
 
 import numpy as np
 
@@ -23,8 +24,12 @@ SILENCE = 0.005  # of the peak
 LEAD_SECONDS, TAIL_SECONDS = 0.06, 0.3
 WORKING_MEMORY = 350 * MB
 
+_reading = threading.Lock()  # the dictionaries load on first use, and the Japanese ones serve one caller
+
 
 class Kokoro:
+    reentrant = True
+
     def __init__(self, model: Model, settings: Settings) -> None:
         self.sessions = Sessions(model.folder, settings.threads)
         self.memory = model.size + WORKING_MEMORY
@@ -33,7 +38,8 @@ class Kokoro:
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         voice = utterance.voice
         british = voice.kind == "preset" and voice.name[0] == "b"
-        phonemes, unread = phonemise(utterance.segment, british=british)
+        with _reading:
+            phonemes, unread = phonemise(utterance.segment, british=british)
         report_unsaid(report, utterance, unread)
         report_unsaid(
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
