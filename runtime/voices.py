@@ -22,7 +22,7 @@ class Voice:
 
     CosyVoice: `llm_speaker` and `flow_speaker` (192,); for a clone also `flow_prompt_tokens` and `prompt_mel`
     (80, frames); for a zero-shot clone also `prompt_text_tokens` and `llm_prompt_tokens`.
-    Kokoro: `style`. Piper: nothing.
+    Kokoro: `style`; for a mix also `british`, its share of that accent. Piper: nothing.
     """
 
     model: Model

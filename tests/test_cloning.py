@@ -16,12 +16,22 @@ import soxr
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.official_requests import graphs_for
 from cosyvoice_lite.export import install
-from cosyvoice_lite.runtime import Synthesizer
+from cosyvoice_lite.runtime import Synthesizer, machine
 from cosyvoice_lite.runtime.audio.decode import decode
 from cosyvoice_lite.runtime.cloning import enrol, features
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
+from cosyvoice_lite.runtime.engines.kokoro.accent import british_share
 from cosyvoice_lite.runtime.errors import Cancelled, Damaged
-from support.cloning import as_variant, hum, install_graphs, speaker_of, tokens_of, wav, write_graphs
+from support.cloning import (
+    TOKEN_GRAPH,
+    as_variant,
+    hum,
+    install_graphs,
+    speaker_of,
+    tokens_of,
+    wav,
+    write_graphs,
+)
 
 BASE, SFT = "cosyvoice-300m", "cosyvoice-300m-sft"
 
@@ -275,6 +285,22 @@ def test_a_mix_weighs_directions_whatever_their_lengths(tts, voices, graphs, cli
     assert tts.say("Hi", "Duet").samples.any()
 
 
+def test_enrolling_leaves_no_working_memory_behind(tts, tmp_path):
+    hungry = TOKEN_GRAPH.replace(
+        "scores = MatMul(rows, weights)",
+        """size = Constant <value = int64[1] {200000}> ()
+        count = Mul(end, size)
+        ballast = ConstantOfShape <value = float[1] {1}> (count)
+        one = ReduceMax <keepdims = 0> (ballast)
+        product = MatMul(rows, weights)
+        scores = Mul(product, one)""",
+    )  # 240 MB for a clip of three seconds
+    folder = write_graphs(tmp_path / "graphs", token_graph=hungry)
+    before = machine.used_memory()
+    enrol.clone(tts, "Ada", partial(decode, wav(hum())), lambda: folder)
+    assert machine.used_memory() - before < 120 * machine.MB
+
+
 @pytest.fixture
 def kokoro(tts):
     """Kokoro's voices, without its graph."""
@@ -291,6 +317,13 @@ def test_kokoro_styles_are_averaged(tts, voices, kokoro):
     assert voices("mix", "Trio", "Duet=0.2", "b=0.6") == (0, "Saved kokoro/Trio.\n")
     np.testing.assert_array_equal(tts.voice("Trio").arrays()["style"], np.full((510, 256), 1.875))
     assert tts.voice("Trio").gender == "female"
+
+
+def test_a_kokoro_mix_has_the_accent_of_most_of_its_weight(tts, voices, kokoro):
+    for name, parts in [("Leeds", ["a", "b=3"]), ("Boston", ["a=3", "b"]), ("York", ["Leeds=9", "a"])]:
+        assert voices("mix", name, *parts)[0] == 0
+    shares = [british_share(tts.voice(name)) for name in ("a", "b", "Leeds", "Boston", "York")]
+    assert shares == pytest.approx([0, 1, 0.75, 0.25, 0.675])
 
 
 @pytest.mark.parametrize(

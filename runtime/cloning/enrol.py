@@ -19,7 +19,7 @@ from ..errors import BadInput, Busy, Cancelled, Damaged, NoVoice, TooLarge
 from ..models import Model
 from ..request import check_unicode
 from ..saved_voices import check_gender, revision
-from ..sessions import make_session
+from ..sessions import make_session, release_working_memory
 from ..synthesizer import Synthesizer
 from ..text import normalise_language, read
 from ..voices import Arrays, Voice
@@ -155,7 +155,7 @@ def _fingerprint(clip: Clip, graphs: Path, _: Synthesizer) -> Hashable:
 @cached(LRUCache(8), key=_fingerprint)
 def _analyse(clip: Clip, graphs: Path, synthesizer: Synthesizer) -> Arrays:
     synthesizer.scheduler.make_room(GRAPH_MEMORY)
-    threads = min(synthesizer.settings.threads or machine.cores(), machine.cores())
+    threads = machine.threads_for(synthesizer.settings.threads)
     samples = resample(clip.samples, clip.rate, features.GRAPH_RATE)
     speaker = _run(graphs / "campplus.onnx", threads, features.kaldi_filterbank(samples)[None])
     log_mel = features.whisper_log_mel(samples)
@@ -181,4 +181,4 @@ def _run(graph: Path, threads: int, *inputs: NDArray[Any]) -> NDArray[Any]:
         ) from error
     finally:
         session = None
-        machine.release_memory()
+        release_working_memory()

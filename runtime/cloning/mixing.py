@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ..engines.kokoro.accent import BRITISH, british_share
 from ..errors import BadInput
 from ..saved_voices import REQUIRED, check_gender, revision
 from ..speech import Samples
@@ -29,6 +30,8 @@ def mix(synthesizer: Synthesizer, name: str, weights: Mapping[str, float], gende
     blend = _blend_directions if engine == "cosyvoice" else _blend_values
     parts = [voice.arrays() for voice in voices]
     arrays = {key: blend([part[key] for part in parts], shares / shares.sum()) for key in REQUIRED[engine]}
+    if engine == "kokoro":
+        arrays[BRITISH] = _blend_values([np.array(british_share(voice)) for voice in voices], shares)
     genders = {voice.gender for voice in voices}
     gender = check_gender(gender) or (genders.pop() if len(genders) == 1 else None)
     model = min(voices, key=lambda voice: voice.kind == "clone").model

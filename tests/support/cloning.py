@@ -36,12 +36,12 @@ tokenizer (float[1, 128, frames] spectrum, int32[1] length) => (int64[1, count] 
 """
 
 
-def write_graphs(folder):
+def write_graphs(folder, token_graph=TOKEN_GRAPH):
     """campplus.onnx and speech_tokenizer_v1.onnx, which compute `speaker_of` and `tokens_of`."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, text, weights in (
         ("campplus", SPEAKER_GRAPH, SPEAKER_WEIGHTS),
-        ("speech_tokenizer_v1", TOKEN_GRAPH, TOKEN_WEIGHTS),
+        ("speech_tokenizer_v1", token_graph, TOKEN_WEIGHTS),
     ):
         model = onnx.parser.parse_model(text)
         model.graph.initializer.append(numpy_helper.from_array(weights, "weights"))

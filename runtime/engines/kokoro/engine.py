@@ -15,6 +15,7 @@ from .. import Report, Step, Steps, Utterance
 from ..pace import native_speed, paced
 from ..phonemes import has_sound, report_unsaid, split
 from . import english, japanese, mandarin
+from .accent import british_share
 
 GRAPH = "kokoro"
 SAMPLE_RATE = 24_000
@@ -37,9 +38,8 @@ class Kokoro:
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         voice = utterance.voice
-        british = voice.kind == "preset" and voice.name[0] == "b"
         with _reading:
-            phonemes, unread = phonemise(utterance.segment, british=british)
+            phonemes, unread = phonemise(utterance.segment, british=british_share(voice) > 0.5)
         report_unsaid(report, utterance, unread)
         report_unsaid(
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
