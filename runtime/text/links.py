@@ -36,7 +36,7 @@ def say_links(text: str, language: str, keep: Callable[[str], bool]) -> str:
         host = WWW.sub("", link["host"])
         if host.replace(".", "").isdigit():  # an IP address is spelled as a number
             return host
-        user = regex.sub("[_+]", " ", link["user"]) + at if link["user"] else ""
+        user = link["user"].replace("_", " ").replace("+", " + ") + at if link["user"] else ""
         return (user + host).replace("-", " ").replace(".", dot)
 
     return LINK.sub(say, text)

@@ -127,6 +127,7 @@ def test_words_that_stay(text, sources):
         ("Open x.org/a,then go", "en", "Open x dot org,then go"),
         ("Is it example.org?", "en", "Is it example dot org?"),
         ("Write to jane.doe@example.co.uk.", "en", "Write to jane dot doe at example dot co dot uk."),
+        ("Write to jane+news@example.com.", "en", "Write to jane plus news at example dot com."),
         ("Open https://me:secret@example.com now", "en", "Open example dot com now"),
         ("打开https://example.com/a/b/c，然后登录。", "auto", "打开example点com，然后登录。"),
         ("发到li@example.cn吧", "auto", "发到li at example点cn吧"),

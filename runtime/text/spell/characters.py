@@ -2,11 +2,18 @@
 
 import unicodedata
 
-from .rules import Match, Rules
+from .rules import Match, Rules, follows
 
 simplify: Rules[[]] = Rules()
 
 simplify.replace(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))", ",")  # thin spaces group thousands
+
+
+@simplify.on(r"(?<![\d,])[1-9]\d?(?:,\d\d){1,3},\d{3}(?!,?\d)")
+def _lakhs_and_crores(match: Match) -> str | None:
+    return f"{int(match[0].replace(',', '')):,}" if follows(match, r"(?:₹|\bRs|\bINR) ?") else None
+
+
 simplify.replace(r"\s{2,}|[^\S ]", " ")
 simplify.replace("[‐‑‒﹣]", "-")
 simplify.replace("µ", "μ")

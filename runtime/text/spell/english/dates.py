@@ -77,8 +77,11 @@ def _day_then_month(match: Match) -> str | None:
     rf"\b({MONTH})\.? (the )?({_DAY}){_TH}?(?: ?{DASH} ?({_DAY}){_TH}?)?(?![\w%]|[:.]\d|,\d{{3}}\b)"
     rf"(?:(, ?| )({YEAR}){END})?"
 )
-def _month_then_day(match: Match) -> str:
+def _month_then_day(match: Match) -> str | None:
     month, the, first, last, comma, year = match.groups()
+    bare = match[0] == f"{month} {first}"
+    if bare and follows(match, r"\b(?:in|during|last|next|this|every|each) ") and precedes(match, COUNTED):
+        return None  # "in May 5 people left"
     days = " to ".join(ordinal(day) for day in (first, last) if day)
     return f"{MONTHS.get(month, month)} {the or ''}{days}" + (
         f"{comma.strip()} {in_pairs(year)}" if year else ""

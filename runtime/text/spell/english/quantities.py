@@ -19,6 +19,7 @@ _SCALE = rf"(?:[ -](?i:{_SCALE_WORD})|(?i:{any_of(_SCALES)})| (?:[bm]n|[MB]))\b"
 _PER = any_of(
     "second minute hour day night week month year person head user seat unit piece item share gallon"
 )
+_RECIPIENTS = rf"(?! (?:dollar|euro|pound|buck)s\b)(?:{_SCALE})?{COUNTED}"  # "$5 to 10 people" is no range
 _AMOUNT = rf"(?:(?:\d{{1,9}} )?\d{{1,3}}[/⁄]\d{{1,3}}|{NUMBER})"
 
 
@@ -57,12 +58,13 @@ def _range(match: Match) -> str | None:
 
 rules.replace(rf"(?<![\w)%°+-])[-−–](?={_CURRENCY}?\d)|(?<=\d)−(?=\d)", "minus")
 rules.replace(rf"({_CURRENCY})[-−](?=\d)", r"minus \1")
+rules.replace(rf"\b((?i:about|around|roughly|approximately) )~ ?(?={_CURRENCY}?\d)", r"\1")
 rules.replace(rf"(?<![\w~])~ ?(?={_CURRENCY}?\d)", "about")
 
 
 @rules.on(
     rf"(?<![A-Za-z])(?P<sign>{_CURRENCY}) ?(?P<amount>{NUMBER})(?P<scale>{_SCALE})?"
-    rf"(?: to (?P<upper>{NUMBER})(?![%/])(?P<upper_scale>{_SCALE})?"
+    rf"(?: to (?P<upper>{NUMBER})(?![%/]|[.,]\d|{_RECIPIENTS})(?P<upper_scale>{_SCALE})?"
     rf"| to (?P=sign)(?P<top>{NUMBER})(?P<top_scale>{_SCALE}))?"
     r"(?: (?P<named>dollars?|euros?|pounds?|USD|CAD|AUD)\b)?"
 )
@@ -179,14 +181,16 @@ def _measure(match: Match) -> str | None:
     amount, scale, gap, unit, _ = match.groups()
     if not _is_unit(match, gap, unit):
         return None
-    part = bool(re.fullmatch(r"\d+[/⁄]\d+", amount))
-    one = (amount == "1" and not scale) or gap == "-" or part or _describes(match)
+    part = (found := re.fullmatch(r"(\d+)[/⁄](\d+)", amount)) and int(found[1]) < int(found[2])
+    one = (amount == "1" and not scale) or gap == "-" or bool(part) or _describes(match)
     figures = amount if re.search("[/⁄]", amount) else number(amount)
     return f"{figures}{scale or ''} {_noun(_UNITS[unit], one)}{full_stop(match)}"
 
 
 _NOUNS = any_of(
-    _noun(forms, one).split()[-1] for forms in (*_UNITS.values(), *_MONEY.values()) for one in (False, True)
+    _noun(forms, one).split()[-1]
+    for forms in filter(None, (*_UNITS.values(), *_MONEY.values(), *_CENTS.values()))
+    for one in (False, True)
 )
 
 
