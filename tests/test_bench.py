@@ -5,11 +5,14 @@ import tomllib
 
 import pytest
 
+from cosyvoice_lite.app.bench.measure import first_voices
+from cosyvoice_lite.app.bench.rig import rig
 from cosyvoice_lite.app.bench.sentences import SENTENCES
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.commands.tune import Trial, best
 from cosyvoice_lite.runtime.settings import load_settings
 from cosyvoice_lite.runtime.text import read
+from support.server import PATIENCE
 
 
 @pytest.mark.parametrize("language", SENTENCES)
@@ -27,6 +30,14 @@ def test_bench_holds_a_sentence_to_five_seconds_and_splits_its_time_by_stage(tin
     stages = [figures[f"sentence_rtf_{stage}"] for stage in ("lm", "flow", "vocoder")]
     assert 0 < sum(stages) <= figures["sentence_rtf"] + 0.002
     assert figures["peak_mb"] >= figures["sentence_peak_mb"] > 20
+
+
+def test_the_benchmarks_server_stops_when_its_parent_is_gone(tiny_piper):
+    settings = load_settings(models=tiny_piper.parent)
+    with rig(settings, first_voices(settings)[0]) as server:
+        assert server.speak("Hello.").audio_seconds
+        server.process.stdin.close()  # as the system does for a parent that is killed
+        assert server.process.wait(PATIENCE) == 0
 
 
 def test_tune_prints_settings_that_load(tiny_piper, tmp_path, capsys):

@@ -1,8 +1,11 @@
 """`serve`, holding the benchmark's sentences to their lengths and printing each request's summary as JSON."""
 
 import json
+import os
 import resource
+import signal
 import sys
+import threading
 from dataclasses import asdict
 from typing import Any
 
@@ -29,7 +32,14 @@ def print_summary(record: Any) -> bool:
     return False
 
 
+def stop_with_parent() -> None:
+    """The pipe closes however the benchmark ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=stop_with_parent, daemon=True).start()
     vars(cosyvoice)["create"] = HeldCosyVoice
     logger.addFilter(print_summary)
     sys.exit(main(["serve"]))

@@ -94,7 +94,7 @@ def rig(settings: Settings, voice: Voice) -> Iterator[Rig]:
         command = [sys.executable, "-P", "-m", f"{__package__}.held_server"]
         started = time.perf_counter()
         with subprocess.Popen(
-            command, env=_environment(own, port), stdout=subprocess.PIPE, stderr=log
+            command, env=_environment(own, port), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
         ) as process:
             try:
                 running = Rig(process, client, voice)
