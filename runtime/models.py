@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .errors import Damaged, NotFound, near_matches
+from .errors import Damaged, NotFound, Unavailable, near_matches
 from .files import sha256
 
 FORMAT = 1
@@ -130,6 +130,10 @@ class ModelFolder:
 
     def usable(self) -> list[Model]:
         return [model for model in self.scan().values() if isinstance(model, Model)]
+
+    def nothing_to_speak_with(self) -> Unavailable:
+        remedy = "doctor" if self.scan() else "models add en_US-ljspeech-medium"
+        return Unavailable(f"No usable voice is installed. Run: cosyvoice-lite {remedy}")
 
     def get(self, name: str) -> Model:
         models = self.scan()

@@ -9,7 +9,7 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -69,12 +69,16 @@ class Scheduler:
                 if lane.loaded and not lane.midway and sum(self.loaded().values()) + size > self.budget:
                     lane.unload()
 
-    def admit(self, background: bool) -> None:
+    def admit(self, background: bool, whole: Sequence[Utterance] | None) -> None:
+        """A full queue still takes a request if the cache holds the `whole` of it, which needs no cores."""
         with self._lock:
             self._require_open()
-            if self._admitted[background] >= self.settings.queue_size:
-                raise Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
             self._admitted[background] += 1
+            if self._admitted[background] <= self.settings.queue_size:
+                return
+        if whole is None or not all(self._cache.get(key_of(each)) for each in whole if each.segment.runs):
+            self.leave(background, [])
+            raise Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
 
     def leave(self, background: bool, tasks: list[Task]) -> None:
         """End a request. Work that nobody else wants stops."""

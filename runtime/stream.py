@@ -54,7 +54,7 @@ class Stream:
         scheduler: Scheduler,
         cast: Cast,
         known: Sequence[Utterance],
-        coming: Iterator[Utterance],
+        coming: Iterator[Utterance] | None,
         *,
         background: bool,
         fresh: bool,
@@ -63,14 +63,14 @@ class Stream:
         """`known` is at hand; `coming` may keep us waiting, so it is read only when nothing else is left."""
         self._lock = threading.RLock()
         self._closed = True  # until it has a place in the queue
-        scheduler.admit(background)
+        scheduler.admit(background, None if coming or fresh else known)
         self.voice = cast.main.id
         self.sample_rate = cast.main.model.sample_rate
         self.warnings = cast.warnings
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh = background, fresh
         self.utterances = known
-        self._known, self._coming = iter(known), coming
+        self._known, self._coming = iter(known), coming or iter(())
         self._ahead: deque[tuple[Segment, Task]] = deque()  # a shared task may hold another's `source`
         self._sentence = self._piece = 0
         self._summary = Summary(self.voice)

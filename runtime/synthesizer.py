@@ -11,7 +11,7 @@ from . import machine
 from .cache import PhraseCache
 from .casting import Cast, find_voice, role_of, runs_live
 from .engines import Utterance
-from .errors import BadInput, Damaged, NotFound, SpeechError, TooLarge, Unavailable
+from .errors import BadInput, Damaged, NotFound, SpeechError, TooLarge
 from .models import ModelFolder
 from .request import Request, check_unicode
 from .saved_voices import SavedVoices
@@ -20,7 +20,7 @@ from .settings import QUALITY_STEPS, Settings, load_settings
 from .speech import Speech
 from .stream import Listener, Stream
 from .text import Lexicon, Segment, normalise_language, read
-from .voices import Voice, presets
+from .voices import Voice, first_of_each_model, presets
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
 
@@ -87,7 +87,7 @@ class Synthesizer:
         if not any(segment.runs for segment in known):
             raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
         if not voices and not named:
-            raise Unavailable("No model is installed. Run: cosyvoice-lite models add en_US-ljspeech-medium")
+            raise self.models.nothing_to_speak_with()
         cast = Cast(request, named, voices, known, self.settings)
 
         def lines(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
@@ -99,7 +99,7 @@ class Synthesizer:
             self.scheduler,
             cast,
             list(lines(known, True)),  # cast now, so that the warnings are there from the start
-            lines(reading, False),
+            None if isinstance(request.text, str) else lines(reading, False),
             background=request.background,
             fresh=request.fresh,
             listeners=self.listeners,
@@ -133,14 +133,13 @@ class Synthesizer:
     def warm(self) -> None:
         """Load as many models as fit in memory, so that no request waits for one."""
         room = self.scheduler.budget
-        first_voices = {voice.model: voice for voice in reversed(self.voices())}
-        for model in sorted(first_voices, key=lambda model: model.size):
+        for voice in first_of_each_model(self.voices()):
             try:
-                room -= self.scheduler.memory_of(model)
+                room -= self.scheduler.memory_of(voice.model)
                 if room >= 0 or not self.scheduler.loaded():
-                    self.open(Request("1", first_voices[model], quality="fast", fresh=True)).collect()
+                    self.open(Request("1", voice, quality="fast", fresh=True)).collect()
             except SpeechError as error:
-                logger.warning("%s was not loaded: %s", model.name, error)
+                logger.warning("%s was not loaded: %s", voice.model.name, error)
 
     def close(self) -> None:
         """Cancel all work and free the models."""

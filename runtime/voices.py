@@ -1,7 +1,7 @@
 """A voice: a model, and the arrays that make it sound like someone."""
 
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -57,6 +57,12 @@ def presets(model: Model) -> list[Voice]:
         )
         for preset in model.presets
     ]
+
+
+def first_of_each_model(voices: Sequence[Voice]) -> list[Voice]:
+    """Smallest model first."""
+    firsts = {voice.model: voice for voice in reversed(voices)}
+    return sorted(firsts.values(), key=lambda voice: voice.model.size)
 
 
 def read_arrays(path: Path) -> Arrays:

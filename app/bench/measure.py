@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from statistics import median
 
-from ...runtime.errors import Unavailable
 from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices import Voice
+from ...runtime.voices import Voice, first_of_each_model
 from .rig import Timing, rig
 from .sentences import paragraph_for, sentences_for
 
@@ -18,11 +17,11 @@ CLIENTS = (1, 4, 8)
 
 
 def first_voices(settings: Settings) -> list[Voice]:
-    """One voice of each model, CosyVoice first and then by size."""
-    voices = {voice.model: voice for voice in reversed(Synthesizer(settings).voices())}
-    if not voices:
-        raise Unavailable("No model is installed. Run: cosyvoice-lite models add en_US-ljspeech-medium")
-    return sorted(voices.values(), key=lambda voice: (voice.model.engine != "cosyvoice", -voice.model.size))
+    """One voice of each model, CosyVoice first and then the largest."""
+    synthesizer = Synthesizer(settings)
+    if not (voices := first_of_each_model(synthesizer.voices())):
+        raise synthesizer.models.nothing_to_speak_with()
+    return sorted(voices, key=lambda voice: (voice.model.engine != "cosyvoice", -voice.model.size))
 
 
 def run_once(settings: Settings, voice: Voice, parts: Collection[str]) -> Figures:

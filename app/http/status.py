@@ -30,10 +30,7 @@ def ready(http: Request) -> dict[str, str]:
     if not synthesizer.voices():
         if news := progress(http.app.state.installer):
             raise Installing(news)
-        raise Unavailable(
-            "No usable voice is installed. Run: cosyvoice-lite "
-            + ("doctor" if synthesizer.models.scan() else "models add en_US-ljspeech-medium")
-        )
+        raise synthesizer.models.nothing_to_speak_with()
     if http.app.state.warming:
         raise Warming("The models are being loaded.")
     return {"status": "ready"}

@@ -29,6 +29,22 @@ def test_a_full_queue_refuses_until_someone_leaves(studio):
     assert tts.scheduler.requests == 1
 
 
+def test_a_full_queue_still_answers_from_the_cache(studio):
+    tts = studio.open("piper", queue_size=1)
+    announcement = 'Dinner. <break time="1s"/> Now.'
+    spoken = tts.say(announcement)
+    with tts.stream("Taking the only place."):
+        assert np.array_equal(tts.say(announcement).samples, spoken.samples)
+        for needs_cores in (
+            Request("Dinner. Later."),
+            Request("Dinner.", fresh=True),
+            Request(iter(["Dinner. ", "And more may come."])),
+        ):
+            with pytest.raises(Busy):
+                tts.open(needs_cores)
+        assert tts.scheduler.requests == 1
+
+
 def test_interactive_requests_go_before_batch_work(studio):
     tts = studio.open("piper")
     held = started(tts, "Hold on.", background=True)
