@@ -51,6 +51,29 @@ def test_logits_are_the_same_bits_alone_and_in_a_batch(engines, batch_size, budg
     assert most <= budget
 
 
+@pytest.mark.parametrize(
+    ("budget", "lengths", "expected"),
+    [
+        (850, [800, 200], 20),  # the long one's table of positions takes the room that seems to be left
+        *((budget, [40, 30, 30], 0) for budget in range(45, 51)),  # a prefix's markers tip it over
+    ],
+)
+def test_no_sequence_is_started_and_evicted_for_ever(engines, budget, lengths, expected):
+    engine = engines["int8"]
+    model = LanguageModel(engine.sessions, engine.config, 8, budget * TOKEN_BYTES)
+    first, *others = sequences = [Sequence(prompt(0), replay([7] * length), expected) for length in lengths]
+    model.add(first)
+    steps = 0
+    for sequence in sequences:
+        while not sequence.ended:
+            for other in others if steps == lengths[0] * 7 // 8 else ():  # they arrive late
+                model.add(other)
+            model.step(sequence)
+            steps += 1
+            assert steps < 5 * sum(lengths)
+    assert [len(sequence.tokens) for sequence in sequences] == lengths
+
+
 def test_a_long_prompt_reads_as_the_same_tokens_drawn_one_by_one(engine):
     tokens = np.random.default_rng(1).integers(0, END, 600)
     model, short, long = engine.language_model, prompt(0), prompt(0, llm_prompt_tokens=tokens)

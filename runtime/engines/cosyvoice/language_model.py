@@ -50,6 +50,7 @@ class LanguageModel:
         self._budget = cache_bytes // self._cache.token_bytes  # the wanted sequence alone may exceed it
         self._waiting: list[Sequence] = []
         self._rows: list[Sequence] = []
+        self._crowded = False  # since an eviction, until a row leaves: the next to join would be evicted too
         self._positions: list[Floats] = []
 
     def encode_text(self, prompt: Prompt) -> Floats:
@@ -78,10 +79,11 @@ class LanguageModel:
             self._decode([wanted] if alone else list(self._rows))
         while self._held > self._budget and (others := [s for s in self._rows if s is not wanted]):
             self._evict(min(others, key=lambda sequence: len(sequence.tokens)))
+            self._crowded = True
 
     def _fits(self, sequence: Sequence) -> bool:
-        needed = sum(each.footprint for each in (*self._rows, sequence))
-        return len(self._rows) < self._batch_size and needed <= self._budget
+        needed = sum(each.footprint for each in (*self._rows, sequence)) + self._held_by_positions
+        return not self._crowded and len(self._rows) < self._batch_size and needed <= self._budget
 
     def _start(self, sequence: Sequence) -> None:
         inputs = self._prefix(sequence)
@@ -118,6 +120,7 @@ class LanguageModel:
         self._cache.remove(row)
         self._rows[row] = self._rows[-1]
         self._rows.pop()
+        self._crowded = False
         if not self._rows and self._known_distances > KEPT_DISTANCES:
             self._positions = [table[: KEPT_DISTANCES // POSITION_BLOCK].copy() for table in self._positions]
 
@@ -166,8 +169,13 @@ class LanguageModel:
 
     @property
     def _held(self) -> int:
-        """Tokens of memory in use. A distance takes half as much as a token."""
-        return sum(self._cache.lengths) + max(0, self._known_distances - KEPT_DISTANCES) // 2
+        """Tokens of memory in use."""
+        return sum(self._cache.lengths) + self._held_by_positions
+
+    @property
+    def _held_by_positions(self) -> int:
+        """A distance takes half as much as a token."""
+        return max(0, self._known_distances - KEPT_DISTANCES) // 2
 
     @property
     def _known_distances(self) -> int:
