@@ -74,6 +74,19 @@ def test_no_sequence_is_started_and_evicted_for_ever(engines, budget, lengths, e
     assert [len(sequence.tokens) for sequence in sequences] == lengths
 
 
+@pytest.mark.parametrize(("budget", "largest"), [(120, 4), (112, 3)])
+def test_a_batch_counts_on_its_short_sequences_ending_first(engines, budget, largest):
+    """With 8 tokens of prefix each, they take 192 in all, and about 2 × (8 + 50) at once."""
+    engine = engines["int8"]
+    model = LanguageModel(engine.sessions, engine.config, 8, budget * TOKEN_BYTES)
+    sequences = [Sequence(prompt(0), replay([7] * length), length) for length in (80, 10, 20, 50)]
+    for sequence in sequences:
+        model.add(sequence)
+    while not sequences[0].ended:
+        model.step(sequences[0])
+    assert sequences[0].batch_size == largest
+
+
 def test_a_long_prompt_reads_as_the_same_tokens_drawn_one_by_one(engine):
     tokens = np.random.default_rng(1).integers(0, END, 600)
     model, short, long = engine.language_model, prompt(0), prompt(0, llm_prompt_tokens=tokens)

@@ -17,6 +17,7 @@ from .prompt import Prompt, unit
 Floats = NDArray[np.float32]
 Draw = Callable[[Floats, list[int]], int | None]  # (logits, tokens so far) to the next token, or None to end
 
+MARKERS = 3  # the start, the speaker and the task
 PREFILL_ROWS = 128  # inputs read at once; more would only take memory
 POSITION_STEP = 2 * POSITION_BLOCK  # the table grows by this many distances
 KEPT_DISTANCES = 4 * POSITION_STEP  # for ten seconds of speech; more are dropped after use
@@ -35,11 +36,24 @@ class Sequence:
     text: Floats | None = None  # the text encoder's output, once known
 
     @property
-    def footprint(self) -> int:
-        """Tokens of cache that it has, or is likely to need."""
+    def length(self) -> int:
+        """Tokens of cache that it has, or would start with."""
         prompt = self.prompt
         given = len(prompt.prompt_text_tokens) + len(prompt.text_tokens) + len(prompt.llm_prompt_tokens)
-        return given + max(self.expected, len(self.tokens))
+        return MARKERS + given + len(self.tokens)
+
+    @property
+    def to_come(self) -> int:
+        """About how many more it will draw. One that is overdue may well go on."""
+        return max(self.expected - len(self.tokens), len(self.tokens) // 4)
+
+
+def peak_length(batch: list[Sequence]) -> int:
+    """The most cache that these will hold at once: they grow in step, and each frees its own as it ends."""
+    return max(
+        sum(each.length + ending.to_come for each in batch if each.to_come >= ending.to_come)
+        for ending in batch
+    )
 
 
 class LanguageModel:
@@ -82,7 +96,7 @@ class LanguageModel:
             self._crowded = True
 
     def _fits(self, sequence: Sequence) -> bool:
-        needed = sum(each.footprint for each in (*self._rows, sequence)) + self._held_by_positions
+        needed = peak_length([*self._rows, sequence]) + self._held_by_positions
         return not self._crowded and len(self._rows) < self._batch_size and needed <= self._budget
 
     def _start(self, sequence: Sequence) -> None:
