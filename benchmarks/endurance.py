@@ -1,20 +1,25 @@
 """CosyVoice's memory and time as the work grows, through HTTP at `fast`.
 
-python benchmarks/endurance.py length|worst|many|leave MODELS_DIR
+python benchmarks/endurance.py length|worst|many|leave|clone MODELS_DIR
 """
 
 import random
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import httpx
+import numpy as np
 import psutil
 
 from cosyvoice_lite.app.bench.measure import first_voices
 from cosyvoice_lite.app.bench.rig import Rig, rig
 from cosyvoice_lite.app.bench.sentences import SENTENCES
-from cosyvoice_lite.runtime.settings import load_settings
+from cosyvoice_lite.runtime.saved_voices import SavedVoices
+from cosyvoice_lite.runtime.settings import Settings, load_settings
+from cosyvoice_lite.runtime.voices import Voice
 
 LINES = [line for table in SENTENCES.values() for line in table]
 
@@ -65,8 +70,31 @@ def leave(server: Rig) -> None:
         print(f"left after {patience} s: idle within {time.perf_counter() - left:.2f} s")
 
 
+def clone(settings: Settings, preset: Voice) -> None:
+    """A sentence in zero-shot voices of made-up values, which cost what a real clip's would."""
+    for seconds in (5, 10, 30):
+        tokens = np.arange(50 * seconds)
+        arrays = preset.arrays() | {
+            "prompt_text_tokens": tokens[: 4 * seconds],
+            "llm_prompt_tokens": tokens,
+            "flow_prompt_tokens": tokens,
+            "prompt_mel": np.zeros((80, 86 * seconds), np.float32),
+        }
+        with tempfile.TemporaryDirectory() as data:
+            own = load_settings(models=settings.models, data=data, quality=settings.quality)
+            made = replace(preset, name="clone", kind="clone", arrays=arrays.copy)
+            with rig(own, SavedVoices(own.data / "voices").save(made, [preset.model])) as server:
+                server.speak("Hello.")
+                print(f"a clip of {seconds} s: ", end="")
+                report(server, LINES[0])
+
+
 if __name__ == "__main__":
     settings = load_settings(models=sys.argv[2], quality="fast")
-    with rig(settings, first_voices(settings)[0]) as server:
-        server.speak("Hello.")
-        {"length": length, "worst": worst, "many": many, "leave": leave}[sys.argv[1]](server)
+    voice = first_voices(settings)[0]
+    if sys.argv[1] == "clone":
+        clone(settings, voice)
+    else:
+        with rig(settings, voice) as server:
+            server.speak("Hello.")
+            {"length": length, "worst": worst, "many": many, "leave": leave}[sys.argv[1]](server)

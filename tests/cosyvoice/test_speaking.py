@@ -54,6 +54,15 @@ def test_quality_sets_the_steps(tts):
     assert len({tts.say("Hi.", quality=quality).samples.tobytes() for quality in (None, "fast", "best")}) == 3
 
 
+@pytest.mark.parametrize(("tokens", "releases"), [(600, 0), (601, 1)])
+def test_only_a_long_sentence_gives_its_working_memory_back(tts, monkeypatch, tokens, releases):
+    released = []
+    monkeypatch.setattr(engine, "release_working_memory", lambda: released.append(True))
+    end_after(monkeypatch, tokens)
+    assert tts.say("We walked on " * 7).duration == pytest.approx(tokens / 50, abs=0.02)
+    assert len(released) == releases
+
+
 def test_reaching_the_cap_is_delivered_with_a_warning(tts):
     speech = tts.say("Hi.")
     assert speech.duration == pytest.approx(2 * 40 / 50, abs=0.02)

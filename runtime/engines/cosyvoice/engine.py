@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import machine
 from ...models import Model, damaged
-from ...sessions import Sessions
+from ...sessions import Sessions, release_working_memory
 from ...settings import Settings
 from .. import Report, Step, Steps, Utterance
 from .config import Config
@@ -19,6 +19,7 @@ from .vocoder import Source, Vocoder, WaveStream
 
 FIRST_DRAW, SECOND_DRAW, FLOW_NOISE, SOURCE_NOISE = range(4)  # each has random numbers of its own
 LARGEST_HOP = 250  # tokens that a streamed chunk grows to
+LONG_FLOW = 600  # tokens; its working memory, if kept, would add to the next long sentence's cache
 WORKING_SHARE = 1.5  # memory when loaded and speaking, over size on disk
 
 
@@ -59,7 +60,11 @@ class CosyVoice:
         waves = WaveStream(self.vocoder, Source.drawn(self.config, utterance.random(SOURCE_NOISE)))
 
         def sound(tokens: list[int], *, last: bool) -> Steps:
-            mel = yield from mels.chunk(tokens, last=last)
+            try:
+                mel = yield from mels.chunk(tokens, last=last)
+            finally:
+                if len(prompt.flow_prompt_tokens) + len(tokens) > LONG_FLOW:
+                    release_working_memory()
             pieces = []
             for piece in waves.push(change_speed(mel, utterance.speed), last=last):
                 pieces.append(piece)
