@@ -1,5 +1,6 @@
 """Which language a sentence is in, and each run of it."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -50,7 +51,8 @@ LATIN_STRETCH = regex.compile(rf"(\p{{Latin}}(?:[^{CJK}{CJK_PUNCTUATION}]*\p{{La
 
 def normalise_language(tag: str, others: set[str] | None) -> str:
     """`zh-CN` as `zh`. `others` are the further languages that are allowed; None allows any."""
-    full = tag.strip().lower().replace("_", "-") if isinstance(tag, str) else "?"
+    typed = unicodedata.normalize("NFKC", tag) if isinstance(tag, str) else "?"  # an IME may give full width
+    full = typed.strip().lower().replace("_", "-")
     if TAG.fullmatch(full):
         first = full.partition("-")[0]
         code = ALIASES.get(full) or ALIASES.get(first, first)

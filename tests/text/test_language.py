@@ -89,6 +89,7 @@ def test_another_language_passes_unspelled():
     [
         ("zh-CN", "zh"),
         ("EN", "en"),
+        ("ｚｈ－ＣＮ", "zh"),
         (" en_US ", "en"),
         ("zh-Hant-TW", "zh"),
         ("zh-HK", "yue"),
