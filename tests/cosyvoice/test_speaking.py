@@ -1,9 +1,11 @@
 """The engine behind the Synthesizer. The stand-in makes noise, and seldom ends before the cap."""
 
 import os
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ from cosyvoice_lite.export.install import export_cosyvoice
 from cosyvoice_lite.runtime import Synthesizer, sessions
 from cosyvoice_lite.runtime.engines.cosyvoice import engine
 from cosyvoice_lite.runtime.errors import Damaged
+from cosyvoice_lite.runtime.request import Request
+from support.server import PATIENCE
 from support.standin import SPEAKERS
 
 SENTENCE = "Good morning, everybody."
@@ -152,3 +156,22 @@ def test_a_model_that_fails_to_load_is_set_aside(models_with, tiny_cosyvoice, ti
             tts.say("Hello.", "英文女")
         assert isinstance(tts.models.scan()[tiny_cosyvoice.name], Damaged)
         assert tts.say("Hello.").voice.startswith(tiny_piper.name)
+
+
+@pytest.mark.slow
+def test_a_crowd_in_a_small_cache_all_finish_and_sound_as_they_do_alone(tiny_cosyvoice, tmp_path):
+    """The cache holds 325 tokens and a sentence draws up to 720. Every fourth caller leaves early."""
+    draw = random.Random(0)
+    texts = [" ".join(f"{'go ' * draw.randint(1, 16)}on." for _ in range(2)).title() for _ in range(8)]
+
+    def speak(number):
+        with tts.open(Request(texts[number], seed=number, streamed=number % 2 == 1)) as stream:
+            return [chunk.samples.tobytes() for chunk in islice(stream, 1 if number % 4 == 3 else None)]
+
+    options = {"cache_memory_mb": 0, "cache_disk_mb": 0, "steps": 1, "kv_cache_mb": 1}
+    with (
+        ThreadPoolExecutor(8) as callers,
+        Synthesizer(models=tiny_cosyvoice.parent, data=tmp_path, **options) as tts,
+    ):
+        together = list(callers.map(speak, range(len(texts)), timeout=5 * PATIENCE))
+        assert together == [speak(number) for number in range(len(texts))]
