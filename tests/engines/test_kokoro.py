@@ -8,7 +8,7 @@ import pytest
 
 from cosyvoice_lite.export import kokoro
 from cosyvoice_lite.export.install import add_model
-from cosyvoice_lite.runtime import Synthesizer
+from cosyvoice_lite.runtime import Synthesizer, machine
 from cosyvoice_lite.runtime.engines import Report, Utterance, make_engine
 from cosyvoice_lite.runtime.engines.kokoro.engine import phonemise
 from cosyvoice_lite.runtime.errors import BadInput
@@ -127,6 +127,15 @@ def test_the_real_model_starts_at_once_and_repeats_itself(real, voice, text):
     assert 0.1 < np.abs(speech.samples).max() <= 1
     assert np.abs(speech.samples[: speech.sample_rate // 4]).max() > 0.02
     assert np.array_equal(speech.samples, real.say(text, voice).samples)
+
+
+@pytest.mark.slow
+def test_a_long_sentence_leaves_no_working_memory_behind(real):
+    real.say("Hello there.", "af_nicole")
+    before = machine.used_memory()
+    speech = real.say("and then we walked along the river past the mill " * 3, "af_nicole")
+    assert speech.duration > 10
+    assert machine.used_memory() - before < 120 * machine.MB
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...machine import MB
 from ...models import Model
-from ...sessions import Sessions
+from ...sessions import Sessions, release_working_memory
 from ...settings import Settings
 from ...speech import Samples
 from ...text.segment import Segment
@@ -24,6 +24,7 @@ PEAK = 0.95  # leaves room for a resampler's overshoot
 SILENCE = 0.005  # of the peak
 LEAD_SECONDS, TAIL_SECONDS = 0.06, 0.3
 WORKING_MEMORY = 350 * MB
+LONG_SECONDS = 10  # of speech; a longer run takes more working memory, and gives it back
 
 _reading = threading.Lock()  # the dictionaries load on first use, and the Japanese ones serve one caller
 
@@ -55,6 +56,8 @@ class Kokoro:
                     style=styles[len(piece) - 1].reshape(1, -1),  # a voice has a style for each length
                     speed=np.array([native_speed(utterance.speed)], np.float32),
                 )
+                if outputs[0].size > LONG_SECONDS * SAMPLE_RATE:
+                    release_working_memory()
                 pieces.append(
                     _trimmed(paced(outputs, np.round, utterance.speed, SAMPLE_RATE), utterance.speed)
                 )
