@@ -60,7 +60,7 @@ class Stream:
         fresh: bool,
         listeners: Sequence[Listener],
     ) -> None:
-        """`known` is at hand; `coming` may keep us waiting, so it is read only when nothing else is left."""
+        """`known` is at hand. `coming`, if any, may keep us waiting, so it is read when nothing is left."""
         self._lock = threading.RLock()
         self._closed = True  # until it has a place in the queue
         scheduler.admit(background, None if coming or fresh else known)
