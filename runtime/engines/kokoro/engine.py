@@ -1,7 +1,6 @@
 """Phonemes and a style into audio."""
 
 import re
-import threading
 
 import numpy as np
 
@@ -26,8 +25,6 @@ LEAD_SECONDS, TAIL_SECONDS = 0.06, 0.3
 WORKING_MEMORY = 350 * MB
 LONG_SECONDS = 10  # of speech; a longer run takes more working memory, and gives it back
 
-_reading = threading.Lock()  # the dictionaries load on first use, and the Japanese ones serve one caller
-
 
 class Kokoro:
     reentrant = True
@@ -39,8 +36,7 @@ class Kokoro:
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         voice = utterance.voice
-        with _reading:
-            phonemes, unread = phonemise(utterance.segment, british=british_share(voice) > 0.5)
+        phonemes, unread = phonemise(utterance.segment, british=british_share(voice) > 0.5)
         report_unsaid(report, utterance, unread)
         report_unsaid(
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
