@@ -1,10 +1,10 @@
 """Books in plain text, and how to tell one from a list of lines."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
+from ...runtime.text.characters import columns
 from .chapters import Section, unwrap
 from .text_file import TextFile
 
@@ -87,12 +87,12 @@ def _runs_on(line: str, following: str, width: int | None) -> bool:
 
 def _is_full(line: str, following: str, width: int) -> bool:
     word = following.split()[0]
-    return _columns(line) + 1 + (len(word) if word.isascii() else 2) >= FULL_LINE * width
+    return columns(line) + 1 + (len(word) if word.isascii() else 2) >= FULL_LINE * width
 
 
 def _wrap_width(lines: list[str]) -> int | None:
     """The width to which sentences are wrapped, if they are."""
-    widths = sorted(_columns(line) for line in lines if line)
+    widths = sorted(columns(line) for line in lines if line)
     if not widths or (width := widths[len(widths) * 19 // 20]) not in WRAP_WIDTHS:
         return None
     pairs = [(line, following) for line, following in pairwise(lines) if line and following]
@@ -105,7 +105,3 @@ def _wrap_width(lines: list[str]) -> int | None:
     continued = sum(not first.isupper() for first in broken)
     has_sentences = sum(len(FULL_STOP.findall(line)) for line in lines) > len(widths) / LINES_A_SENTENCE
     return width if has_sentences and continued >= max(len(pairs) / 4, len(broken) / 2, 1) else None
-
-
-def _columns(line: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in line)

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import unicodedata
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ...runtime.errors import BadInput, TooLarge
 from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.text.characters import columns
 
 MAX_CLIP_MB = 200  # far more than 30 seconds take, even with a picture
 CONSENT = "Clone a voice only with its speaker's consent."
@@ -146,12 +146,7 @@ def _save(synthesizer: Synthesizer, made: Made) -> None:
 
 
 def _print_table(rows: list[tuple[str, ...]]) -> None:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = (cell + " " * (width - columns(cell)) for cell, width in zip(row, widths, strict=True))
         print("  ".join(cells).rstrip())
-
-
-def _width(text: str) -> int:
-    """In a terminal's columns, of which a Chinese character takes two."""
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

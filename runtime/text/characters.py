@@ -87,5 +87,10 @@ def tidy(sentence: str) -> str:
     return SOUND_BETWEEN_WORDS.sub(r"\1 ", sentence).strip()
 
 
+def columns(text: str) -> int:
+    """Its width in a terminal or a wrapped file, where a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
 def has_words(text: str) -> bool:
     return any(map(str.isalnum, text))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from . import html_tags
-from .characters import BLOCK, CELL, CJK, CJK_PUNCTUATION, SOUND, SOUNDS, UNSPACED, printable
+from .characters import BLOCK, CELL, CJK, CJK_PUNCTUATION, SOUND, SOUNDS, UNSPACED, columns, printable
 from .lookahead import Lookahead
 
 if TYPE_CHECKING:
@@ -141,8 +141,7 @@ class Markup:
     def _join(self) -> str:
         """What the line break before this line stands for."""
         tail, first = self._tail, self._text.peek()
-        width = sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in tail)
-        if not tail or not (first.islower() or width >= WRAPPED_WIDTH or UNFINISHED.search(tail)):
+        if not tail or not (first.islower() or columns(tail) >= WRAPPED_WIDTH or UNFINISHED.search(tail)):
             return BLOCK
         return "" if NO_SPACE.fullmatch(tail[-1] + first) or NO_SPACE.fullmatch(tail[-2:] + first) else " "
 
