@@ -17,7 +17,7 @@ test-slow: $(VENV)/.dev
 
 # optimum pins old libraries, so Whisper listens from an environment of its own.
 test-listening: $(VENV)-check/.check
-	$(VENV)-check/bin/pytest -q -m listening tests/engines/test_listening.py $(ARGS)
+	$(VENV)-check/bin/pytest -q -m listening tests/listening $(ARGS)
 
 # mypy needs to see the folders under the package's name.
 lint: $(VENV)/.dev

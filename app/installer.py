@@ -10,12 +10,12 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ..export import catalogue, first_start, progress, store, workspace
-from ..export.progress import megabytes
-from ..runtime import machine
+from ..export.install import catalogue, first_start, progress, store, workspace
+from ..export.install.progress import megabytes
 from ..runtime.errors import BadInput, Busy, SpeechError
 from ..runtime.models import MANIFEST
 from ..runtime.settings import Settings
+from ..runtime.system import machine
 
 JOB_MODULE = catalogue.__name__.replace("catalogue", "job")
 MAX_JOBS = 32

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runtime.audio.decode import Clip
-from ..runtime.cloning.enrol import check_open, clone
 from ..runtime.errors import BadInput
 from ..runtime.request import Request
 from ..runtime.synthesizer import Synthesizer
-from ..runtime.voices import Voice
+from ..runtime.voices.cloning import check_open, clone
+from ..runtime.voices.voice import Voice
 
 SAMPLE_RATE = 22_050  # the replies have no header, and the official clients assume this
 LANGUAGE_TAG = re.compile(r"\s*<\|([A-Za-z]{2,3})\|>")
@@ -40,8 +40,8 @@ def graphs_for(synthesizer: Synthesizer) -> Callable[[], Path]:
     """How a server finds the cloning graphs, fetching them on first need."""
 
     def find() -> Path:
-        from ..export.install import cloning_graphs
-        from ..export.progress import terminal
+        from ..export.install.models import cloning_graphs
+        from ..export.install.progress import terminal
 
         show = terminal()
 

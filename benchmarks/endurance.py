@@ -17,9 +17,9 @@ import psutil
 from cosyvoice_lite.app.bench.measure import first_voices
 from cosyvoice_lite.app.bench.rig import Rig, rig
 from cosyvoice_lite.app.bench.sentences import SENTENCES
-from cosyvoice_lite.runtime.saved_voices import SavedVoices
 from cosyvoice_lite.runtime.settings import Settings, load_settings
-from cosyvoice_lite.runtime.voices import Voice
+from cosyvoice_lite.runtime.voices.saved import SavedVoices
+from cosyvoice_lite.runtime.voices.voice import Voice
 
 LINES = [line for table in SENTENCES.values() for line in table]
 

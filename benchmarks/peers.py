@@ -15,9 +15,10 @@ from huggingface_hub import hf_hub_download
 
 from cosyvoice_lite.app.bench.rig import rig
 from cosyvoice_lite.app.bench.sentences import SENTENCES
-from cosyvoice_lite.export import kokoro, piper
+from cosyvoice_lite.export.kokoro import convert as kokoro
+from cosyvoice_lite.export.piper import convert as piper
 from cosyvoice_lite.runtime import Synthesizer
-from cosyvoice_lite.runtime.voices import Voice
+from cosyvoice_lite.runtime.voices.voice import Voice
 
 PIPER, KOKORO = "en_US-ljspeech-medium", "kokoro/af_heart"
 LINES = list(SENTENCES["en"])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import Damaged, NotFound, Unavailable, near_matches
-from .files import sha256
+from .system.files import sha256
 
 FORMAT = 1
 MANIFEST = "manifest.json"

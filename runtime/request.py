@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 from .errors import BadInput, TooLarge
 from .settings import QUALITY_STEPS
-from .voices import Voice
+from .voices.voice import Voice
 
 SLOWEST, FASTEST = 0.25, 4.0
 MAX_SEED = 2**63 - 1

@@ -7,20 +7,20 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from . import machine
-from .cache import PhraseCache
-from .casting import Cast, find_voice, role_of, runs_live
 from .engines import Utterance
 from .errors import BadInput, Damaged, NotFound, SpeechError, TooLarge
 from .models import ModelFolder
 from .request import Request, check_unicode
-from .saved_voices import SavedVoices
-from .scheduler import Scheduler
+from .scheduling.cache import PhraseCache
+from .scheduling.scheduler import Scheduler
+from .scheduling.stream import Listener, Stream
 from .settings import QUALITY_STEPS, Settings, load_settings
 from .speech import Speech
-from .stream import Listener, Stream
+from .system import machine
 from .text import Lexicon, Segment, normalise_language, read
-from .voices import Voice, first_of_each_model, presets
+from .voices.saved import SavedVoices
+from .voices.selection import Cast, find_voice, role_of, runs_live
+from .voices.voice import Voice, first_of_each_model, presets
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
 

@@ -45,7 +45,7 @@ def tiny_checkpoint(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_cosyvoice(tmp_path_factory, tiny_checkpoint):
     """The tiny stand-in's folder, in INT8, named cosyvoice-300m-sft. It makes 0.8 s of noise a token."""
-    from cosyvoice_lite.export.install import export_cosyvoice
+    from cosyvoice_lite.export.install.models import export_cosyvoice
 
     folder = tmp_path_factory.mktemp("tiny") / "cosyvoice-300m-sft"
     return export_cosyvoice(tiny_checkpoint, folder, variant="sft", offline=True).folder
@@ -54,7 +54,7 @@ def tiny_cosyvoice(tmp_path_factory, tiny_checkpoint):
 @pytest.fixture(scope="session")
 def tiny_piper(tmp_path_factory):
     """The folder of a generated Piper voice, en_US-tiny-low."""
-    from cosyvoice_lite.export.install import add_model
+    from cosyvoice_lite.export.install.models import add_model
     from support.tiny_piper import write_voice
 
     source = tmp_path_factory.mktemp("piper")
@@ -66,7 +66,7 @@ def tiny_piper(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_piper():
     """The folder of en_US-ljspeech-medium, downloaded once for all runs."""
-    from cosyvoice_lite.export.install import add_model
+    from cosyvoice_lite.export.install.models import add_model
 
     folder = DOWNLOADS / "models" / "en_US-ljspeech-medium"
     folder.parent.mkdir(parents=True, exist_ok=True)

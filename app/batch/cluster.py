@@ -14,15 +14,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...runtime.cache import Phrase, PhraseCache, key_of
 from ...runtime.engines import Utterance
 from ...runtime.errors import Cancelled, SpeechError, Unavailable, import_extra
-from ...runtime.lane import Task
 from ...runtime.models import Model, ModelFolder
-from ...runtime.scheduler import Scheduler
+from ...runtime.scheduling.cache import Phrase, PhraseCache, key_of
+from ...runtime.scheduling.lane import Task
+from ...runtime.scheduling.scheduler import Scheduler
 from ...runtime.settings import Settings, load_settings
 from ...runtime.speech import Samples
-from ...runtime.voices import presets
+from ...runtime.voices.voice import presets
 from .item import Notify
 
 PATIENCE_SECONDS = 10.0  # before asking whether any worker is left

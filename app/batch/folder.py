@@ -13,8 +13,8 @@ from pathlib import Path
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
 from ...runtime.audio.encode import FORMATS, encode_file
 from ...runtime.errors import BadInput
-from ...runtime.files import PARTIAL, atomic_write, sha256
 from ...runtime.speech import Chunk
+from ...runtime.system.files import PARTIAL, atomic_write, sha256
 from .item import Notify
 from .ledger import Audio, Ledger
 

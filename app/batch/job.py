@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 from ...runtime import Chunk, Synthesizer
 from ...runtime.audio.encode import output_rate
-from ...runtime.cache import key_of
 from ...runtime.errors import Cancelled, Damaged, DiskFull, SpeechError, Unavailable
 from ...runtime.request import Request
-from ...runtime.stream import Stream
+from ...runtime.scheduling.cache import key_of
+from ...runtime.scheduling.stream import Stream
 from .folder import OutputFolder
 from .ledger import Audio
 from .names import bare_id

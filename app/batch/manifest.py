@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...runtime.errors import BadInput
-from ...runtime.files import atomic_write
+from ...runtime.system.files import atomic_write
 from .folder import STATE
 from .plan import Entry, Result
 

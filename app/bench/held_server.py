@@ -13,7 +13,7 @@ from ...runtime.engines import Utterance, cosyvoice
 from ...runtime.engines.cosyvoice.engine import CosyVoice
 from ...runtime.engines.cosyvoice.prompt import Prompt
 from ...runtime.engines.cosyvoice.sampling import Lengths
-from ...runtime.stream import logger
+from ...runtime.scheduling.stream import logger
 from ..cli import main
 from .sentences import HELD_TOKENS
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from statistics import median
 
-from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices import Voice, first_of_each_model
+from ...runtime.system.machine import MB
+from ...runtime.voices.voice import Voice, first_of_each_model
 from .rig import Timing, rig
 from .sentences import paragraph_for, sentences_for
 

@@ -18,7 +18,7 @@ import httpx
 
 from ...runtime.errors import SpeechError
 from ...runtime.settings import FIELDS, PREFIX, Settings
-from ...runtime.voices import Voice
+from ...runtime.voices.voice import Voice
 
 START_PATIENCE = 120  # seconds
 

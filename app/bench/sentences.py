@@ -3,7 +3,7 @@
 Holding the length makes runs comparable, and gives a stand-in checkpoint the trained model's cost.
 """
 
-from ...runtime.voices import Voice
+from ...runtime.voices.voice import Voice
 
 SENTENCES = {
     "en": {

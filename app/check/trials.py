@@ -9,7 +9,7 @@ from ...runtime.errors import BadInput
 from ...runtime.request import Request
 from ...runtime.speech import Samples
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices import Voice
+from ...runtime.voices.voice import Voice
 from .scoring import Score, fold, score
 from .sentences import LIMITS, sentences
 from .whisper import Whisper

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ...runtime import machine
 from ...runtime.audio.resample import resample
 from ...runtime.errors import BadInput, Damaged, Unavailable
-from ...runtime.files import naming_full_disk
 from ...runtime.settings import Settings
 from ...runtime.speech import Samples
+from ...runtime.system import machine
+from ...runtime.system.files import naming_full_disk
 from .scoring import check_library
 
 RATE = 16_000

@@ -10,8 +10,8 @@ from ...runtime import Synthesizer
 from ...runtime.audio.captions import CAPTION_FORMATS
 from ...runtime.audio.encode import FORMATS, output_rate
 from ...runtime.errors import BadInput, DiskFull, SpeechError
-from ...runtime.files import naming_full_disk
 from ...runtime.settings import Settings
+from ...runtime.system.files import naming_full_disk
 from ..batch import manifest
 from ..batch.folder import OutputFolder
 from ..batch.job import Job

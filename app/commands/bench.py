@@ -5,10 +5,10 @@ import json
 
 from tqdm import trange
 
-from ...runtime import machine
 from ...runtime.errors import BadInput
 from ...runtime.settings import QUALITY_STEPS, Settings
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.system import machine
 from ..bench.measure import PARTS, first_voices, medians, run_once
 
 LEGEND = "rtf: seconds of work for a second of audio. throughput: seconds of audio a second, for all clients."

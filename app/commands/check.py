@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...export import install, progress
+from ...export.install import models as install
+from ...export.install import progress
 from ...runtime.errors import BadInput
 from ...runtime.settings import QUALITY_STEPS, Settings
 from ...runtime.synthesizer import Synthesizer

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...export import catalogue, workspace
-from ...export.progress import megabytes
-from ...runtime import machine
+from ...export.install import catalogue, workspace
+from ...export.install.progress import megabytes
 from ...runtime.errors import SpeechError
-from ...runtime.machine import MB
 from ...runtime.models import MANIFEST, Model, ModelFolder
-from ...runtime.saved_voices import SavedVoices
 from ...runtime.settings import Settings
+from ...runtime.system import machine
+from ...runtime.system.machine import MB
 from ...runtime.text import Lexicon
+from ...runtime.voices.saved import SavedVoices
 from .models import missing_extra
 
 OK, NOTE, PROBLEM = "ok", "note", "PROBLEM"

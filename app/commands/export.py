@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ...export import catalogue, install, progress
+from ...export.install import catalogue, progress
+from ...export.install import models as install
 from ...runtime.settings import Settings
 from .models import add_precision, report
 

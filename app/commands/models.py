@@ -5,8 +5,9 @@ import importlib.util
 import sys
 from pathlib import Path
 
-from ...export import catalogue, install, progress, store
-from ...export.progress import megabytes
+from ...export.install import catalogue, progress, store
+from ...export.install import models as install
+from ...export.install.progress import megabytes
 from ...runtime.models import Model, ModelFolder
 from ...runtime.settings import Settings
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...runtime import Synthesizer
-from ...runtime.cache import MAX_PHRASE, PhraseCache, is_short, key_of
 from ...runtime.errors import BadInput, SpeechError, TooLarge
-from ...runtime.machine import MB
 from ...runtime.request import Request
+from ...runtime.scheduling.cache import MAX_PHRASE, PhraseCache, is_short, key_of
 from ...runtime.settings import Settings
+from ...runtime.system.machine import MB
 from ..batch.item import Item
 from ..batch.job import stops_everything
 from ..batch.plan import weight_of

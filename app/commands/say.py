@@ -11,8 +11,8 @@ from ...runtime import Synthesizer
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
 from ...runtime.audio.encode import encode_stream, format_of, output_rate, write_audio
 from ...runtime.errors import BadInput
-from ...runtime.files import atomic_write, naming_full_disk
 from ...runtime.settings import Settings
+from ...runtime.system.files import atomic_write, naming_full_disk
 from ..batch.charsets import decode_text
 from .speech_flags import add_audio_flags, add_speech_flags, request_from
 

@@ -5,9 +5,9 @@ import argparse
 from ...runtime import Synthesizer
 from ...runtime.audio.captions import CAPTION_FORMATS
 from ...runtime.audio.encode import FORMATS
-from ...runtime.casting import is_role
 from ...runtime.request import Request
 from ...runtime.settings import QUALITY_STEPS
+from ...runtime.voices.selection import is_role
 
 
 def add_speech_flags(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from ...runtime.engines.cosyvoice.engine import CosyVoice
 from ...runtime.engines.cosyvoice.trace import trace
 from ...runtime.errors import BadInput
-from ...runtime.files import atomic_write
 from ...runtime.models import MANIFEST, read_model
 from ...runtime.settings import Settings
+from ...runtime.system.files import atomic_write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...runtime import machine
 from ...runtime.settings import FORMAT, Settings
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices import Voice
+from ...runtime.system import machine
+from ...runtime.voices.voice import Voice
 from ..bench.measure import first_voices
 from ..bench.rig import rig
 from ..bench.sentences import paragraph_for, sentences_for

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from ...runtime.audio.decode import Clip, decode
-from ...runtime.cloning import Made
-from ...runtime.cloning.enrol import clone
-from ...runtime.cloning.mixing import mix
-from ...runtime.cloning.official_file import import_voice
 from ...runtime.errors import BadInput, TooLarge
-from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.system.machine import MB
 from ...runtime.text.characters import columns
+from ...runtime.voices.cloning import clone
+from ...runtime.voices.importing import import_voice
+from ...runtime.voices.mixing import mix
+from ...runtime.voices.voice import Made
 
 MAX_CLIP_MB = 200  # far more than 30 seconds take, even with a picture
 CONSENT = "Clone a voice only with its speaker's consent."
@@ -82,9 +82,9 @@ def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 
 def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
-    from ...export import progress
     from ...export.cosyvoice.speakers import read_speakers
-    from ...export.install import cloning_graphs
+    from ...export.install import progress
+    from ...export.install.models import cloning_graphs
 
     synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
     if not args.clip.exists() or args.clip.is_dir():

@@ -5,7 +5,7 @@ import time
 
 from ...runtime.errors import Damaged, NotFound, NoVoice, Unavailable
 from ...runtime.request import Request
-from ...runtime.stream import Stream
+from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
 from ..installer import Installer, Job
 

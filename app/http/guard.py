@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...runtime.errors import TooLarge
-from ...runtime.machine import MB
 from ...runtime.settings import Settings
+from ...runtime.system.machine import MB
 from .errors import Unauthorized, error_response, explain
 from .origins import check_host, check_site
 

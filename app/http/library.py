@@ -7,12 +7,12 @@ from pathlib import Path
 from fastapi import Request
 from pydantic import Field
 
-from ...runtime import machine
 from ...runtime.audio.encode import usable_formats
 from ...runtime.errors import Damaged
 from ...runtime.models import Model
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices import Voice
+from ...runtime.system import machine
+from ...runtime.voices.voice import Voice
 from .bodies import Body, json_router
 
 router = json_router()
@@ -47,7 +47,7 @@ def voices(http: Request) -> dict[str, object]:
 @router.get("/api/models")
 def models(http: Request) -> dict[str, object]:
     """The installed models, those that can be added, installs under way, and the room left."""
-    from ...export import catalogue
+    from ...export.install import catalogue
 
     synthesizer: Synthesizer = http.app.state.synthesizer
     jobs = http.app.state.installer.jobs()  # before the scan, so that a job that is done shows its model
@@ -81,7 +81,7 @@ def add_model(http: Request, body: ModelBody) -> dict[str, object]:
 @router.delete("/api/models/{name}")
 def remove_model(http: Request, name: str) -> dict[str, object]:
     """Delete a model from the disk."""
-    from ...export import install
+    from ...export.install import models as install
 
     install.remove_model(name, http.app.state.synthesizer.settings)
     return {"status": "success", "name": name}

@@ -7,7 +7,7 @@ from prometheus_client.core import GaugeMetricFamily
 from starlette.types import Scope
 
 from ...runtime.errors import Damaged
-from ...runtime.stream import Summary
+from ...runtime.scheduling.stream import Summary
 from ...runtime.synthesizer import Synthesizer
 
 PREFIX = "cosyvoice_lite_"

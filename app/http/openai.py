@@ -15,12 +15,12 @@ from pydantic import BaseModel, Field, field_validator
 
 from ...runtime.audio.captions import Captioner
 from ...runtime.audio.encode import FORMATS, encode_file, encode_stream, output_rate
-from ...runtime.casting import is_role, role_of
 from ...runtime.errors import NotFound, near_matches
 from ...runtime.request import FASTEST, SLOWEST, Request
-from ...runtime.stream import Stream
+from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices import Voice
+from ...runtime.voices.selection import is_role, role_of
+from ...runtime.voices.voice import Voice
 from .bodies import Body, json_router
 from .errors import openai_shape, to_json
 from .speaking import StreamedSpeech, Wire, after_first_audio, in_thread, speech_headers, streamed_audio

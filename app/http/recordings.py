@@ -18,12 +18,12 @@ from starlette.types import Receive, Scope, Send
 
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner, Cue
 from ...runtime.audio.encode import FORMATS, output_rate, write_audio
-from ...runtime.bounded_folder import BoundedFolder
 from ...runtime.errors import NotFound, import_extra
-from ...runtime.files import atomic_write
-from ...runtime.machine import MB
 from ...runtime.settings import Settings
 from ...runtime.speech import Chunk, Samples
+from ...runtime.system.bounded_folder import BoundedFolder
+from ...runtime.system.files import atomic_write
+from ...runtime.system.machine import MB
 from .speaking import in_thread
 
 FORMAT = 1

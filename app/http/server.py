@@ -46,7 +46,7 @@ async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
 
             await stack.enter_async_context(wyoming_server.serving(synthesizer))
         if settings.grpc:
-            from .. import grpc_server
+            from ..grpc import server as grpc_server
 
             await stack.enter_async_context(grpc_server.serving(synthesizer))
         running = asyncio.create_task(server.serve(sockets))

@@ -19,8 +19,8 @@ from starlette.types import Message, Receive, Scope, Send
 from ...runtime.audio.encode import FORMATS, encode_stream, output_rate
 from ...runtime.errors import Cancelled, SpeechError
 from ...runtime.request import Request
+from ...runtime.scheduling.stream import Stream
 from ...runtime.speech import Chunk
-from ...runtime.stream import Stream
 from .arrivals import open_when_installed
 from .errors import explain
 

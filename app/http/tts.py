@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field
 from ...runtime.audio.encode import FORMATS, output_rate, pcm16
 from ...runtime.errors import BadInput
 from ...runtime.request import FASTEST, SLOWEST, Request
+from ...runtime.scheduling.stream import Stream
 from ...runtime.settings import QUALITY_STEPS
 from ...runtime.speech import Chunk
-from ...runtime.stream import Stream
 from .bodies import Body, json_router
 from .errors import our_shape, to_json
 from .recordings import Recording, Recordings

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Form, Request, UploadFile
 from pydantic import Field, StrictFloat
 
 from ...runtime.audio.decode import Clip, decode
-from ...runtime.cloning import Made
-from ...runtime.cloning.enrol import clone
-from ...runtime.cloning.mixing import mix
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.voices.cloning import clone
+from ...runtime.voices.mixing import mix
+from ...runtime.voices.voice import Made
 from ..official_requests import graphs_for
 from .bodies import Body, json_router
 from .forms import FormRoute

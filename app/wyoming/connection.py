@@ -15,10 +15,10 @@ from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, Synthesize
 
 from ...runtime.audio.encode import pcm16
 from ...runtime.errors import BadInput, Busy, Cancelled, SpeechError, Unavailable
-from ...runtime.machine import MB
 from ...runtime.request import Request, check_unicode
-from ...runtime.stream import Stream
+from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.system.machine import MB
 from .incoming import BoundedReader, Pieces
 from .info import describe
 

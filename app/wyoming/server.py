@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 from ...runtime.errors import Unavailable
-from ...runtime.machine import MB
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.system.machine import MB
 from .connection import Connection
 from .discovery import announcing
 

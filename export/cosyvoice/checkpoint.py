@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import BadInput
-from ...runtime.voices import Arrays
-from ..catalogue import WEIGHTS
-from ..progress import Progress, silent
-from ..sources import check_folder, check_present
+from ...runtime.voices.voice import Arrays
+from ..checkpoints.files import check_folder, check_present
+from ..checkpoints.torch_file import Tensor, read_torch_file
+from ..install.catalogue import WEIGHTS
+from ..install.progress import Progress, silent
 from . import layout
 from .config import CONFIG, read_config
 from .speakers import read_speakers
-from .torch_file import Tensor, read_torch_file
 
 SPEAKERS = "spk2info.pt"
 COUNTERS = ("epoch", "step")

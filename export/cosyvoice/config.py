@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...runtime.errors import BadInput
-from .hyperparameters import KIND, Section, read_hyperparameters
+from ..checkpoints.hyperparameters import KIND, Section, read_hyperparameters
 
 CONFIG = "cosyvoice.yaml"
 SUPPORTED = "Only CosyVoice-300M, -300M-SFT, -300M-Instruct and their fine-tunes can be exported."

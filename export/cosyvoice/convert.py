@@ -13,13 +13,13 @@ import numpy as np
 from ...runtime.engines.cosyvoice.config import Config
 from ...runtime.errors import BadInput
 from ...runtime.models import Preset
-from ..products import Floats, float16, int8_blocks, int8_rows, int8_tensor
-from ..progress import Progress
-from ..store import Description
+from ..graphs.layers import FP32, Precision, Weights
+from ..graphs.matmul import Floats, float16, int8_blocks, int8_rows, int8_tensor
+from ..install.progress import Progress
+from ..install.store import Description
 from .checkpoint import Checkpoint
 from .flow import write_estimator, write_flow_encoder
 from .language_model import cache_shape, write_language_model, write_text_encoder
-from .layers import FP32, Precision, Weights
 from .precision_check import Output, Probe, make_probes, run_stage, weakest
 from .vocoder import context_frames, write_vocoder
 

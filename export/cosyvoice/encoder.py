@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..graph import Value, join
-from ..products import Product
-from .layers import Weights, layer_norm, linear, silu, sinusoids
+from ..graphs.graph import Value, join
+from ..graphs.layers import Weights, layer_norm, linear, silu, sinusoids
+from ..graphs.matmul import MatMul
 
 Attention = Callable[[Value, Weights, int], Value]  # (normed input, weights, layer number)
 
@@ -37,7 +37,7 @@ def project(x: Value, w: Weights) -> tuple[Value, Value, Value, Value]:
     return queries, queries + (for_positions - for_keys).ravel() * scale, keys, values
 
 
-def positions(distances: Value, w: Weights, product: Product | None = None) -> Value:
+def positions(distances: Value, w: Weights, product: MatMul | None = None) -> Value:
     """p for each distance from a key to its query."""
     width = w["pos_bias_u"].size
     frequencies = (10000.0 ** (-np.arange(0, width, 2) / width)).astype(np.float32)

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import products
-from ..graph import MICROSOFT, GraphFile, Value, join
-from .encoder import encode
-from .layers import (
+from ..graphs import matmul
+from ..graphs.graph import MICROSOFT, GraphFile, Value, join
+from ..graphs.layers import (
     Weights,
     conv,
     conv_transposed,
@@ -20,6 +19,7 @@ from .layers import (
     silu,
     sinusoids,
 )
+from .encoder import encode
 
 GROUPS = 8
 
@@ -36,7 +36,7 @@ def write_flow_encoder(folder: Path, w: Weights) -> None:
             x = mish(group_norm(conv(x, block), w / "length_regulator.model" / (3 * number + 1), groups=1))
         graph.output("mu", conv(x, last))
         speaker = graph.input("unit_speaker", np.float32, 1, "size")
-        graph.output("speaker", linear(speaker, w / "spk_embed_affine_layer", products.float32))
+        graph.output("speaker", linear(speaker, w / "spk_embed_affine_layer", matmul.float32))
 
 
 def write_estimator(folder: Path, w: Weights, heads: int) -> None:
@@ -86,13 +86,13 @@ def _level(x: Value, w: Weights, times: Iterator[Value], heads: int) -> Value:
     return x
 
 
-def _block(x: Value, w: Weights, product: products.Product | None = None) -> Value:
+def _block(x: Value, w: Weights, product: matmul.MatMul | None = None) -> Value:
     return mish(group_norm(conv(x, w / "block.0", product), w / "block.1", GROUPS))
 
 
 def _gelu(x: Value, w: Weights) -> Value:
     """The quicker tanh form is within 0.0005 of it, far less than a step of the INT8 that follows."""
-    return x.op("FastGelu" if w.precision.fragile is products.int8_tensor else "Gelu", domain=MICROSOFT)
+    return x.op("FastGelu" if w.precision.fragile is matmul.int8_tensor else "Gelu", domain=MICROSOFT)
 
 
 def _attention(x: Value, w: Weights, heads: int) -> Value:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...runtime.engines.cosyvoice.kv_cache import POSITION_BLOCK
-from ..graph import MICROSOFT, GraphFile, Value
+from ...runtime.inference.kv_cache import POSITION_BLOCK
+from ..graphs.graph import MICROSOFT, GraphFile, Value
+from ..graphs.layers import FP32, Weights, embedding, layer_norm, linear
 from .encoder import encode, positions, project, stack
-from .layers import FP32, Weights, embedding, layer_norm, linear
 
 
 def write_text_encoder(folder: Path, w: Weights) -> None:

@@ -15,9 +15,9 @@ from ...runtime.engines.cosyvoice.sampling import Lengths, Sampler
 from ...runtime.engines.cosyvoice.tokenizer import encode
 from ...runtime.engines.cosyvoice.trace import STEPS, decode, replay
 from ...runtime.engines.cosyvoice.vocoder import Source, Vocoder
-from ...runtime.sessions import Sessions
-from ...runtime.voices import Arrays
-from ..products import Floats
+from ...runtime.inference.sessions import Sessions
+from ...runtime.voices.voice import Arrays
+from ..graphs.matmul import Floats
 
 SENTENCES = ("今天下午可能会下雨，出门记得带伞。", "The train to the coast leaves from platform nine.")
 TOKENS = 60  # drawn for each sentence

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import BadInput
-from ...runtime.voices import Arrays
+from ...runtime.voices.voice import Arrays
+from ..checkpoints.torch_file import Tensor, read_torch_file
 from .config import WHISPER_TOKENS
-from .torch_file import Tensor, read_torch_file
 
 MAX_VALUES = 1_000_000  # a 30-second prompt's mel has a fifth of that
 

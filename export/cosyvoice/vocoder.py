@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import fft_tiles, products
-from ..graph import GraphFile, Value, join
+from ..graphs import fft_tiles, matmul
+from ..graphs.graph import GraphFile, Value, join
+from ..graphs.layers import FP32, Weights, conv, conv_transposed, linear
 from .config import Config
-from .layers import FP32, Weights, conv, conv_transposed, linear
 
 LAST_SLOPE = 0.01
 
@@ -94,5 +94,5 @@ def _tiled_conv(x: Value, w: Weights, dilation: int) -> Value:
     taps, inputs, outputs = weight.shape
     if taps not in fft_tiles.TILES:
         return conv(x, w, dilation=dilation)
-    kernel = x.graph.constant(weight) if w.precision is FP32 else products.halved(x.graph, weight)
+    kernel = x.graph.constant(weight) if w.precision is FP32 else matmul.halved(x.graph, weight)
     return fft_tiles.convolve(x, kernel, (taps, inputs, outputs), dilation) + w["bias"]

@@ -10,8 +10,8 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from ..errors import BadInput, import_extra, near_matches
-from ..files import atomic_write
 from ..speech import Chunk, Samples
+from ..system.files import atomic_write
 from . import codecs
 from .resample import Resampler
 

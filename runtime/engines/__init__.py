@@ -8,12 +8,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ..inference.sessions import Sessions
 from ..models import Model
-from ..sessions import Sessions
 from ..settings import Settings
 from ..speech import Samples
 from ..text.segment import Segment
-from ..voices import Voice
+from ..voices.voice import Voice
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import regex
 
 from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_matches
-from ..files import atomic_write, naming_full_disk
 from ..request import check_unicode
+from ..system.files import atomic_write, naming_full_disk
 from .characters import CJK, has_words, printable, tidy
 from .html_tags import TAG
 from .language import normalise_language

@@ -51,7 +51,7 @@ def write_graphs(folder, token_graph=TOKEN_GRAPH):
 
 def install_graphs(models):
     """Put the stand-in graphs into a models directory, so that an offline server can clone."""
-    from cosyvoice_lite.export.install import cloning_graphs
+    from cosyvoice_lite.export.install.models import cloning_graphs
     from cosyvoice_lite.runtime.settings import Settings
 
     with tempfile.TemporaryDirectory() as source:

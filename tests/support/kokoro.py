@@ -9,8 +9,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from cosyvoice_lite.export import kokoro
-from cosyvoice_lite.export.install import add_model
+from cosyvoice_lite.export.install.models import add_model
+from cosyvoice_lite.export.kokoro import convert as kokoro
 from cosyvoice_lite.runtime.settings import Settings
 
 DOWNLOADS = platformdirs.user_cache_path("cosyvoice-lite-tests")

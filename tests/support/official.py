@@ -6,7 +6,7 @@ import re
 import grpc
 import pytest
 
-from cosyvoice_lite.app import grpc_server
+from cosyvoice_lite.app.grpc import server as grpc_server
 from support.cloning import hum, wav
 from support.server import PATIENCE
 

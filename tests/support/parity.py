@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 if __package__:
-    from .standin import normal
+    from cosyvoice_lite.tests.support.standin import normal
 else:
     from standin import normal
 

@@ -18,9 +18,9 @@ from cosyvoice_lite.app.http.application import create_app
 from cosyvoice_lite.app.http.ports import listen
 from cosyvoice_lite.app.http.server import Server
 from cosyvoice_lite.app.installer import Installer
-from cosyvoice_lite.runtime import scheduler
 from cosyvoice_lite.runtime.engines import Step, make_engine
 from cosyvoice_lite.runtime.errors import Unavailable
+from cosyvoice_lite.runtime.scheduling import scheduler
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.synthesizer import Synthesizer
 from support.server import PATIENCE

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import machine
+from ...inference.sessions import Sessions, release_working_memory
 from ...models import Model, damaged
-from ...sessions import Sessions, release_working_memory
 from ...settings import Settings
+from ...system import machine
 from .. import Report, Step, Steps, Utterance
 from .config import Config
 from .flow import OVERLAP, Flow, MelStream, change_speed

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ...sessions import Sessions
+from ...inference.sessions import Sessions
 from .. import Step
 from .config import Config
 from .prompt import Prompt, unit

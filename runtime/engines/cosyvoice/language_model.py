@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...sessions import Sessions
-from ...voices import Arrays, read_arrays
+from ...inference.kv_cache import POSITION_BLOCK, KeyValueCache
+from ...inference.sessions import Sessions
+from ...voices.voice import Arrays, read_arrays
 from .config import Config
-from .kv_cache import POSITION_BLOCK, KeyValueCache
 from .prompt import Prompt, unit
 
 Floats = NDArray[np.float32]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...voices import Arrays
+from ...voices.voice import Arrays
 from .engine import CosyVoice
 from .flow import OVERLAP, Floats, MelStream, schedule
 from .language_model import Draw, LanguageModel, Sequence

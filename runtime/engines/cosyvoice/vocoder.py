@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ...sessions import Sessions
+from ...inference.sessions import Sessions
 from .config import Config
 
 Floats = NDArray[np.float32]

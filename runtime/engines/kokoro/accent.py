@@ -1,6 +1,6 @@
 """Which English a voice speaks. Its style carries the accent's sound, but its phonemes have to match."""
 
-from ...voices import Voice
+from ...voices.voice import Voice
 
 BRITISH = "british"  # the array in which a mix keeps its share
 

@@ -4,15 +4,15 @@ import re
 
 import numpy as np
 
-from ...machine import MB
+from ...audio.pace import native_speed, paced
+from ...inference.sessions import Sessions, release_working_memory
 from ...models import Model
-from ...sessions import Sessions, release_working_memory
+from ...phonemes.pieces import has_sound, report_unsaid, split
 from ...settings import Settings
 from ...speech import Samples
+from ...system.machine import MB
 from ...text.segment import Segment
 from .. import Report, Step, Steps, Utterance
-from ..pace import native_speed, paced
-from ..phonemes import has_sound, report_unsaid, split
 from . import english, japanese, mandarin
 from .accent import british_share
 

@@ -2,7 +2,7 @@
 
 import re
 
-from .. import espeak
+from ...phonemes import espeak
 from .marks import MARKS
 
 # Kokoro has one letter for each diphthong and affricate. Each table is applied in order.

@@ -1,0 +1,1 @@
+"""The official CosyVoice server's gRPC call."""

@@ -1,0 +1,1 @@
+"""Reading published checkpoints as data, without torch."""

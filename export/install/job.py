@@ -1,0 +1,60 @@
+"""One install in a process of its own, whose memory goes back to the system and whose crash harms no server.
+
+    python -m cosyvoice_lite.export.job MODELS NAME replace|keep
+
+It writes a JSON line for each step, and dies when its standard input closes, as it does when the server dies.
+"""
+
+import json
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ...runtime.errors import SpeechError
+from ...runtime.settings import Settings
+
+REPORT_SECONDS = 0.2
+
+
+class _Reporter:
+    def __init__(self) -> None:
+        self._output = os.fdopen(os.dup(1), "w", buffering=1)
+        os.dup2(2, 1)  # whatever a library prints must not be taken for a report
+        self._what, self._when = "", 0.0
+
+    def __call__(self, what: str, done: int, total: int) -> None:
+        if what != self._what or done == total or time.monotonic() - self._when > REPORT_SECONDS:
+            self._what, self._when = what, time.monotonic()
+            self.send(message=what, done=done, total=total)
+
+    def send(self, **fields: object) -> None:
+        self._output.write(json.dumps(fields) + "\n")
+
+
+def _die_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
+def main(models: str, name: str, existing: str) -> int:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(OSError):  # speech comes first, for the cores and for memory
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    with suppress(OSError):
+        os.nice(5)
+    from .models import add_model
+
+    report = _Reporter()
+    try:
+        add_model(name, Settings(models=Path(models)), progress=report, replace=existing == "replace")
+    except (SpeechError, OSError, MemoryError) as error:
+        report.send(error=str(error) or "It ran out of memory.")
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,118 @@
+"""Putting a model on disk and taking it off, without ever destroying what is not a model."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...runtime.errors import BadInput, DiskFull
+from ...runtime.models import FORMAT, MANIFEST, Preset
+from ...runtime.system.files import sha256
+from .workspace import Workspace, workspace
+
+NAME = re.compile(r"\w[\w.+-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a converter says of the files that it wrote."""
+
+    engine: str
+    precision: str
+    sample_rate: int
+    languages: Sequence[str]
+    presets: Sequence[Preset]
+    config: dict[str, Any]
+    notes: dict[str, Any] = field(default_factory=dict)  # go in the manifest as they are
+
+
+def model_folder(models: Path, name: str) -> Path:
+    if not NAME.fullmatch(name):
+        raise BadInput(
+            f"{name[:80]!r} cannot name a model: use up to 64 letters, digits and _ . + -,"
+            " starting with a letter or digit.",
+            field="name",
+        )
+    return models / name
+
+
+def publish(space: Workspace, description: Description) -> None:
+    """Describe the staged files, and make them the model."""
+    files = sorted(path for path in space.staging.rglob("*") if path.is_file())
+    manifest = {
+        "format": FORMAT,
+        "engine": description.engine,
+        "precision": description.precision,
+        "sample_rate": description.sample_rate,
+        "languages": list(description.languages),
+        "voices": [asdict(preset) for preset in description.presets],
+        "config": description.config,
+        "files": {
+            path.relative_to(space.staging).as_posix(): {"bytes": path.stat().st_size, "sha256": sha256(path)}
+            for path in files
+        },
+    }
+    text = json.dumps({**manifest, **description.notes}, ensure_ascii=False, indent=1)
+    (space.staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
+    check_replaceable(space.folder)  # again: the conversion may have taken minutes
+    space.publish()
+
+
+def remove(folder: Path) -> None:
+    check_replaceable(folder.resolve())
+    try:
+        with workspace(folder) as space:
+            space.discard()
+    except DiskFull:  # a workspace takes a block, and this is how a user frees some
+        shutil.rmtree(folder if folder.exists() else Workspace(folder).path)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    return manifest if isinstance(manifest, dict) else {}
+
+
+def check_replaceable(folder: Path) -> None:
+    """Raise unless `folder` is absent, empty, or a model and nothing more."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is a file, not a model, so it was left alone.")
+    if folder.is_mount() or folder.samefile("."):
+        raise BadInput(f"{folder} is a mount point or the current folder. Name a new folder inside it.")
+    if not any(folder.iterdir()):
+        return
+    own = _own_files(folder)
+    if own is None:
+        raise BadInput(f"{folder} is not a model, so it was left alone. Move it, or name another folder.")
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if not (path.is_dir() or name in own or name == MANIFEST or _is_litter(path)):
+            raise BadInput(f"{folder} also holds {name}, which is not the model's. Move that out first.")
+
+
+def _own_files(folder: Path) -> set[str] | None:
+    """The files of the model in `folder`; None if it holds no model."""
+    try:
+        manifest = read_manifest(folder)
+    except OSError:
+        return None
+    except ValueError:
+        manifest = {}
+    if {"format", "engine"} <= manifest.keys() and manifest["format"] != FORMAT:
+        raise BadInput(f"{folder} was made by a newer release, so it was left alone. Upgrade CosyVoice Lite.")
+    if {"format", "engine"} <= manifest.keys() and isinstance(manifest.get("files"), dict):
+        return set(manifest["files"])
+    if manifest.keys() & {"format", "engine"} or not manifest:  # damaged, and has to be replaceable
+        files = {path.relative_to(folder).as_posix() for path in folder.rglob("*")}
+        if any(folder.glob("*.onnx")) and not any(name.endswith(".pt") for name in files):
+            return files
+    return None
+
+
+def _is_litter(path: Path) -> bool:
+    """What file managers leave in any folder that they show."""
+    return path.name in (".DS_Store", "Thumbs.db", "desktop.ini") or path.name.startswith("._")

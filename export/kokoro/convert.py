@@ -1,0 +1,85 @@
+"""Kokoro-82M, from a folder laid out as its hub repository is."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from ...runtime.engines.kokoro.engine import GRAPH, MOST_PHONEMES, SAMPLE_RATE
+from ...runtime.errors import BadInput
+from ...runtime.models import Preset
+from ...runtime.system.files import naming_full_disk
+from ..checkpoints.files import check_present
+from ..graphs import passes
+from ..graphs.tiling import tile_convolutions
+from ..install.store import Description
+
+REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
+# Float32. A CPU has no float16 arithmetic to gain by, and onnxruntime's 8-bit convolutions are its slow ones.
+MODEL = "onnx/model.onnx"
+TOKENIZER = "tokenizer.json"
+STYLE_SIZE = 256
+LANGUAGES = {"a": "en", "b": "en", "z": "zh", "j": "ja"}  # by a voice's first letter
+GENDERS = {"f": "female", "m": "male"}  # by its second
+# A role takes the first that fits. English is in the order of the makers' grades.
+VOICES = """
+    af_heart af_bella af_nicole bf_emma af_aoede af_kore af_sarah af_alloy af_nova bf_isabella af_sky
+    af_jessica af_river bf_alice bf_lily
+    am_michael am_fenrir am_puck bm_fable bm_george bm_lewis am_echo am_eric am_liam am_onyx bm_daniel
+    am_santa am_adam
+    zf_xiaoxiao zf_xiaoyi zf_xiaobei zf_xiaoni zm_yunxi zm_yunyang zm_yunjian zm_yunxia
+    jf_alpha jf_gongitsune jf_tebukuro jf_nezumi jm_kumo
+""".split()  # noqa: SIM905
+
+
+def wanted() -> list[str]:
+    """The files to take from the hub's repository."""
+    return [MODEL, TOKENIZER, *(f"voices/{name}.bin" for name in VOICES)]
+
+
+def convert(source: Path, target: Path) -> Description:
+    for name in (MODEL, TOKENIZER):
+        if not (source / name).is_file():
+            raise BadInput(f"{source} has no {name}. It should be laid out as {REPO} is.")
+    config = {"vocabulary": _read_vocabulary(source / TOKENIZER)}
+    names = [name for name in VOICES if (source / "voices" / f"{name}.bin").is_file()]
+    if not names:
+        raise BadInput(f"{source} has no voices. Put files such as voices/{VOICES[0]}.bin from {REPO} in it.")
+    presets = [_convert_voice(source / "voices" / f"{name}.bin", target) for name in names]
+    _convert_graph(source / MODEL, target / f"{GRAPH}.onnx")
+    passes.require_loadable(target / f"{GRAPH}.onnx", source / MODEL)
+    return Description("kokoro", "fp32", SAMPLE_RATE, ("en", "zh", "ja"), presets, config)
+
+
+def _convert_graph(source: Path, target: Path) -> None:
+    """As published, the graph draws no noise, so there is none to seed."""
+    model = passes.load_graph(source, {"input_ids", "style", "speed"}, "Kokoro")
+    del model.graph.output[1:]
+    passes.define_phase_of_silence(model.graph)
+    passes.expose_durations(model.graph, "Round")
+    tile_convolutions(model, lambda inputs, taps: taps >= 7)
+    passes.save_graph(model, target)
+
+
+def _convert_voice(path: Path, target: Path) -> Preset:
+    check_present(path)
+    size = path.stat().st_size
+    styles = np.fromfile(path, "<f4", MOST_PHONEMES * STYLE_SIZE)
+    if size % (4 * STYLE_SIZE) or len(styles) < MOST_PHONEMES * STYLE_SIZE or not np.isfinite(styles).all():
+        raise BadInput(f"{path} is truncated or is not a Kokoro voice. Download it again.")
+    file = f"voices/{path.stem}.npz"
+    with naming_full_disk(target / file):
+        (target / "voices").mkdir(exist_ok=True)
+        np.savez(target / file, style=styles.reshape(MOST_PHONEMES, STYLE_SIZE))
+    return Preset(path.stem, LANGUAGES[path.stem[0]], GENDERS[path.stem[1]], file)
+
+
+def _read_vocabulary(path: Path) -> dict[str, int]:
+    try:
+        return {
+            symbol: int(number) for symbol, number in json.loads(path.read_bytes())["model"]["vocab"].items()
+        }
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise BadInput(
+            f"{path} is not Kokoro's tokenizer: it has no readable vocabulary ({error})."
+        ) from error

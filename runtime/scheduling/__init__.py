@@ -1,0 +1,1 @@
+"""Who has the cores and the memory, and when."""

@@ -1,0 +1,96 @@
+"""The phrase cache: memory over a disk store, each bounded in bytes."""
+
+import hashlib
+import json
+import logging
+import os
+import threading
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import cachetools
+import numpy as np
+
+from ..engines import Utterance
+from ..errors import DiskFull
+from ..speech import Samples
+from ..system.bounded_folder import BoundedFolder
+from ..system.files import atomic_write
+
+# Part of every key. Raise it when the entries' layout changes, or when the code makes a different sound.
+FORMAT = 1
+MAX_PHRASE = 160  # characters of a segment as spoken; longer ones seldom come again
+ENTRY_OVERHEAD = 500  # bytes of key and objects, so that even empty entries count
+
+logger = logging.getLogger(__name__)
+
+
+class Phrase(NamedTuple):
+    samples: Samples
+    warnings: tuple[str, ...]
+
+
+def key_of(utterance: Utterance) -> str:
+    """A hash of the whole utterance, so that a field added to it is never forgotten here."""
+    voice = utterance.voice
+    fields = vars(utterance) | {
+        "segment": replace(utterance.segment, source=""),
+        "voice": (voice.model.revision, voice.name, voice.revision),
+    }
+    return hashlib.sha256(ascii((FORMAT, fields)).encode()).hexdigest()
+
+
+def is_short(utterance: Utterance) -> bool:
+    return len(utterance.segment.text) <= MAX_PHRASE
+
+
+class PhraseCache:
+    def __init__(self, folder: Path, memory_bytes: int, disk_bytes: int) -> None:
+        self._memory: cachetools.LRUCache[str, Phrase] = cachetools.LRUCache(
+            memory_bytes, getsizeof=lambda phrase: phrase.samples.nbytes + ENTRY_OVERHEAD
+        )
+        self._disk = BoundedFolder(folder, disk_bytes)
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> Phrase | None:
+        with self._lock:
+            phrase = self._memory.get(key)
+        if self._disk.limit:
+            with suppress(OSError):
+                path = self._disk.path / key
+                if phrase is None and (phrase := _decode(path.read_bytes())):
+                    self._remember(key, phrase)
+                os.utime(path)  # the folder drops what was used longest ago
+        return phrase
+
+    def put(self, key: str, phrase: Phrase) -> None:
+        self._remember(key, phrase)
+        if phrase.samples.nbytes + ENTRY_OVERHEAD > self._disk.limit:
+            return
+        entry = _encode(phrase)
+        try:
+            with atomic_write(self._disk.path / key, durable=False) as file:  # the checksum finds a torn one
+                file.write(entry)
+            self._disk.added(len(entry))
+        except (DiskFull, OSError) as error:
+            logger.warning("A phrase was not cached: %s", error)
+
+    def _remember(self, key: str, phrase: Phrase) -> None:
+        with self._lock, suppress(ValueError):  # larger than the whole cache
+            self._memory[key] = phrase
+
+
+def _encode(phrase: Phrase) -> bytes:
+    body = json.dumps(phrase.warnings).encode() + b"\n" + phrase.samples.astype("<f4").tobytes()
+    return zlib.crc32(body).to_bytes(4) + body
+
+
+def _decode(entry: bytes) -> Phrase | None:
+    body = entry[4:]
+    if not body or zlib.crc32(body).to_bytes(4) != entry[:4]:
+        return None
+    warnings, _, samples = body.partition(b"\n")
+    return Phrase(np.frombuffer(samples, "<f4"), tuple(json.loads(warnings)))

@@ -1,0 +1,123 @@
+"""One model's queue of tasks, and the running of them a step at a time."""
+
+import logging
+import math
+import threading
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..engines import Engine, Report, Step, Steps, Utterance
+from ..errors import SpeechError
+from ..inference.sessions import Interrupt
+from ..models import Model
+from ..speech import Samples
+from .cache import Phrase
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Task:
+    """An utterance being made. Every request that wants the same one reads the same task."""
+
+    utterance: Utterance
+    key: str
+    background: bool
+    keep: bool  # in the phrase cache
+    report: Report = field(default_factory=Report)
+    pieces: list[Samples] = field(default_factory=list)
+    pieces_taken: int = 0
+    done: bool = False
+    cached: bool = False
+    error: SpeechError | None = None
+    readers: int = 0
+    queued_at: float = field(default_factory=time.monotonic)
+    awaited_at: float = math.inf  # when a reader first had nothing else to read
+    started_at: float = math.inf
+    steps: Steps | None = None
+    interrupt: Interrupt | None = None
+
+    @property
+    def rank(self) -> tuple[bool, float, float]:
+        """Lowest first. Requests thus take turns a sentence at a time, and reading ahead fills the gaps."""
+        return self.background, self.awaited_at, self.queued_at
+
+    def phrase(self) -> Phrase:
+        return Phrase(np.concatenate([np.empty(0, np.float32), *self.pieces]), tuple(self.report.warnings))
+
+
+@dataclass(eq=False)
+class Lane:
+    model: Model
+    engine: Engine
+    tasks: list[Task] = field(default_factory=list)
+    loaded: bool = False
+    midway: bool = False  # through a task: not to be unloaded
+    workers: int = 1  # threads that take its steps
+    running: set[Task] = field(default_factory=set)
+    charged: float = 0.0  # seconds of the cores that it has had, on the scheduler's clock
+    used_at: float = field(default_factory=time.monotonic)  # when its last step began or ended
+    _beginning: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def memory(self) -> int:
+        return self.workers * self.engine.memory
+
+    @property
+    def next_task(self) -> Task:
+        return min(self.tasks, key=lambda task: task.rank)
+
+    def pair_up(self, budget: int) -> None:
+        """Take two sentences at once, if the engine, the cores and the memory allow it."""
+        engine = self.engine
+        if engine.reentrant and engine.sessions.threads > 1 and 2 * engine.memory <= budget:
+            self.workers, engine.sessions.all_paired = 2, True
+
+    def waiting(self) -> list[Task]:
+        """The tasks that no worker has in hand, first to run first."""
+        return sorted((task for task in self.tasks if task not in self.running), key=lambda task: task.rank)
+
+    def charge(self) -> float:
+        """A step counts while it runs, so that a long one does not keep other lanes waiting."""
+        return self.charged + (time.monotonic() - self.used_at if self.running else 0)
+
+    def advance(self, task: Task, queued: list[Task]) -> Step | SpeechError | None:
+        """Run one step of `task`; None when it has no more. The engine also learns of what is queued."""
+        started = time.monotonic()
+        task.started_at = min(task.started_at, started)
+        with self._beginning:
+            for other in queued:
+                if other.background <= task.background:  # batch work never slows an interactive request
+                    other.steps = other.steps or self._begin(other)
+        assert task.steps and task.interrupt
+        try:
+            with task.interrupt.armed():
+                step = next(task.steps, None)
+        except SpeechError as error:
+            return error
+        except Exception as error:
+            if task.readers:  # else it was interrupted on purpose
+                logger.exception("%s failed", self.model.name)
+            return SpeechError(f"{self.model.name} failed: {type(error).__name__}: {error}")
+        if step:
+            seconds = task.report.seconds
+            seconds[step.stage] = seconds.get(step.stage, 0.0) + time.monotonic() - started
+        return step
+
+    def unload(self) -> None:
+        self.engine.sessions.unload()
+        self.loaded = False
+
+    def _begin(self, task: Task) -> Steps:
+        """The engine's steps. A refusal is kept for this task's own first step."""
+
+        def refuse(error: Exception) -> Steps:
+            raise error
+            yield
+
+        try:
+            return self.engine.speak(task.utterance, task.report)
+        except Exception as error:
+            return refuse(error)

@@ -1,0 +1,248 @@
+"""The one owner of the cores and of the models' memory.
+
+Each model has a lane, with a thread or two. Lanes take turns a step at a time, by the time that they have
+had, so a short Piper sentence never queues behind CosyVoice.
+"""
+
+import atexit
+import math
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..engines import Utterance, make_engine
+from ..errors import Busy, Cancelled, Damaged, SpeechError, Unavailable
+from ..inference.sessions import Interrupt
+from ..models import Model
+from ..settings import Settings
+from ..speech import Samples
+from ..system import machine
+from .cache import Phrase, PhraseCache, is_short, key_of
+from .lane import Lane, Task
+
+IDLE_CHECK_SECONDS = 2.0
+HANDOVER_SECONDS = 0.005
+PAIRED_LOOKAHEAD = 4  # sentences, so that one worker has short ones to go on with beside a long one
+
+
+class Scheduler:
+    def __init__(
+        self, settings: Settings, cache: PhraseCache, on_damage: Callable[[Model], None] | None = None
+    ) -> None:
+        self.settings = settings
+        self._on_damage = on_damage
+        self.budget = settings.memory_mb * machine.MB or machine.total_memory() // 2
+        self.lookahead = settings.batch_size  # sentences that are queued ahead of a reader
+        self._in_pairs = False
+        self._cache = cache
+        self._lock = threading.RLock()
+        self._turn = threading.Condition(self._lock)  # lanes wait here
+        self._news = threading.Condition(self._lock)  # readers wait here
+        self._lanes: dict[Model, Lane] = {}
+        self._under_way: dict[str, Task] = {}
+        self._admitted: Counter[bool] = Counter()  # by `background`: batch work takes no one else's place
+        self._clock = 0.0
+        self.closed = False
+
+    @property
+    def requests(self) -> int:
+        return self._admitted[False] + self._admitted[True]
+
+    def loaded(self) -> dict[str, int]:
+        return {lane.model.name: lane.memory for lane in list(self._lanes.values()) if lane.loaded}
+
+    def favour_throughput(self) -> None:
+        """Models not yet in use will make two sentences at once: each takes longer, and a job less."""
+        self._in_pairs, self.lookahead = True, max(self.lookahead, PAIRED_LOOKAHEAD)
+
+    def memory_of(self, model: Model) -> int:
+        with self._lock:
+            return self._lane(model).memory
+
+    def make_room(self, size: int) -> None:
+        """Unload models at rest, longest unused first, until `size` more bytes fit in the budget."""
+        with self._lock:
+            for lane in sorted(self._lanes.values(), key=lambda lane: (bool(lane.tasks), lane.used_at)):
+                if lane.loaded and not lane.midway and sum(self.loaded().values()) + size > self.budget:
+                    lane.unload()
+
+    def admit(self, background: bool, whole: Sequence[Utterance] | None) -> None:
+        """A full queue still takes a request if the cache holds the `whole` of it, which needs no cores."""
+        with self._lock:
+            self._require_open()
+            self._admitted[background] += 1
+            if self._admitted[background] <= self.settings.queue_size:
+                return
+        if whole is None or not all(self._cache.get(key_of(each)) for each in whole if each.segment.runs):
+            self.leave(background, [])
+            raise Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
+
+    def leave(self, background: bool, tasks: list[Task]) -> None:
+        """End a request. Work that nobody else wants stops."""
+        with self._lock:
+            self._admitted[background] -= 1
+            for task in tasks:
+                task.readers -= 1
+                if not task.readers and not task.done:
+                    self._finish(task, Cancelled("The request was cancelled."))
+            self._news.notify_all()
+
+    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
+        """The task that makes an utterance: one under way, a finished one from the cache, or a new one."""
+        keep = is_short(utterance) and not fresh
+        task = Task(utterance, key_of(utterance), background, keep)
+        if phrase := self._ready_made(task):
+            task.pieces, task.report.warnings = [phrase.samples], list(phrase.warnings)
+            task.done = task.cached = True
+            return task
+        with self._lock:
+            self._require_open()
+            if task.key not in self._under_way:
+                task.interrupt = Interrupt()
+                self._lane(utterance.voice.model).tasks.append(task)
+            task = self._under_way.setdefault(task.key, task)
+            task.readers += 1
+            task.background &= background
+            task.keep |= keep
+            self._turn.notify_all()
+        return task
+
+    def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
+        """Wait for a task's piece of audio; None when there are no more."""
+        with self._lock:
+            task.awaited_at = min(task.awaited_at, time.monotonic())
+            task.pieces_taken = max(task.pieces_taken, index)
+            self._turn.notify_all()
+            self._news.wait_for(lambda: index < len(task.pieces) or task.done or gave_up())
+        if gave_up():
+            raise Cancelled("The request was cancelled.")
+        if index < len(task.pieces):
+            return task.pieces[index]
+        if task.error:
+            raise task.error
+        return None
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed = True
+            for task in list(self._under_way.values()):
+                self._finish(task, Cancelled("Speech was stopped: shutting down."))
+            self._turn.notify_all()
+            self._news.wait_for(lambda: not self._lanes)
+
+    def _ready_made(self, task: Task) -> Phrase | None:
+        segment, model = task.utterance.segment, task.utterance.voice.model
+        if not segment.runs:
+            return Phrase(np.zeros(round(segment.pause * model.sample_rate), np.float32), ())
+        return self._cache.get(task.key) if task.keep and task.key not in self._under_way else None
+
+    def _require_open(self) -> None:
+        if self.closed:
+            raise Unavailable("Speech is not available: shutting down.")
+
+    def _finish(self, task: Task, error: SpeechError | None) -> None:
+        if not task.done:
+            task.done, task.error = True, error
+            del self._under_way[task.key]
+            if error and task.interrupt:
+                task.interrupt.fire()
+            self._turn.notify_all()
+            self._news.notify_all()
+
+    def _lane(self, model: Model) -> Lane:
+        if model not in self._lanes:
+            if not self._lanes:
+                atexit.register(self.close)  # Python must not end while onnxruntime is running a graph
+            lane = self._lanes[model] = Lane(model, make_engine(model, self.settings))
+            if self._in_pairs:
+                lane.pair_up(self.budget)
+            for _ in range(lane.workers):
+                threading.Thread(target=self._work, args=(lane,), name=model.name, daemon=True).start()
+        return self._lanes[model]
+
+    def _work(self, lane: Lane) -> None:
+        while queued := self._wait_for_turn(lane):
+            task = queued[0]
+            outcome = lane.advance(task, queued)
+            if isinstance(outcome, Damaged) and self._on_damage:
+                self._on_damage(lane.model)
+            if outcome is None and task.keep:
+                self._cache.put(task.key, task.phrase())
+            with self._lock:
+                lane.charged, lane.used_at = lane.charge(), time.monotonic()
+                if outcome is None or isinstance(outcome, SpeechError):
+                    self._finish(task, outcome)
+                elif outcome.samples is not None and len(outcome.samples):
+                    self._hand_over(task, outcome.samples)
+                lane.running.remove(task)
+                lane.midway = not task.done or bool(lane.running)
+                self._turn.notify_all()
+
+    def _hand_over(self, task: Task, samples: Samples) -> None:
+        """Leave a waiting listener a core for a moment, to send the audio before the next step takes all."""
+        task.pieces.append(samples)
+        self._news.notify_all()
+        if task.awaited_at < math.inf and not task.background:
+            self._turn.wait_for(lambda: task.pieces_taken == len(task.pieces), HANDOVER_SECONDS)
+
+    def _wait_for_turn(self, lane: Lane) -> list[Task]:
+        """The lane's waiting tasks, once the first may take a step. Empty when the lane has retired."""
+        with self._lock:
+            while self._lanes.get(lane.model) is lane:
+                self._clear_finished(lane)
+                if (waiting := lane.waiting()) and self._claim_turn(lane):
+                    lane.running.add(waiting[0])
+                    return waiting
+                if not lane.tasks and self._may_retire(lane):
+                    self._retire(lane)
+                else:
+                    self._turn.wait(IDLE_CHECK_SECONDS)
+            return []
+
+    def _retire(self, lane: Lane) -> None:
+        lane.unload()
+        del self._lanes[lane.model]
+        if not self._lanes:
+            atexit.unregister(self.close)
+        self._turn.notify_all()
+        self._news.notify_all()
+
+    def _clear_finished(self, lane: Lane) -> None:
+        for task in [task for task in lane.tasks if task.done and task not in lane.running]:
+            lane.tasks.remove(task)
+            if task.steps:
+                task.steps.close()
+            lane.midway = lane.midway and bool(lane.tasks)
+            self._turn.notify_all()
+
+    def _may_retire(self, lane: Lane) -> bool:
+        patience = math.inf if self.settings.warm else self.settings.idle_seconds or math.inf
+        return self.closed or time.monotonic() - lane.used_at > patience or not lane.model.is_current()
+
+    def _claim_turn(self, lane: Lane) -> bool:
+        seated = self._lanes_that_fit()
+
+        def claim(other: Lane) -> tuple[bool, float]:
+            # No lane saves up time while it is idle.
+            return other.next_task.background, max(other.charge(), self._clock)
+
+        if lane not in seated or claim(lane) > min(map(claim, seated)):
+            return False
+        lane.charged = self._clock = max(lane.charge(), self._clock)
+        lane.loaded = lane.midway = True
+        lane.used_at = time.monotonic()
+        self.make_room(0)
+        return True
+
+    def _lanes_that_fit(self) -> list[Lane]:
+        """The busy lanes that may be loaded together: those midway, then others while there is room."""
+        seated: list[Lane] = []
+        busy = [lane for lane in self._lanes.values() if lane.tasks]
+        for lane in sorted(busy, key=lambda lane: (not lane.midway, lane.next_task.rank)):
+            if seated and not lane.midway and sum(each.memory for each in (*seated, lane)) > self.budget:
+                break
+            seated.append(lane)
+        return seated

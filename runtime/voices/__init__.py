@@ -1,0 +1,1 @@
+"""Voices: choosing, saving and making them."""

@@ -1,0 +1,211 @@
+"""The voices that users save: NAME.npz each, in a folder that several processes may share."""
+
+import hashlib
+import json
+import logging
+import os
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import BadInput, Damaged, NotFound, SpeechError, near_matches
+from ..models import Model
+from ..system.files import atomic_write, sync
+from .selection import is_role
+from .voice import Arrays, Voice
+
+FORMAT = 1
+SUFFIX = ".npz"
+ABOUT = "about"  # the array that holds the description, as JSON
+MAX_NAME = 60  # characters: at four bytes each, they still fit a file name
+RESERVED = '/\\:*?"<>|'  # by some file system, and the files should copy to any
+GENDERS = ("female", "male")
+# The arrays that a voice cannot speak without, by engine.
+REQUIRED = {"cosyvoice": {"llm_speaker", "flow_speaker"}, "kokoro": {"style"}}
+
+log = logging.getLogger("cosyvoice_lite")
+
+
+class Newer(Damaged):
+    """A voice file that a later release wrote."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Saved:
+    """A whole file. Its arrays are held, so that a request under way outlives a replacement."""
+
+    engine: str
+    model: str  # by name alone: the voice outlives any one export of it
+    language: str
+    gender: str | None
+    kind: str
+    revision: str
+    arrays: Arrays
+
+
+class SavedVoices:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._seen: dict[tuple[str, int, int, int], _Saved | Damaged] = {}
+
+    def voices(self, models: list[Model]) -> list[Voice]:
+        """Those that can speak with these models."""
+        return [voice for voice in self._bind(models).values() if isinstance(voice, Voice)]
+
+    def problems(self, models: list[Model]) -> dict[str, SpeechError]:
+        """Why each of the others cannot, by name."""
+        return {name: error for name, error in self._bind(models).items() if not isinstance(error, Voice)}
+
+    def check_name(self, name: str, models: list[Model]) -> str:
+        """`name` as a voice would be saved under it; a saved voice of that name keeps its letter case."""
+        name = _valid_name(name)
+        if is_role(name):
+            raise BadInput(f"{name!r} is a role, which picks a voice. Choose another name.", field="name")
+        for model in models:
+            if _fold(name) in map(_fold, [model.name, *(preset.name for preset in model.presets)]):
+                raise BadInput(
+                    f"The model {model.name} uses the name {name!r}. Choose another.", field="name"
+                )
+        name = self.find(name) or name
+        if isinstance(saved := self._scan().get(name), Newer):
+            raise BadInput(f"{saved} Or choose another name.", field="name")
+        return name
+
+    def find(self, name: str) -> str | None:
+        """The spelling under which `name` is saved, if it is."""
+        names = self._scan()
+        return (
+            name if name in names else next((saved for saved in names if _fold(saved) == _fold(name)), None)
+        )
+
+    def save(self, voice: Voice, models: list[Model]) -> Voice:
+        """Keep `voice`, in place of any saved voice of its name. It is on the disk when this returns."""
+        name = self.check_name(voice.name, models)
+        about = {
+            "format": FORMAT,
+            "engine": voice.model.engine,
+            "model": voice.model.name,
+            "language": voice.language,
+            "gender": voice.gender,
+            "kind": voice.kind,
+        }
+        arrays = voice.arrays()
+        with atomic_write(self.folder / (name + SUFFIX)) as file:
+            np.savez(file, **arrays, **{ABOUT: np.array(json.dumps(about))})  # type: ignore[arg-type]
+        return Voice(
+            voice.model, name, voice.language, voice.gender, voice.kind, revision(arrays), arrays.copy
+        )
+
+    def remove(self, name: str, models: list[Model]) -> str:
+        """Delete NAME or MODEL/NAME, even if it is damaged or its model is gone. Returns its name."""
+        model_name, _, bare = name.rpartition("/")
+        saved = self._scan()
+        found = self.find(bare) or ""
+        entry = saved.get(found)
+        if entry and (isinstance(entry, Damaged) or model_name in ("", entry.model)):
+            (self.folder / (found + SUFFIX)).unlink(missing_ok=True)
+            sync(self.folder)
+            return found
+        for model in models:
+            if model_name in ("", model.name) and any(preset.name == bare for preset in model.presets):
+                raise BadInput(
+                    f"{bare!r} comes with the model {model.name}. Only saved voices can be removed.",
+                    field="name",
+                )
+        raise NotFound(f"No saved voice is called {name!r}.{near_matches(bare, saved)}", field="name")
+
+    def _bind(self, models: list[Model]) -> dict[str, Voice | SpeechError]:
+        by_name = {model.name: model for model in models}
+        return {
+            name: saved if isinstance(saved, Damaged) else _bound(name, saved, by_name.get(saved.model))
+            for name, saved in self._scan().items()
+        }
+
+    def _scan(self) -> dict[str, _Saved | Damaged]:
+        """The folder as it is now. Only files that have changed are read."""
+        seen = {}
+        with suppress(OSError), os.scandir(self.folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(SUFFIX) and not entry.name.startswith("."):
+                    with suppress(OSError):
+                        status = entry.stat()
+                        stamp = (entry.name, status.st_ino, status.st_size, status.st_ctime_ns)
+                        seen[stamp] = self._seen.get(stamp) or _inspect(Path(entry))
+        self._seen = seen
+        return {stamp[0].removesuffix(SUFFIX): seen[stamp] for stamp in sorted(seen)}
+
+
+def revision(arrays: Arrays) -> str:
+    digest = hashlib.sha256()
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
+    return digest.hexdigest()
+
+
+def check_gender(gender: str | None) -> str | None:
+    gender = (gender or "").strip().lower()
+    if gender and gender not in GENDERS:
+        raise BadInput(f"gender must be female or male, not {gender[:40]!r}.", field="gender")
+    return gender or None
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def _valid_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 1 <= len(name) <= MAX_NAME:
+        raise BadInput(f"A voice's name must have 1 to {MAX_NAME} characters.", field="name")
+    if name.startswith("."):
+        raise BadInput("A voice's name cannot start with a full stop.", field="name")
+    for character in name:
+        # Invisible characters would make two names look alike. Spaces and emoji's joiner are wanted.
+        if character in RESERVED or not (character.isprintable() or character in "\u3000\u200d"):
+            raise BadInput(f"A voice's name cannot contain {character!r}.", field="name")
+    return name
+
+
+def _bound(name: str, saved: _Saved, model: Model | None) -> Voice | SpeechError:
+    if model is None or model.engine != saved.engine:
+        return NotFound(
+            f"The voice {name!r} needs its model. Run: cosyvoice-lite models add {saved.model}", field="voice"
+        )
+    if any(preset.name == name for preset in model.presets):
+        return BadInput(f"{model.name} now has its own voice {name!r}. Rename the file {name}{SUFFIX}.")
+    return Voice(model, name, saved.language, saved.gender, saved.kind, saved.revision, saved.arrays.copy)
+
+
+def _inspect(path: Path) -> _Saved | Damaged:
+    try:
+        return _read(path)
+    except FileNotFoundError:
+        raise  # removed since it was listed
+    except Newer as error:
+        problem: Damaged = error
+    except Exception as error:  # zipfile, zlib, numpy and json each fail in their own ways
+        problem = Damaged(
+            f"The voice file {path.name!r} is damaged ({error}). Add the voice again, or remove it."
+        )
+    log.warning("%s", problem)
+    return problem
+
+
+def _read(path: Path) -> _Saved:
+    _valid_name(path.name.removesuffix(SUFFIX))
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        about = json.loads(str(archive[ABOUT]))
+        if about["format"] != FORMAT:
+            raise Newer(f"The voice {path.stem!r} was saved by a newer release. Upgrade CosyVoice Lite.")
+        arrays = {name: archive[name] for name in archive if name != ABOUT}
+    if missing := REQUIRED[about["engine"]] - arrays.keys():
+        raise ValueError(f"it lacks {' and '.join(sorted(missing))}")
+    for array in arrays.values():
+        if not np.isfinite(array).all():
+            raise ValueError("it holds values that are not numbers")
+        array.flags.writeable = False  # every request shares them
+    engine, model, language, kind = (str(about[key]) for key in ("engine", "model", "language", "kind"))
+    return _Saved(engine, model, language, check_gender(about["gender"]), kind, revision(arrays), arrays)

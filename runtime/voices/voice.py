@@ -1,0 +1,80 @@
+"""A voice: a model, and the arrays that make it sound like someone."""
+
+import zipfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import Damaged
+from ..models import Model
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Voice:
+    """`arrays()` gives what the engine reads.
+
+    CosyVoice: `llm_speaker` and `flow_speaker` (192,); for a clone also `flow_prompt_tokens` and `prompt_mel`
+    (80, frames); for a zero-shot clone also `prompt_text_tokens` and `llm_prompt_tokens`.
+    Kokoro: `style`; for a mix also `british`, its share of that accent. Piper: nothing.
+    """
+
+    model: Model
+    name: str
+    language: str
+    gender: str | None = None
+    kind: str = "preset"  # or "clone", "mix"
+    revision: str = ""  # changes with the arrays, so that the cache never plays a replaced voice
+    arrays: Callable[[], Arrays] = field(default=dict, compare=False, repr=False)
+
+    @property
+    def id(self) -> str:
+        return f"{self.model.name}/{self.name}"
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.model.languages
+
+    @property
+    def follows_instructions(self) -> bool:
+        return self.model.variant == "instruct" and self.kind != "clone"
+
+
+def presets(model: Model) -> list[Voice]:
+    return [
+        Voice(
+            model,
+            preset.name,
+            preset.language,
+            preset.gender,
+            arrays=partial(read_arrays, model.folder / preset.file) if preset.file else dict,
+        )
+        for preset in model.presets
+    ]
+
+
+def first_of_each_model(voices: Sequence[Voice]) -> list[Voice]:
+    """Smallest model first."""
+    firsts = {voice.model: voice for voice in reversed(voices)}
+    return sorted(firsts.values(), key=lambda voice: voice.model.size)
+
+
+def read_arrays(path: Path) -> Arrays:
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            return dict(archive)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise Damaged(f"The voice file {path.name} is damaged ({error}). Add the voice again.") from error
+
+
+class Made(NamedTuple):
+    """A voice that is not saved yet, and what its maker should know."""
+
+    voice: Voice
+    warnings: list[str]

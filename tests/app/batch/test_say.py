@@ -1,0 +1,62 @@
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from cosyvoice_lite.runtime import Synthesizer
+from support.ffmpeg import decode
+
+
+def pipe_in(monkeypatch, data):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+
+
+def test_say_writes_what_the_library_speaks(cli):
+    done = cli("say", "It costs $5. Bye.", "-o", "new/a.flac", "--speed", 2, "--seed", 7, "--captions", "vtt")
+    with Synthesizer(models=cli.models, threads=1) as tts:
+        speech = tts.say("It costs $5. Bye.", speed=2, seed=7)
+    assert done.code == 0 and speech.voice in done.messages
+    np.testing.assert_allclose(soundfile.read("new/a.flac")[0], speech.samples, atol=1e-4)
+    assert "\nIt costs $5.\n" in Path("new/a.vtt").read_text()
+
+
+def test_format_and_rate_can_be_chosen_and_warnings_are_shown(cli):
+    done = cli("say", "Hi.", "-o", "a", "--format", "MP3", "--sample-rate", 16000, "--voice", "male_ko")
+    about = soundfile.info("a")
+    assert (about.format, about.samplerate) == ("MP3", 16000)
+    assert "warning: No installed male_ko voice" in done.messages
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16", "cp1252"])
+def test_standard_input_may_be_long_and_in_any_encoding(cli, monkeypatch, codec):
+    pipe_in(monkeypatch, "It’s a café.\r\n".encode(codec))
+    done = cli("say", "-", "-o", "a.wav", "--max-text", 5)
+    assert (done.code, done.spoken) == (0, ["It’s a café."])
+
+
+def test_audio_can_be_piped(cli):
+    cli("say", "Hello.", "-o", "a.wav")
+    command = [sys.executable, Path(__file__).parents[3] / "app.py", "say", "-", "-o", "-", *cli.flags]
+    piped = subprocess.run(command, input=b"Hello.", capture_output=True, check=True, timeout=300).stdout
+    np.testing.assert_allclose(decode(piped, 22_050), soundfile.read("a.wav")[0])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["Hi.", "-o", "a.txt"], "gives no audio format"),
+        ([" ", "-o", "a.wav"], "nothing to say"),
+        (["Hi.", "-o", "a.wav", "--speed", "nan"], "speed must be"),
+        (["Hi.", "-o", "a.wav", "--instruct", "calm"], "cannot follow"),
+        (["Hi.", "-o", "a.opus", "--sample-rate", "22050"], "for opus"),
+        (["Hi.", "-o", "-", "--captions", "srt"], "Name an audio file"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(cli, words, message):
+    done = cli("say", *words)
+    assert (done.code, list(Path().glob("a.*"))) == (2, [])
+    assert message in done.messages

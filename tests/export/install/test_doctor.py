@@ -1,0 +1,66 @@
+import importlib.util
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from cosyvoice_lite.app.cli import main
+from cosyvoice_lite.app.commands import doctor
+from cosyvoice_lite.export.install.models import add_model
+
+
+@pytest.fixture
+def examine(settings, voice, capsys):
+    def run():
+        status = main(["doctor", "--models", str(settings.models), "--data", str(settings.data)])
+        lines = capsys.readouterr().out.splitlines()
+        return status, [line for line in lines if line.startswith("PROBLEM")]
+
+    add_model("mine", settings, source=voice)
+    return run
+
+
+def test_a_healthy_install(examine, settings):
+    assert examine() == (0, [])
+    assert not settings.data.exists()
+
+
+@pytest.fixture
+def no_trial(monkeypatch):
+    monkeypatch.setattr(doctor, "TRIAL", "print('1.23.0')")
+
+
+def test_a_changed_byte(examine, settings, no_trial):
+    graph = next((settings.models / "mine").glob("*.onnx"))
+    graph.write_bytes(graph.read_bytes()[::-1])
+    status, (problem,) = examine()
+    assert status == 1 and graph.name in problem and "models add mine" in problem
+
+
+def test_a_missing_extra(examine, monkeypatch, no_trial):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == "piper" else find(name))
+    status, (problem,) = examine()
+    assert status == 1 and "pip install '.[espeak]'" in problem
+
+
+def test_a_full_disk_and_damaged_data(examine, settings, monkeypatch, no_trial):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+    (settings.data / "voices").mkdir(parents=True)
+    (settings.data / "voices/me.npz").write_text("?")
+    (settings.data / "lexicon.json").write_text("?")
+    assert [line.split()[1] for line in examine()[1]] == ["disk", "saved", "lexicon"]
+
+
+@pytest.mark.parametrize(
+    ("trial", "cause"),
+    [
+        ("print('1.21.0')", "Raspberry Pi 4"),
+        ("import os; os.kill(os.getpid(), 9)", "crashes here"),
+        ("import a_library_that_is_gone", "a_library_that_is_gone"),
+    ],
+)
+def test_a_broken_library(examine, monkeypatch, trial, cause):
+    monkeypatch.setattr(doctor, "TRIAL", trial)
+    status, (problem,) = examine()
+    assert status == 1 and cause in problem and "pip install" in problem

@@ -1,0 +1,190 @@
+"""The server's installs, in real subprocesses, from a mock hub."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
+
+import httpx
+import psutil
+import pytest
+
+from cosyvoice_lite.app.installer import Installer
+from cosyvoice_lite.export.install import first_start
+from cosyvoice_lite.export.install.catalogue import FIRST_COSYVOICE, FIRST_VOICE
+from cosyvoice_lite.export.install.models import add_model, remove_model
+from cosyvoice_lite.runtime.errors import BadInput, NotFound
+from cosyvoice_lite.runtime.system import machine
+from support.hub import SFT
+from support.server import PATIENCE, running_server, wait_until
+
+
+@pytest.fixture(autouse=True)
+def roomy_x86(monkeypatch):
+    monkeypatch.setattr(machine, "is_x86", lambda: True)
+    monkeypatch.setattr(machine, "free_memory", lambda: 10**10)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10**10))
+
+
+@pytest.fixture
+def graph(hub, tmp_path):
+    return hub.publish_piper(FIRST_VOICE, tmp_path)
+
+
+def ended(installer):
+    wait_until(lambda: not installer.busy, "the installs")
+    return {job.name: job for job in installer.jobs()}
+
+
+def start(settings):
+    with closing(Installer(settings)) as installer:
+        installer.first_start()
+        return ended(installer)
+
+
+def begin_with_the_voice_done(settings):
+    first_start.begin(settings.models)
+    add_model(FIRST_VOICE, settings)
+
+
+def test_serves_what_it_has_and_tries_again_next_time(graph, settings, caplog):
+    jobs = start(settings)
+    assert [(name, job.state) for name, job in jobs.items()] == [
+        (FIRST_VOICE, "done"),
+        (FIRST_COSYVOICE, "failed"),
+    ]
+    assert "does not offer" in caplog.text and "--from DIR" in jobs[FIRST_COSYVOICE].message
+    shutil.rmtree(settings.models / FIRST_VOICE)  # by hand, and still it does not come back
+    assert first_start.owed(settings.models) == [FIRST_COSYVOICE]
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value", "cause"),
+    [
+        (machine, "is_x86", lambda: False, "x86-64"),
+        (machine, "free_memory", lambda: 500_000_000, "of memory, and 500 MB is free"),
+        (shutil, "disk_usage", lambda path: SimpleNamespace(free=10**9), "of disk, and 1,000 MB is free"),
+    ],
+)
+def test_offers_the_command_instead(hub, graph, settings, monkeypatch, module, name, value, cause):
+    begin_with_the_voice_done(settings)
+    monkeypatch.setattr(module, name, value)
+    (job,) = start(settings).values()
+    assert job.state == "offered" and cause in job.message and f"models add {FIRST_COSYVOICE}" in job.message
+    assert not any(SFT in seen.file for seen in hub.seen)
+
+
+def test_a_removed_model_does_not_come_back(graph, settings, tiny_checkpoint, no_graphs):
+    for name, source in ((FIRST_VOICE, None), (FIRST_COSYVOICE, tiny_checkpoint)):
+        add_model(name, settings, source=source)
+    for name in (FIRST_VOICE, FIRST_COSYVOICE):
+        remove_model(name, settings)
+    assert start(settings) == {}
+
+
+def test_a_cosyvoice_of_the_users_own_ends_it(graph, settings, tiny_checkpoint, no_graphs):
+    begin_with_the_voice_done(settings)
+    add_model("mine", settings, source=tiny_checkpoint)
+    assert start(settings) == {}
+
+
+def test_it_is_no_first_start_with_a_model_there(settings, voice):
+    add_model("mine", settings, source=voice)
+    assert start(settings) == {} and not (settings.models / first_start.RECORD).exists()
+
+
+def test_a_newer_record_is_kept(settings):
+    settings.models.mkdir()
+    (record := settings.models / first_start.RECORD).write_text('{"format": 2}')
+    first_start.settle(settings.models, FIRST_VOICE)
+    assert start(settings) == {} and record.read_text() == '{"format": 2}'
+
+
+def test_offline_does_not_use_up_the_first_start(hub, settings, caplog):
+    assert start(replace(settings, offline=True)) == {} and hub.seen == []
+    assert "--from DIR" in caplog.text and len(first_start.owed(settings.models)) == 2
+
+
+def test_a_models_folder_that_cannot_be_made(settings):
+    settings.models.write_text("a file")
+    assert {(job.state, "--models" in job.message) for job in start(settings).values()} == {("failed", True)}
+
+
+def test_bad_names_are_refused_at_once(settings):
+    with closing(Installer(settings)) as installer:
+        with pytest.raises(NotFound):
+            installer.add("nonsense")
+        with pytest.raises(BadInput):
+            installer.add("../kokoro")
+        assert installer.jobs() == []
+
+
+def test_progress_and_a_killed_install(hub, graph, settings):
+    hub.faults[graph] = ["stall"]
+    with closing(Installer(settings)) as installer:
+        installer.add(FIRST_VOICE)
+        installer.add(FIRST_VOICE)
+        wait_until(lambda: installer.jobs()[0].done)
+        (job,) = installer.jobs()
+        assert (job.state, job.total) == ("running", sum(map(len, hub.files.values())))
+        installer._child.kill()
+        assert "memory" in ended(installer)[FIRST_VOICE].message
+
+
+def test_a_server_imports_no_converter():
+    code = "import sys, cosyvoice_lite.app.installer, cosyvoice_lite.export.install; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"onnx", "httpx", "torch", "huggingface_hub"} & set(loaded.split())
+
+
+@pytest.mark.slow
+def test_replicas_starting_together_download_once(hub, graph, settings, monkeypatch):
+    monkeypatch.setattr(machine, "is_x86", lambda: False)
+    hub.faults[graph] = ["stall"]
+    with closing(Installer(settings)) as first, closing(Installer(settings)) as second:
+        first.first_start()
+        assert hub.stalled.wait(PATIENCE)
+        second.first_start()
+        wait_until(lambda: second.jobs()[0].message.startswith("Waiting"))
+        hub.released.set()
+        assert [ended(each)[FIRST_VOICE].state for each in (first, second)] == ["done", "done"]
+    assert len(hub.downloads(".onnx.json")) == 1
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.slow
+def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings, tiny_checkpoint):
+    hub.publish(SFT, tiny_checkpoint)
+    hub.faults[graph] = ["stall"]
+    with running_server(settings.models, settings.data, "--no-offline", env=hub.env) as server:
+        assert hub.stalled.wait(PATIENCE)
+        reply = httpx.post(f"{server.url}/api/tts", json={"text": "Hello."}, timeout=PATIENCE)
+        assert reply.status_code == 503 and f"Installing {FIRST_VOICE}" in reply.json()["message"]
+        (child,) = psutil.Process(server.process.pid).children()
+        server.process.kill()
+        wait_until(lambda: not is_alive(child), "the install to die with the server")
+
+    with running_server(settings.models, settings.data, "--no-offline", env=hub.env) as server:
+
+        def states():
+            return [
+                job["state"] for job in httpx.get(f"{server.url}/api/models", timeout=PATIENCE).json()["jobs"]
+            ]
+
+        wait_until(lambda: states()[-1] not in ("queued", "running"), "both models")
+        assert states() == ["done", "done" if platform.machine() == "x86_64" else "offered"]
+        assert httpx.post(
+            f"{server.url}/api/tts", json={"text": "Hi.", "voice": FIRST_VOICE}, timeout=PATIENCE
+        ).is_success
+        assert "Downloading" in server.log()
+    assert first_start.RECORD in {path.name for path in settings.models.iterdir()}
+    assert not list(settings.models.glob(".*.installing"))
