@@ -39,5 +39,5 @@ $(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	touch $@
 
 $(VENV)-check/.check: pyproject.toml | $(VENV)-check/pyvenv.cfg
-	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' hypothesis openai pytest
+	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' hypothesis openai pytest pytest-timeout
 	touch $@

@@ -19,12 +19,12 @@ COMMANDS = {
     "models": "list, add or remove models",
     "voices": "list, clone, mix or remove voices",
     "lexicon": "list, add or remove readings of words",
-    "export": "turn a CosyVoice checkpoint into a model",
+    "export": "turn a checkpoint into a model",
     "bench": "measure speed and memory",
     "tune": "find this machine's best settings",
     "check": "measure intelligibility with Whisper",
     "doctor": "say what is wrong with this install",
-    "trace": "write each CosyVoice stage's output for given inputs",
+    "trace": "write each stage's output for given inputs",
 }
 INTERRUPTED = 130
 

@@ -10,14 +10,15 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ..export.install import catalogue, first_start, progress, store, workspace
+from ..export.install import first_start, progress, store, workspace
 from ..export.install.progress import megabytes
+from ..runtime import catalogue
 from ..runtime.errors import BadInput, Busy, SpeechError
 from ..runtime.models import MANIFEST
 from ..runtime.settings import Settings
 from ..runtime.system import machine
 
-JOB_MODULE = catalogue.__name__.replace("catalogue", "job")
+JOB_MODULE = store.__name__.replace("store", "job")
 MAX_JOBS = 32
 UNDER_WAY = ("queued", "running")
 
@@ -52,7 +53,7 @@ class Installer:
             return [job for job in self._jobs.values() if not self._overtaken(job)]
 
     def first_start(self) -> None:
-        """With no models, get a Piper voice and then CosyVoice; or whichever an earlier start did not."""
+        """With no models, get a small voice and then a large model; or what an earlier start did not."""
         models = self._settings.models
         workspace.tidy(models)  # first, for this may put back a model whose replacement was interrupted
         if self._settings.offline:
@@ -129,11 +130,7 @@ class Installer:
             return self._update(replace(queued[0], state="running", message="Starting"))
 
     def _attempt(self, job: Job) -> Job:
-        if (
-            job.name == catalogue.FIRST_COSYVOICE
-            and job.name in self._unasked
-            and (cause := self._obstacle())
-        ):
+        if job.name == first_start.FIRST_EXPORT and job.name in self._unasked and (cause := self._obstacle()):
             return Job(
                 job.name,
                 "offered",
@@ -147,14 +144,14 @@ class Installer:
         return ended
 
     def _obstacle(self) -> str:
-        """Why a first start should not export CosyVoice unasked; empty if it should."""
+        """Why a first start should not export its large model unasked; empty if it should."""
         if not machine.is_x86():
-            return "CosyVoice is installed unasked only on x86-64."
-        if (free := machine.free_memory()) < catalogue.EXPORT_MEMORY:
-            wanted = megabytes(catalogue.EXPORT_MEMORY)
+            return f"{first_start.FIRST_EXPORT} is installed unasked only on x86-64."
+        if (free := machine.free_memory()) < first_start.EXPORT_MEMORY:
+            wanted = megabytes(first_start.EXPORT_MEMORY)
             return f"Exporting needs {wanted} of memory, and {megabytes(free)} is free."
         models = self._settings.models
-        needed = catalogue.EXPORT_DISK - workspace.Workspace(models / catalogue.FIRST_COSYVOICE).downloaded()
+        needed = first_start.EXPORT_DISK - workspace.Workspace(models / first_start.FIRST_EXPORT).downloaded()
         if (free := shutil.disk_usage(models).free) < needed:
             return f"Exporting needs {megabytes(needed)} of disk, and {megabytes(free)} is free in {models}."
         return ""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runtime.audio.decode import Clip
+from ..runtime.engines.family import Graphs
 from ..runtime.errors import BadInput
 from ..runtime.request import Request
 from ..runtime.synthesizer import Synthesizer
@@ -36,10 +37,10 @@ def with_clip(
     return Request(text, made.voice, language), made.warnings
 
 
-def graphs_for(synthesizer: Synthesizer) -> Callable[[], Path]:
+def graphs_for(synthesizer: Synthesizer) -> Callable[[Graphs], Path]:
     """How a server finds the cloning graphs, fetching them on first need."""
 
-    def find() -> Path:
+    def find(graphs: Graphs) -> Path:
         from ..export.install.models import cloning_graphs
         from ..export.install.progress import terminal
 
@@ -49,7 +50,7 @@ def graphs_for(synthesizer: Synthesizer) -> Callable[[], Path]:
             check_open(synthesizer)  # a stop does not wait for the download, which resumes next time
             show(what, done, total)
 
-        return cloning_graphs(synthesizer.settings, progress=progress)
+        return cloning_graphs(graphs, synthesizer.settings, progress=progress)
 
     return find
 
@@ -67,4 +68,6 @@ def _speaker(synthesizer: Synthesizer, name: str, instructed: bool) -> Voice | s
     namesakes = [voice for voice in synthesizer.voices() if voice.name == name.strip()]
     if not namesakes:
         return name
-    return min(namesakes, key=lambda v: (v.follows_instructions != instructed, v.model.variant != "sft"))
+    return min(
+        namesakes, key=lambda v: (v.follows_instructions != instructed, v.model.family.borrowed_presets)
+    )

@@ -1,9 +1,11 @@
 """The one family of errors, with the HTTP status and exit code of each."""
 
+import copy
 import difflib
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Self
 
 
 class SpeechError(Exception):
@@ -16,6 +18,10 @@ class SpeechError(Exception):
     def __init__(self, message: str, *, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field  # the argument at fault, if it was one
+
+    def anew(self) -> Self:
+        """For one that is stored: raised itself, it would keep every caller's frames, and their text."""
+        return copy.copy(self)
 
 
 class BadInput(SpeechError):
@@ -77,6 +83,8 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise MissingExtra(
-            f"{purpose} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'"
-        ) from error
+        raise MissingExtra(extra_advice(purpose, extra)) from error
+
+
+def extra_advice(purpose: str, extra: str) -> str:
+    return f"{purpose} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'"

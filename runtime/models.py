@@ -4,16 +4,19 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .errors import Damaged, NotFound, Unavailable, near_matches
+from . import families
+from .errors import Damaged, NotFound, near_matches
 from .system.files import sha256
+
+if TYPE_CHECKING:
+    from .engines.family import Ability, Family
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-ENGINES = ("cosyvoice", "kokoro", "piper")
 
-Stamp = tuple[Path, int, int]  # a folder, with its manifest's inode and time: a reinstall changes it
+Stamp = tuple[int, ...]  # of a file: writing, replacing or moving it changes this
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Preset:
 class Model:
     folder: Path
     revision: str  # the manifest's hash: it changes whenever any file does
+    stamp: Stamp = field(repr=False)  # the manifest's: installing the same files again changes it
     engine: str = field(compare=False)
     precision: str = field(compare=False)
     sample_rate: int = field(compare=False)
@@ -48,24 +52,33 @@ class Model:
 
     @property
     def variant(self) -> str | None:
-        """Which CosyVoice checkpoint this is: "sft", "instruct" or "base"."""
+        """Which of its family's kinds of checkpoint this is, if there are several."""
         return self.config.get("variant")
+
+    @property
+    def family(self) -> "Family":
+        return families.family(self.engine)
+
+    @property
+    def abilities(self) -> frozenset["Ability"]:
+        return self.family.abilities(self)
 
     def is_current(self) -> bool:
         """False once it has been removed or replaced."""
-        try:
-            return sha256(self.folder / MANIFEST) == self.revision
-        except OSError:
-            return False
+        return _stamp(self.folder / MANIFEST) == self.stamp
 
     def verify(self, *, hashes: bool = False) -> None:
         """Raise unless every file is there, of its recorded size and, if asked, its recorded hash."""
         for name, recorded in self.files.items():
             path = self.folder / name
-            if not path.is_file():
-                raise damaged(self.folder, f"{name} is missing")
-            if path.stat().st_size != recorded["bytes"] or (hashes and sha256(path) != recorded["sha256"]):
-                raise damaged(self.folder, f"{name} is not the file that was installed")
+            try:
+                resized = path.stat().st_size != recorded["bytes"]
+                if resized or (hashes and sha256(path) != recorded["sha256"]):
+                    raise damaged(self.folder, f"{name} is not the file that was installed")
+            except FileNotFoundError:
+                raise damaged(self.folder, f"{name} is missing") from None
+            except OSError as error:
+                raise damaged(self.folder, f"{name} cannot be read ({error.strerror})") from None
 
 
 def damaged(folder: Path, cause: object) -> Damaged:
@@ -77,13 +90,15 @@ def damaged(folder: Path, cause: object) -> Damaged:
 
 def read_model(folder: Path) -> Model:
     try:
+        stamp = _stamp(folder / MANIFEST)
         raw = (folder / MANIFEST).read_bytes()
         manifest = json.loads(raw)
-        if manifest["format"] != FORMAT or manifest["engine"] not in ENGINES:
+        if manifest["format"] != FORMAT or manifest["engine"] not in families.NAMES:
             raise Damaged(f"The model {folder.name} was made by a newer release. Upgrade CosyVoice Lite.")
         return Model(
             folder=folder,
             revision=hashlib.sha256(raw).hexdigest(),
+            stamp=stamp,
             engine=manifest["engine"],
             precision=manifest["precision"],
             sample_rate=int(manifest["sample_rate"]),
@@ -104,36 +119,40 @@ class ModelFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._seen: dict[Stamp, Model | Damaged] = {}
-        self._spoilt: dict[Stamp, Damaged] = {}
+        self._seen: dict[Path, Model] = {}
+        self._hashed: dict[Path, tuple[list[Stamp], Damaged | None]] = {}  # good until a file changes
 
     def scan(self) -> dict[str, Model | Damaged]:
         """Each model by name, or why it cannot be used. Hidden folders are installs under way."""
+        found: dict[str, Model | Damaged] = {}
         seen = {}
         for manifest in sorted(self.path.glob(f"[!.]*/{MANIFEST}")):
-            try:
-                status = manifest.stat()
-            except OSError:
-                continue
-            stamp = (manifest.parent, status.st_ino, status.st_mtime_ns)
-            known = self._seen.get(stamp)
-            seen[stamp] = known if isinstance(known, Model) else _inspect(manifest.parent)
+            folder = manifest.parent
+            known = self._seen.get(folder)
+            model = found[folder.name] = known if known and known.is_current() else _inspect(folder)
+            if isinstance(model, Model):
+                seen[folder] = model
+                stamps, fault = self._hashed.get(folder, ([], None))
+                if fault and stamps == _stamps(model):
+                    found[folder.name] = fault.anew()
         self._seen = seen
-        return {stamp[0].name: self._spoilt.get(stamp, model) for stamp, model in seen.items()}
+        return found
 
-    def suspect(self, model: Model) -> None:
-        """After a failure: if the files are not those installed, set the model aside until it is replaced."""
+    def check(self, model: Model) -> None:
+        """Before loading: spoilt weights may well run, and their sound would be cached and saved."""
+        stamps = _stamps(model)
+        if self._hashed.get(model.folder) == (stamps, None):
+            return
         try:
             model.verify(hashes=True)
         except Damaged as error:
-            self._spoilt |= {stamp: error for stamp, seen in self._seen.items() if seen == model}
+            if model.is_current():
+                self._hashed[model.folder] = stamps, error.anew()
+            raise
+        self._hashed[model.folder] = stamps, None
 
     def usable(self) -> list[Model]:
         return [model for model in self.scan().values() if isinstance(model, Model)]
-
-    def nothing_to_speak_with(self) -> Unavailable:
-        remedy = "doctor" if self.scan() else "models add en_US-ljspeech-medium"
-        return Unavailable(f"No usable voice is installed. Run: cosyvoice-lite {remedy}")
 
     def get(self, name: str) -> Model:
         models = self.scan()
@@ -151,3 +170,15 @@ def _inspect(folder: Path) -> Model | Damaged:
     except Damaged as error:
         return error
     return model
+
+
+def _stamps(model: Model) -> list[Stamp]:
+    return [_stamp(model.folder / name) for name in (MANIFEST, *model.files)]
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_ctime_ns

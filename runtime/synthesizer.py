@@ -2,27 +2,30 @@
 
 import logging
 import os
+import threading
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from .engines import Utterance
-from .errors import BadInput, Damaged, NotFound, SpeechError, TooLarge
+from .errors import BadInput, Cancelled, Damaged, NotFound, SpeechError, TooLarge
 from .models import ModelFolder
 from .request import Request, check_unicode
 from .scheduling.cache import PhraseCache
 from .scheduling.scheduler import Scheduler
-from .scheduling.stream import Listener, Stream
-from .settings import QUALITY_STEPS, Settings, load_settings
+from .scheduling.stream import Listener, Stream, Summary
+from .settings import Settings, load_settings
 from .speech import Speech
 from .system import machine
 from .text import Lexicon, Segment, normalise_language, read
 from .voices.saved import SavedVoices
-from .voices.selection import Cast, find_voice, role_of, runs_live
+from .voices.selection import Selection, find_voice, nothing_to_speak_with, role_of, runs_live
 from .voices.voice import Voice, first_of_each_model, presets
 
-LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
+PIECE = 200  # characters that are read between looks at whether the caller is still there
+LONGEST_WHEN_FULL = 1000  # characters that are read, to see if the cache has them, when the queue is full
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +46,7 @@ class Synthesizer:
             self.settings.cache_memory_mb * machine.MB,
             self.settings.cache_disk_mb * machine.MB,
         )
-        self.scheduler = Scheduler(self.settings, cache, self.models.suspect)
+        self.scheduler = Scheduler(self.settings, cache, self.models.check)
 
     def say(
         self,
@@ -73,42 +76,40 @@ class Synthesizer:
         """Chunks as they are made; closing the iterator cancels the rest. The text may come in pieces."""
         return self.open(Request(text, voice, language, speed, seed, quality, instruct, streamed=True))
 
-    def open(self, request: Request) -> Stream:
-        """Check a request, choose its voice and take a place in the queue. Work starts at the first read.
+    def open(self, request: Request, left: threading.Event | None = None) -> Stream:
+        """Take a place in the queue, check a request and choose its voice. Work starts at the first read.
 
-        With text in pieces, this waits for the first sentence, which decides the voice.
+        With text in pieces, this waits for the first sentence, which decides the voice. Setting `left`
+        stops the reading of the text.
         """
-        voices = self.voices()
-        language = self._language(request.language, voices)
-        named = self._named_voice(request.voice, voices)
-        hint = named.language if named else role_of(request.voice).language
-        reading = self._read(request.text, language, hint, limited=not request.background)
-        known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
-        if not any(segment.runs for segment in known):
-            raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
-        if not voices and not named:
-            raise self.models.nothing_to_speak_with()
-        cast = Cast(request, named, voices, known, self.settings)
-
-        def lines(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
-            for segment in segments:
-                yield self._utterance(request, segment, cast.voice_for(segment), opening)
-                opening = opening and not segment.runs
-
+        try:
+            with self._place(request) as has_room:
+                selection, known, coming = self._prepare(request, left)
+                if not has_room and not self.scheduler.has_cached(known):
+                    raise self.scheduler.busy()
+        except SpeechError as error:
+            Summary("", error.code, cached=False).log()
+            raise
         return Stream(
             self.scheduler,
-            cast,
-            list(lines(known, True)),  # cast now, so that the warnings are there from the start
-            None if isinstance(request.text, str) else lines(reading, False),
+            selection,
+            known,
+            coming,
             background=request.background,
             fresh=request.fresh,
             listeners=self.listeners,
         )
 
-    def segments(self, text: str, language: str = "auto") -> list[Segment]:
+    def segments(
+        self, text: str, language: str = "auto", left: threading.Event | None = None
+    ) -> list[Segment]:
         """What would be spoken. Loads no model."""
-        check_unicode(text, "text")
-        return list(self._read(text, self._language(language, self.voices()), None, limited=True))
+        with self._place(Request(text)):
+            segments = list(
+                self._read(text, self._language(language, self.voices()), None, left, limited=True)
+            )
+        self.scheduler.leave(False, [])
+        return segments
 
     def voices(self) -> list[Voice]:
         models = self.models.usable()
@@ -126,6 +127,11 @@ class Synthesizer:
         voices = self.voices()
         named = self._named_voice(voice, voices)
         return any(each.follows_instructions for each in ([named] if named else voices))
+
+    def utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
+        """`opening` marks a request's first sentence."""
+        options = voice.model.family.options(voice.model, request, self.settings, opening)
+        return Utterance(segment, voice, float(request.speed), int(request.seed), options)
 
     def runs_live(self, voice: Voice) -> bool:
         return runs_live(voice.model, self.settings)
@@ -151,6 +157,43 @@ class Synthesizer:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @contextmanager
+    def _place(self, request: Request) -> Iterator[bool]:
+        """A place in the queue, given up on a failure, and whether there was room. Reading is work too."""
+        has_room = self.scheduler.admit(request.background)
+        try:
+            short = isinstance(request.text, str) and len(request.text) <= LONGEST_WHEN_FULL
+            if not has_room and (request.fresh or not short):
+                raise self.scheduler.busy()
+            yield has_room
+        except BaseException:
+            self.scheduler.leave(request.background, [])
+            raise
+
+    def _prepare(
+        self, request: Request, left: threading.Event | None
+    ) -> tuple[Selection, list[Utterance], Iterator[Utterance] | None]:
+        """The voices, the utterances at hand, and those of text that is still to come."""
+        voices = self.voices()
+        language = self._language(request.language, voices)
+        named = self._named_voice(request.voice, voices)
+        hint = named.language if named else role_of(request.voice).language
+        reading = self._read(request.text, language, hint, left, limited=not request.background)
+        known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
+        if not any(segment.runs for segment in known):
+            raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
+        if not voices and not named:
+            raise nothing_to_speak_with(self.models)
+        selection = Selection(request, named, voices, known, self.settings, self.models)
+
+        def utterances(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
+            for segment in segments:
+                yield self.utterance(request, segment, selection.voice_for(segment), opening)
+                opening = opening and not segment.runs
+
+        coming = None if isinstance(request.text, str) else utterances(reading, False)
+        return selection, list(utterances(known, True)), coming  # now, so that warnings are there at once
+
     def _named_voice(self, name: str | Voice | None, voices: list[Voice]) -> Voice | None:
         if not isinstance(name, str):
             return name
@@ -165,7 +208,13 @@ class Synthesizer:
         return normalise_language(tag, others={language for voice in voices for language in voice.languages})
 
     def _read(
-        self, text: str | Iterable[str], language: str, hint: str | None, *, limited: bool
+        self,
+        text: str | Iterable[str],
+        language: str,
+        hint: str | None,
+        left: threading.Event | None,
+        *,
+        limited: bool,
     ) -> Iterator[Segment]:
         def checked(pieces: Iterable[str]) -> Iterator[str]:
             length = 0
@@ -178,27 +227,13 @@ class Synthesizer:
                         "use the batch command, or raise the max_text setting.",
                         field="text",
                     )
-                yield piece
+                for start in range(0, len(piece), PIECE):
+                    if left and left.is_set():
+                        raise Cancelled("The request was cancelled.")
+                    yield piece[start : start + PIECE]
 
         pieces = checked([text] if isinstance(text, str) else text)
         return read(pieces, language, self.lexicon, hint=hint)
-
-    def _utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
-        speed, seed, settings = float(request.speed), int(request.seed), self.settings
-        if voice.model.engine != "cosyvoice":
-            return Utterance(segment, voice, speed, seed)
-        steps = QUALITY_STEPS[request.quality or settings.quality]
-        first_chunk = settings.chunk_tokens * (1 if opening else LATER_CHUNK_FACTOR)
-        return Utterance(
-            segment,
-            voice,
-            speed,
-            seed,
-            instruct=(request.instruct or "").strip(),
-            steps=steps if request.quality else settings.steps or steps,
-            guidance=settings.guidance if settings.guidance >= 0 else voice.model.config["guidance"],
-            first_chunk=first_chunk if request.streamed else 0,
-        )
 
 
 def _through_first_words(segments: Iterator[Segment]) -> list[Segment]:

@@ -45,10 +45,10 @@ def tiny_checkpoint(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_cosyvoice(tmp_path_factory, tiny_checkpoint):
     """The tiny stand-in's folder, in INT8, named cosyvoice-300m-sft. It makes 0.8 s of noise a token."""
-    from cosyvoice_lite.export.install.models import export_cosyvoice
+    from cosyvoice_lite.export.install.models import export_model
 
     folder = tmp_path_factory.mktemp("tiny") / "cosyvoice-300m-sft"
-    return export_cosyvoice(tiny_checkpoint, folder, variant="sft", offline=True).folder
+    return export_model(tiny_checkpoint, folder, variant="sft", offline=True).folder
 
 
 @pytest.fixture(scope="session")

@@ -32,7 +32,7 @@ NO_CACHE = PhraseCache(Path(), 0, 0)
 
 class ClusterScheduler(Scheduler):
     def __init__(self, address: str, settings: Settings, notify: Notify) -> None:
-        super().__init__(settings, NO_CACHE)
+        super().__init__(settings, NO_CACHE, check=lambda model: None)  # it loads none
         self._dask = import_extra("distributed", "cluster", "--cluster")
         self._address, self._notify = address, notify
         self._futures: dict[Task, Any] = {}
@@ -46,7 +46,7 @@ class ClusterScheduler(Scheduler):
     def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
         if not utterance.segment.runs:  # a pause needs no model
             return super().submit(utterance, background, fresh=fresh)
-        task = Task(utterance, key_of(utterance), background, keep=False)
+        task = Task(key_of(utterance), background, keep=False)
         if self._client.status != "running":
             raise self._lost()
         self._futures[task] = self._client.submit(speak, _packed(utterance), _release(), pure=False)
@@ -120,7 +120,7 @@ class Worker:
     _instance: "Worker | None" = None
 
     def __init__(self) -> None:
-        self.scheduler = Scheduler(load_settings(), NO_CACHE)
+        self.scheduler = Scheduler(load_settings(), NO_CACHE, self._check)
         self._folders: dict[Path, ModelFolder] = {}
 
     @classmethod
@@ -140,6 +140,9 @@ class Worker:
             f"A worker lacks the model {wanted.name}, or has another version of it. "
             f"Copy the folder {wanted.folder} into {home} on each worker."
         )
+
+    def _check(self, model: Model) -> None:
+        self._folders[model.folder.parent].check(model)
 
 
 def speak(utterance: Utterance, release: str) -> Phrase:

@@ -1,7 +1,6 @@
 """Speaking a plan's rows into a folder, with the next rows always queued while one is written."""
 
 import errno
-import hashlib
 import sqlite3
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -12,8 +11,8 @@ from ...runtime import Chunk, Synthesizer
 from ...runtime.audio.encode import output_rate
 from ...runtime.errors import Cancelled, Damaged, DiskFull, SpeechError, Unavailable
 from ...runtime.request import Request
-from ...runtime.scheduling.cache import key_of
 from ...runtime.scheduling.stream import Stream
+from .fingerprint import fingerprint_of
 from .folder import OutputFolder
 from .ledger import Audio
 from .names import bare_id
@@ -80,7 +79,7 @@ class Job:
         with self._failing_alone(work), ExitStack() as closer:
             stream = closer.enter_context(self._synthesizer.open(work.entry.item.request(self._defaults)))
             rate = output_rate(self._folder.format, stream.sample_rate, self._rate)
-            fingerprint = _fingerprint(stream, self._folder.format, rate)
+            fingerprint = fingerprint_of(stream.utterances, stream.sample_rate, self._folder.format, rate)
             if audio := self._folder.reuse(self._folder.name_for(work.entry.stem), fingerprint):
                 self._succeed(work, "kept", stream.voice, audio)
                 return
@@ -132,9 +131,3 @@ class Job:
         self._plan.conclude(work.entry, result)
         self._progress.conclude()
         self._progress.skip(work.weight)
-
-
-def _fingerprint(stream: Stream, format: str, rate: int) -> str:
-    """Taken after reading and casting, so a new voice or lexicon entry changes only the rows it touches."""
-    sentences = [(key_of(utterance), utterance.segment.source) for utterance in stream.utterances]
-    return hashlib.sha256(ascii((format, stream.sample_rate, rate, sentences)).encode()).hexdigest()

@@ -1,35 +1,38 @@
-"""`serve`, holding the benchmark's sentences to their lengths and printing each request's summary as JSON."""
+"""A server that holds the benchmark's sentences to their lengths, and prints each summary as JSON."""
 
+import asyncio
 import json
 import os
 import resource
 import signal
 import sys
 import threading
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
 
-from ...runtime.engines import Utterance, cosyvoice
-from ...runtime.engines.cosyvoice.engine import CosyVoice
-from ...runtime.engines.cosyvoice.prompt import Prompt
-from ...runtime.engines.cosyvoice.sampling import Lengths
-from ...runtime.scheduling.stream import logger
-from ..cli import main
-from .sentences import HELD_TOKENS
+from ...runtime.engines import Utterance
+from ...runtime.request import Request
+from ...runtime.scheduling.stream import Summary
+from ...runtime.settings import load_settings
+from ...runtime.synthesizer import Synthesizer
+from ...runtime.text import Segment
+from ...runtime.voices.voice import Voice
+from ..http.ports import listen
+from ..http.server import serve
+from .sentences import HELD_SECONDS
 
 RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-class HeldCosyVoice(CosyVoice):
-    def lengths(self, utterance: Utterance, prompt: Prompt) -> Lengths:
-        tokens = HELD_TOKENS.get(utterance.segment.text.strip())
-        return Lengths(tokens, 0, tokens, tokens) if tokens else super().lengths(utterance, prompt)
+class HeldSynthesizer(Synthesizer):
+    def utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
+        held = HELD_SECONDS.get(segment.text.strip(), 0.0)
+        return replace(super().utterance(request, segment, voice, opening), held_seconds=held)
 
 
-def print_summary(record: Any) -> bool:
+def print_summary(summary: Summary) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
-    print(json.dumps(asdict(record.args[0]) | {"peak_bytes": peak}), flush=True)
-    return False
+    sys.stdout.write(json.dumps(asdict(summary) | {"peak_bytes": peak}) + "\n")
+    sys.stdout.flush()
 
 
 def stop_with_parent() -> None:
@@ -40,6 +43,6 @@ def stop_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=stop_with_parent, daemon=True).start()
-    vars(cosyvoice)["create"] = HeldCosyVoice
-    logger.addFilter(print_summary)
-    sys.exit(main(["serve"]))
+    synthesizer = HeldSynthesizer(load_settings())
+    synthesizer.listeners.append(print_summary)
+    asyncio.run(serve(synthesizer, listen(synthesizer.settings.host, synthesizer.settings.port)))

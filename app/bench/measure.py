@@ -6,6 +6,7 @@ from statistics import median
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
+from ...runtime.voices.selection import nothing_to_speak_with
 from ...runtime.voices.voice import Voice, first_of_each_model
 from .rig import Timing, rig
 from .sentences import paragraph_for, sentences_for
@@ -17,11 +18,11 @@ CLIENTS = (1, 4, 8)
 
 
 def first_voices(settings: Settings) -> list[Voice]:
-    """One voice of each model, CosyVoice first and then the largest."""
+    """One voice of each model, the largest first."""
     synthesizer = Synthesizer(settings)
     if not (voices := first_of_each_model(synthesizer.voices())):
-        raise synthesizer.models.nothing_to_speak_with()
-    return sorted(voices, key=lambda voice: (voice.model.engine != "cosyvoice", -voice.model.size))
+        raise nothing_to_speak_with(synthesizer.models)
+    return voices[::-1]
 
 
 def run_once(settings: Settings, voice: Voice, parts: Collection[str]) -> Figures:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...runtime.engines.family import Ability
 from ...runtime.errors import BadInput
 from ...runtime.request import Request
 from ...runtime.speech import Samples
@@ -44,7 +45,7 @@ def plan(
             f"No installed voice speaks {' or '.join(languages or LIMITS)}. See: cosyvoice-lite models list"
         )
     trials = (
-        Trial(voice, language, quality if voice.model.engine == "cosyvoice" else None)
+        Trial(voice, language, quality if Ability.QUALITY in voice.model.abilities else None)
         for voice, language in pairs
         for quality in qualities
     )

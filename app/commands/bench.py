@@ -5,8 +5,10 @@ import json
 
 from tqdm import trange
 
+from ...runtime.engines.family import Ability
 from ...runtime.errors import BadInput
-from ...runtime.settings import QUALITY_STEPS, Settings
+from ...runtime.request import Request
+from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system import machine
 from ..bench.measure import PARTS, first_voices, medians, run_once
@@ -15,7 +17,7 @@ LEGEND = "rtf: seconds of work for a second of audio. throughput: seconds of aud
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--voice", help="default: CosyVoice if it is installed, else the largest model")
+    parser.add_argument("--voice", help="default: the largest model's first")
     parser.add_argument("--runs", type=int, default=3, help="each starts a new server (default: 3)")
     parser.add_argument(
         "--parts", nargs="+", choices=PARTS, default=PARTS, help="the sentence is always timed"
@@ -33,8 +35,8 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         "threads": machine.threads_for(settings.threads),
         "runs": args.runs,
     }
-    if voice.model.engine == "cosyvoice":
-        setup["steps"] = settings.steps or QUALITY_STEPS[settings.quality]
+    if Ability.QUALITY in voice.model.abilities:
+        setup["steps"] = voice.model.family.options(voice.model, Request(""), settings, True).steps
     figures = medians(
         [run_once(settings, voice, args.parts) for _ in trange(args.runs, unit="run", disable=None)]
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...export.install import models as install
 from ...export.install import progress
+from ...export.install.recipes import PRECISIONS
 from ...runtime.errors import BadInput
 from ...runtime.settings import QUALITY_STEPS, Settings
 from ...runtime.synthesizer import Synthesizer
@@ -18,7 +19,6 @@ from ..check.scoring import Score, check_library, counts_words
 from ..check.sentences import LIMITS
 from ..check.trials import Clip, Trial
 
-PRECISIONS = ("int8", "fp32")
 ROW = "{:<{width}}  {:<9}  {:<7}  {:<8}  {:>9}  {:>9}  {:>5}  {}"
 MOST_SHOWN = 40  # characters of a mistake, and mistakes of a row
 
@@ -35,10 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add_list("--voice", "voices or models to check; by default every model", "NAME")
     add_list("--language", f"of {', '.join(LIMITS)}; by default each voice's own", "CODE")
-    add_list("--quality", "CosyVoice qualities to compare", choices=list(QUALITY_STEPS))
+    add_list("--quality", "qualities to compare", choices=list(QUALITY_STEPS))
     add_list("--precision", "precisions to compare; with --checkpoint, both by default", choices=PRECISIONS)
     parser.add_argument(
-        "--checkpoint", type=Path, metavar="DIR", help="export this CosyVoice folder at each precision"
+        "--checkpoint", type=Path, metavar="DIR", help="export this checkpoint at each precision"
     )
     parser.add_argument(
         "--whisper", default="openai/whisper-small", metavar="NAME", help="default: %(default)s"
@@ -86,9 +86,7 @@ def _record_checkpoint(args: argparse.Namespace, settings: Settings) -> Iterator
         # In the data folder, since /tmp is often small or in memory.
         with tempfile.TemporaryDirectory(prefix=".check-", dir=settings.data) as models:
             folder = Path(models, install.default_name(args.checkpoint))
-            install.export_cosyvoice(
-                args.checkpoint, folder, precision=precision, progress=progress.terminal()
-            )
+            install.export_model(args.checkpoint, folder, precision=precision, progress=progress.terminal())
             yield from _record(args, replace(settings, models=folder.parent))
 
 

@@ -11,8 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...export.install import catalogue, workspace
+from ...export.install import first_start, workspace
 from ...export.install.progress import megabytes
+from ...export.install.recipes import exporter
+from ...runtime import families
 from ...runtime.errors import SpeechError
 from ...runtime.models import MANIFEST, Model, ModelFolder
 from ...runtime.settings import Settings
@@ -24,10 +26,8 @@ from .models import missing_extra
 
 OK, NOTE, PROBLEM = "ok", "note", "PROBLEM"
 LOW_DISK = 200 * MB
-COSYVOICE_MEMORY = 900 * MB
 EXTRAS = {
-    "espeak": ("piper", "Piper voices"),
-    "kokoro": ("pypinyin", "Kokoro"),
+    **{each.extra.name: (each.extra.module, each.title) for each in families.families() if each.extra},
     "ja": ("pyopenjtalk", "reading kanji"),
     "aac": ("av", "AAC, M4A and WebM"),
     "grpc": ("grpc", "--grpc"),
@@ -92,12 +92,13 @@ def _libraries(settings: Settings) -> Iterator[Finding]:
 def _memory(settings: Settings) -> Iterator[Finding]:
     total, free = machine.total_memory(), machine.free_memory()
     about = f"{megabytes(free)} free of {megabytes(total)}"
-    cosyvoice = any(model.engine == "cosyvoice" for model in ModelFolder(settings.models).usable())
-    if cosyvoice and total < COSYVOICE_MEMORY:
-        advice = f"CosyVoice needs up to {megabytes(COSYVOICE_MEMORY)}. Remove it, and use a Piper voice."
-        yield Finding(PROBLEM, "memory", f"{about}. {advice}")
-    elif not cosyvoice and free < catalogue.EXPORT_MEMORY:
-        advice = "Too little to export CosyVoice: export it on another machine, and copy the folder here."
+    models = ModelFolder(settings.models).usable()
+    needs = {model.name: model.family.create(model, settings).memory for model in models}
+    if too_large := [name for name in needs if needs[name] > total]:
+        advice = " ".join(f"{name} needs about {megabytes(needs[name])}." for name in too_large)
+        yield Finding(PROBLEM, "memory", f"{about}. {advice} Remove it, and use a smaller model.")
+    elif free < first_start.EXPORT_MEMORY and not any(exporter(model.engine).converts for model in models):
+        advice = "Too little to export a model: export it on another machine, and copy the folder here."
         yield Finding(NOTE, "memory", f"{about}. {advice}")
     else:
         yield Finding(OK, "memory", about)
@@ -146,7 +147,7 @@ def _models(settings: Settings) -> Iterator[Finding]:
             )
     if not models:
         yield Finding(
-            NOTE, "model", f"None is installed. Run: cosyvoice-lite models add {catalogue.FIRST_VOICE}"
+            NOTE, "model", f"None is installed. Run: cosyvoice-lite models add {first_start.FIRST_VOICE}"
         )
     for folder in _strays(settings.models):
         advice = "To install published files: cosyvoice-lite models add NAME --from DIR"

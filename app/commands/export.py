@@ -1,10 +1,10 @@
-"""`export`: a CosyVoice checkpoint, in a folder or on a hub, to a model."""
+"""`export`: a checkpoint, in a folder or on a hub, to a model."""
 
 import argparse
 from pathlib import Path
 
-from ...export.install import catalogue, progress
 from ...export.install import models as install
+from ...export.install import progress
 from ...runtime.settings import Settings
 from .models import add_precision, report
 
@@ -17,12 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="DIR", help="the model's folder; by default one in --models"
     )
     add_precision(parser)
-    parser.add_argument("--variant", choices=catalogue.VARIANTS, help="which checkpoint a fine-tune is of")
+    parser.add_argument("--variant", help="which checkpoint a fine-tune is of, such as sft, instruct or base")
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
     folder = args.output.expanduser() if args.output else settings.models / install.default_name(args.source)
-    model = install.export_cosyvoice(
+    model = install.export_model(
         args.source,
         folder,
         precision=args.precision,

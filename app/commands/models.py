@@ -5,14 +5,13 @@ import importlib.util
 import sys
 from pathlib import Path
 
-from ...export.install import catalogue, progress, store
 from ...export.install import models as install
+from ...export.install import progress, recipes, store
 from ...export.install.progress import megabytes
+from ...runtime import catalogue, families
+from ...runtime.errors import extra_advice
 from ...runtime.models import Model, ModelFolder
 from ...runtime.settings import Settings
-
-# The extra that each engine speaks with, and a module that it brings.
-EXTRAS = {"piper": ("espeak", "piper"), "kokoro": ("kokoro", "piper")}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = actions.add_parser(
         "add", help="download a model, or take it from a folder; replaces one of that name"
     )
-    add.add_argument("name", metavar="NAME", help="a name from `models list`, or any Piper voice's")
+    add.add_argument("name", metavar="NAME", help="a name from `models list`")
     add.add_argument(
         "--from", dest="source", type=Path, metavar="DIR", help="a folder of the published files"
     )
@@ -32,7 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_precision(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--precision", choices=("int8", "fp32"), default="int8", help="CosyVoice's; int8 by default"
+        "--precision",
+        choices=recipes.PRECISIONS,
+        default="int8",
+        help="for a model that is exported; int8 by default",
     )
 
 
@@ -58,16 +60,8 @@ def report(model: Model, asked_variant: str | None) -> None:
         print("Agreement with float32, on these weights:")
         for check in checks:
             print("  {stage:<16}{precision:<10}{decibels:6.1f} dB (at least {least:g})".format_map(check))
-    if model.engine == "cosyvoice":
-        weights = {digest for name, digest in manifest["sources"].items() if name in catalogue.WEIGHTS}
-        origin = (
-            "the published"
-            if weights <= catalogue.PUBLISHED
-            else "not a published one; taken for a fine-tune of the"
-        )
-        print(f"The checkpoint is {origin} {model.variant} model.")
-        if asked_variant not in (None, model.variant):
-            print(f"warning: llm.pt's hash says {model.variant}, not {asked_variant}.", file=sys.stderr)
+    for remark in recipes.exporter(model.engine).remarks(model, asked_variant):
+        print(remark, file=sys.stderr if remark.startswith("warning") else sys.stdout)
     if remedy := missing_extra(model):
         print(f"warning: {remedy}", file=sys.stderr)
     print(f"Installed {model.folder}: {_describe(model)}.")
@@ -75,12 +69,10 @@ def report(model: Model, asked_variant: str | None) -> None:
 
 def missing_extra(model: Model) -> str:
     """What to install before `model` can speak; empty if nothing."""
-    if model.engine not in EXTRAS:
+    extra = model.family.extra
+    if not extra or importlib.util.find_spec(extra.module):
         return ""
-    extra, module = EXTRAS[model.engine]
-    if importlib.util.find_spec(module):
-        return ""
-    return f"{model.name} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'"
+    return extra_advice(model.name, extra.name)
 
 
 def _list(settings: Settings) -> None:
@@ -94,7 +86,9 @@ def _list(settings: Settings) -> None:
     for entry in offers:
         size = megabytes(entry.download_bytes)
         print(f"  {entry.name:<{width}}{entry.about} ({' '.join(entry.languages)}; {size} to download)")
-    print("  and any other Piper voice that uses espeak, such as de_DE-thorsten-medium")
+    for family in families.families():
+        if family.unlisted_about:
+            print(f"  and {family.unlisted_about}")
 
 
 def _describe(model: Model) -> str:

@@ -66,7 +66,7 @@ def _render_all(synthesizer: Synthesizer, items: list[Item], defaults: Request) 
 
 
 def _render(synthesizer: Synthesizer, request: Request) -> tuple[set[str], list[str]]:
-    """Whole and streamed, since CosyVoice makes different audio for each."""
+    """Whole and streamed, since some engines make different audio for each."""
     keys: set[str] = set()
     for streamed in (False, True):
         with synthesizer.open(replace(request, streamed=streamed)) as stream:

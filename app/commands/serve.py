@@ -6,6 +6,7 @@ import ipaddress
 import logging
 
 from ...runtime.settings import Settings
+from ...runtime.synthesizer import Synthesizer
 from ..http.ports import listen
 from ..http.server import serve
 
@@ -22,7 +23,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what callers send
     for warning in exposure(settings, [sock.getsockname()[0] for sock in sockets]):
         log.warning("warning: %s", warning)
-    asyncio.run(serve(settings, sockets))
+    asyncio.run(serve(Synthesizer(settings), sockets))
 
 
 def exposure(settings: Settings, addresses: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ def add_speech_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--speed", type=float, default=1.0, help="0.25 to 4")
     parser.add_argument("--seed", type=int, default=0, help="another seed gives another take")
-    parser.add_argument("--quality", choices=QUALITY_STEPS, help="for CosyVoice")
+    parser.add_argument("--quality", choices=QUALITY_STEPS, help="for models that have a choice")
     parser.add_argument(
         "--instruct", metavar="HOW", help="how to speak, for a voice that follows instructions"
     )

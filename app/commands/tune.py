@@ -34,7 +34,7 @@ GOALS = {"lowest latency": "first_audio", "most throughput": "rtf", "least memor
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--voice", help="default: CosyVoice if it is installed, else the largest model")
+    parser.add_argument("--voice", help="default: the largest model's first")
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
@@ -76,9 +76,7 @@ def best(trials: list[Trial], figure: str) -> Trial:
 def _changes(settings: Settings, voice: Voice) -> list[dict[str, Any]]:
     cores = machine.cores()
     present = replace(settings, threads=machine.threads_for(settings.threads))
-    options = {"threads": sorted({1, max(1, cores // 2), cores})}
-    if voice.model.engine == "cosyvoice":
-        options |= {"chunk_tokens": [25, 40, 80], "batch_size": [1, 4, 8]}
+    options = {"threads": sorted({1, max(1, cores // 2), cores}), **voice.model.family.tunables}
     return [
         {name: value}
         for name, values in options.items()

@@ -2,17 +2,19 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from ...runtime.audio.decode import Clip, decode
 from ...runtime.errors import BadInput, TooLarge
+from ...runtime.models import Model
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
 from ...runtime.text.characters import columns
 from ...runtime.voices.cloning import clone
-from ...runtime.voices.importing import import_voice
+from ...runtime.voices.importing import Imported, import_voice
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
 
@@ -39,17 +41,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--transcript", metavar="TEXT", help="the clip's words; leave out to speak other languages"
     )
     add.add_argument("--language", help="the speaker's own; by default the transcript's")
-    add.add_argument("--model", help="the CosyVoice model to speak with; by default the base model")
+    add.add_argument("--model", help="the model to speak with; by default one that was trained for cloning")
     add.add_argument("--speaker", help="which of a .pt file's voices to import")
     add.add_argument(
         "--from",
         dest="source",
         metavar="DIR",
         type=Path,
-        help="take campplus.onnx and speech_tokenizer_v1.onnx from this folder, and download nothing",
+        help="take the cloning graphs from this checkpoint's folder, and download nothing",
     )
 
-    blend = actions.add_parser("mix", help="blend CosyVoice voices, or Kokoro voices, by weight")
+    blend = actions.add_parser("mix", help="blend voices of one family by weight")
     blend.set_defaults(action=_mix)
     blend.add_argument("name", metavar="NAME")
     blend.add_argument(
@@ -82,7 +84,6 @@ def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 
 def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
-    from ...export.cosyvoice.speakers import read_speakers
     from ...export.install import progress
     from ...export.install.models import cloning_graphs
 
@@ -93,12 +94,14 @@ def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     if args.clip.suffix.lower() in (".pt", ".pth"):
         if args.transcript:
             raise BadInput("--transcript is for a clip. An official voice file holds its own.")
-        made = import_voice(synthesizer, args.name, read_speakers(args.clip), speaker=args.speaker, **about)
+        made = import_voice(
+            synthesizer, args.name, partial(_read_voices, args.clip), speaker=args.speaker, **about
+        )
     else:
         if args.speaker:
             raise BadInput("--speaker is for an official voice file (.pt), not for a clip.")
         graphs = partial(
-            cloning_graphs, synthesizer.settings, source=args.source, progress=progress.terminal()
+            cloning_graphs, settings=synthesizer.settings, source=args.source, progress=progress.terminal()
         )
         recording = partial(_read_clip, args.clip)
         made = clone(synthesizer, args.name, recording, graphs, transcript=args.transcript, **about)
@@ -114,6 +117,13 @@ def _mix(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 def _remove(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     print(f"Removed {synthesizer.saved_voices.remove(args.name, synthesizer.models.usable())}.")
+
+
+def _read_voices(path: Path, model: Model) -> Mapping[str, Callable[[], Imported]] | None:
+    from ...export.install.recipes import exporter
+
+    read = exporter(model.engine).read_voices
+    return read(path, model) if read else None
 
 
 def _read_clip(path: Path, max_seconds: float) -> Clip:

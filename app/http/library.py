@@ -7,11 +7,16 @@ from pathlib import Path
 from fastapi import Request
 from pydantic import Field
 
+from ...export.install.first_start import FIRST_VOICE
+from ...runtime import catalogue, families
 from ...runtime.audio.encode import usable_formats
+from ...runtime.engines.family import Ability
 from ...runtime.errors import Damaged
 from ...runtime.models import Model
+from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system import machine
+from ...runtime.voices.selection import runs_live
 from ...runtime.voices.voice import Voice
 from .bodies import Body, json_router
 
@@ -19,7 +24,7 @@ router = json_router()
 
 
 class ModelBody(Body):
-    name: str = Field(examples=["kokoro"])
+    name: str = Field(examples=[FIRST_VOICE])
 
 
 def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
@@ -34,6 +39,11 @@ def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
         "kind": voice.kind,
         "live": synthesizer.runs_live(voice),
         "instruct": voice.follows_instructions,
+        "abilities": [
+            ability
+            for ability in _abilities(voice.model, synthesizer.settings)
+            if ability != Ability.INSTRUCT or voice.follows_instructions
+        ],
     }
 
 
@@ -47,23 +57,37 @@ def voices(http: Request) -> dict[str, object]:
 @router.get("/api/models")
 def models(http: Request) -> dict[str, object]:
     """The installed models, those that can be added, installs under way, and the room left."""
-    from ...export.install import catalogue
-
     synthesizer: Synthesizer = http.app.state.synthesizer
     jobs = http.app.state.installer.jobs()  # before the scan, so that a job that is done shows its model
     installed, loaded = synthesizer.models.scan(), synthesizer.scheduler.loaded()
     return {
-        "models": [_describe_model(name, model, loaded.get(name, 0)) for name, model in installed.items()],
+        "models": [
+            _describe_model(name, model, loaded.get(name, 0), synthesizer.settings)
+            for name, model in installed.items()
+        ],
         "catalogue": [
             {
                 "name": entry.name,
+                "engine": entry.engine,
                 "about": entry.about,
+                "abilities": sorted(entry.abilities),
+                "disk_bytes": entry.disk_bytes,
+                "memory_bytes": entry.memory_bytes,
                 "languages": entry.languages,
                 "download_bytes": entry.download_bytes,
                 "installed": isinstance(installed.get(entry.name), Model),
             }
             for entry in catalogue.entries()
         ],
+        "families": {
+            family.name: {
+                "title": family.title,
+                "maker": family.maker,
+                "url": family.url,
+                "instructions": family.instructions,
+            }
+            for family in families.families()
+        },
         "jobs": [asdict(job) for job in jobs],
         "memory": {"used": machine.used_memory(), "total": machine.total_memory()},
         "disk": _disk(synthesizer.settings.models),
@@ -87,12 +111,19 @@ def remove_model(http: Request, name: str) -> dict[str, object]:
     return {"status": "success", "name": name}
 
 
-def _describe_model(name: str, model: Model | Damaged, loaded_bytes: int) -> dict[str, object]:
+def _describe_model(
+    name: str, model: Model | Damaged, loaded_bytes: int, settings: Settings
+) -> dict[str, object]:
     if isinstance(model, Damaged):
         facts: dict[str, object] = {"engine": None, "precision": None, "bytes": 0, "error": str(model)}
     else:
         facts = {"engine": model.engine, "precision": model.precision, "bytes": model.size, "error": None}
-    return {"name": name, **facts, "loaded_bytes": loaded_bytes}
+    abilities = _abilities(model, settings) if isinstance(model, Model) else []
+    return {"name": name, **facts, "abilities": abilities, "loaded_bytes": loaded_bytes}
+
+
+def _abilities(model: Model, settings: Settings) -> list[Ability]:
+    return sorted(model.abilities | ({Ability.LIVE} if runs_live(model, settings) else set()))
 
 
 def _disk(folder: Path) -> dict[str, int]:

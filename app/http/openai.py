@@ -36,7 +36,7 @@ HURRIED_FORMATS = ("pcm", "wav")  # what OpenAI advises for the earliest audio
 AUDIO_TOKENS_PER_SECOND = 50
 BLOCK_BYTES = 64 * 1024
 SSE = "text/event-stream"
-IGNORED = "instructions were ignored: only the preset voices of cosyvoice-300m-instruct follow them."
+IGNORED = "instructions were ignored: this voice does not follow them."
 
 router = json_router()
 

@@ -13,7 +13,6 @@ import uvicorn
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ..installer import Installer
 from .connection import connection_class
@@ -31,10 +30,11 @@ SWEEP_SECONDS = 60.0
 log = logging.getLogger("cosyvoice_lite.http")
 
 
-async def serve(settings: Settings, sockets: list[socket.socket]) -> None:
-    """Serve until SIGTERM or SIGINT."""
+async def serve(synthesizer: Synthesizer, sockets: list[socket.socket]) -> None:
+    """Serve until SIGTERM or SIGINT, and close `synthesizer`."""
+    settings = synthesizer.settings
     async with AsyncExitStack() as stack:
-        synthesizer = stack.enter_context(Synthesizer(settings))
+        stack.enter_context(synthesizer)
         installer = stack.enter_context(closing(Installer(settings)))
         porch = Porch()
         server = Server(porch, synthesizer)

@@ -5,6 +5,7 @@ from prometheus_client.exposition import choose_encoder
 
 from ...runtime.errors import Unavailable
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.voices.selection import nothing_to_speak_with
 from .arrivals import Installing, progress
 
 router = APIRouter()
@@ -30,7 +31,7 @@ def ready(http: Request) -> dict[str, str]:
     if not synthesizer.voices():
         if news := progress(http.app.state.installer):
             raise Installing(news)
-        raise synthesizer.models.nothing_to_speak_with()
+        raise nothing_to_speak_with(synthesizer.models)
     if http.app.state.warming:
         raise Warming("The models are being loaded.")
     return {"status": "ready"}

@@ -59,7 +59,7 @@ async def clone_voice(
 
 @mixing.post("/api/voices/mix")
 def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
-    """Blend CosyVoice voices, or Kokoro voices, by weight, and save the blend."""
+    """Blend voices of one family by weight, and save the blend."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     voice, warnings = mix(synthesizer, body.name, body.voices, body.gender)
     return _save(synthesizer, Made(voice, body.notes() + warnings))

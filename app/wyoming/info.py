@@ -6,19 +6,13 @@ from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
 
 from ...runtime.synthesizer import Synthesizer
 
-MAKERS = {
-    "cosyvoice": Attribution("FunAudioLLM", "https://github.com/FunAudioLLM/CosyVoice"),
-    "kokoro": Attribution("hexgrad", "https://huggingface.co/hexgrad/Kokoro-82M"),
-    "piper": Attribution("Piper", "https://github.com/OHF-Voice/piper1-gpl"),
-}
-
 
 def describe(synthesizer: Synthesizer) -> Info:
     voices = [
         TtsVoice(
             name=voice.id,
             description=voice.id + ("" if synthesizer.runs_live(voice) else " (slow)"),
-            attribution=MAKERS[voice.model.engine],
+            attribution=Attribution(voice.model.family.maker, voice.model.family.url),
             installed=True,
             version=None,
             languages=[*voice.languages, *(["zh-HK"] if "yue" in voice.languages else [])],

@@ -12,12 +12,12 @@ from ...runtime.errors import BadInput
 from ...runtime.voices.voice import Arrays
 from ..checkpoints.files import check_folder, check_present
 from ..checkpoints.torch_file import Tensor, read_torch_file
-from ..install.catalogue import WEIGHTS
 from ..install.progress import Progress, silent
 from . import layout
 from .config import CONFIG, read_config
 from .speakers import read_speakers
 
+WEIGHTS = ("llm.pt", "flow.pt", "hift.pt")
 SPEAKERS = "spk2info.pt"
 COUNTERS = ("epoch", "step")
 WRAPPERS = ("module.", "generator.")  # of distributed training, and of training beside a discriminator

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...runtime.inference.kv_cache import POSITION_BLOCK
+from ...runtime.engines.cosyvoice.language_model import POSITION_BLOCK
 from ..graphs.graph import MICROSOFT, GraphFile, Value
 from ..graphs.layers import FP32, Weights, embedding, layer_norm, linear
 from .encoder import encode, positions, project, stack

@@ -11,10 +11,11 @@ from ...runtime.engines.cosyvoice.engine import open_sessions
 from ...runtime.engines.cosyvoice.flow import Flow
 from ...runtime.engines.cosyvoice.language_model import LanguageModel
 from ...runtime.engines.cosyvoice.prompt import Prompt
-from ...runtime.engines.cosyvoice.sampling import Lengths, Sampler
 from ...runtime.engines.cosyvoice.tokenizer import encode
 from ...runtime.engines.cosyvoice.trace import STEPS, decode, replay
 from ...runtime.engines.cosyvoice.vocoder import Source, Vocoder
+from ...runtime.inference.lengths import Lengths
+from ...runtime.inference.sampling import RepeatAwareSampler
 from ...runtime.inference.sessions import Sessions
 from ...runtime.voices.voice import Arrays
 from ..graphs.matmul import Floats
@@ -57,7 +58,9 @@ class Probe:
         return {"text": text}
 
     def logits(self, sessions: Sessions) -> Arrays:
-        sampler = Sampler(self.config, Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0))
+        sampler = RepeatAwareSampler(
+            self.config, Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0)
+        )
         draw = replay(self.tokens) if self.tokens else sampler
         self.tokens, logits = decode(
             LanguageModel(sessions, self.config), self.prompt, self.kept["text"], draw

@@ -9,17 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import BadInput
+from ...runtime.voices.cloning import LONGEST
+from ...runtime.voices.importing import Imported
 from ...runtime.voices.voice import Arrays
 from ..checkpoints.torch_file import Tensor, read_torch_file
 from .config import WHISPER_TOKENS
 
 MAX_VALUES = 1_000_000  # a 30-second prompt's mel has a fifth of that
+TOKEN_RATE, HOP = 50, 256
 
 
 def read_speakers(
     path: Path, speaker_size: int = 192, mel_bins: int = 80, speech_tokens: int = 4096
 ) -> dict[str, Arrays]:
-    """Each voice's arrays, as `Voice` describes them. A file that is one bare voice is named after itself."""
+    """Each voice's arrays, as `Prompt` names them. A file that is one bare voice is named after itself."""
     saved = read_torch_file(path)
     if not isinstance(saved, dict):
         raise BadInput(f"{path} holds no voices: it should map each name to an embedding.")
@@ -32,6 +35,21 @@ def read_speakers(
         except ValueError as error:
             raise BadInput(f"The voice {name!r:.80} in {path} cannot be used: {error}.") from error
     return speakers
+
+
+def imported(arrays: Arrays) -> Imported:
+    if "prompt_mel" not in arrays:
+        return Imported(arrays, "imported", [])
+    # The mel's length against the tokens' tells the sample rate at which it was taken.
+    seconds = len(arrays["flow_prompt_tokens"]) / TOKEN_RATE
+    rate = arrays["prompt_mel"].shape[1] * HOP / seconds
+    if seconds > LONGEST or not 21_000 < rate < 25_000:
+        raise BadInput("That voice was saved for another model than CosyVoice-300M. Clone it from its clip.")
+    warning = (
+        "The release of the official code that saved this voice read its clip at 24 kHz, where the model "
+        "expects 22,050 Hz. Cloning from the clip itself avoids that."
+    )
+    return Imported(arrays, "clone", [warning] if rate > 23_000 else [])
 
 
 def _arrays(fields: Any, speaker_size: int, mel_bins: int, speech_tokens: int) -> Arrays:

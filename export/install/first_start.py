@@ -3,13 +3,15 @@
 import json
 from pathlib import Path
 
+from ...runtime import catalogue
 from ...runtime.models import Model, ModelFolder
 from ...runtime.system.files import atomic_write
-from .catalogue import FIRST_COSYVOICE, FIRST_VOICE
+from ...runtime.system.machine import MB
 
 FORMAT = 1
 RECORD = ".first-start.json"
-FIRST_MODELS = (FIRST_VOICE, FIRST_COSYVOICE)
+FIRST_VOICE, FIRST_EXPORT = FIRST_MODELS = ("en_US-ljspeech-medium", "cosyvoice-300m-sft")
+EXPORT_MEMORY, EXPORT_DISK = 1100 * MB, 2800 * MB  # to download the second and export it in INT8
 
 
 def owed(models: Path) -> list[str]:
@@ -18,8 +20,9 @@ def owed(models: Path) -> list[str]:
     if pending is None:
         return [] if installed else list(FIRST_MODELS)
     here = set(installed)
-    if any(isinstance(model, Model) and model.engine == "cosyvoice" for model in installed.values()):
-        here.add(FIRST_COSYVOICE)  # the user has supplied one
+    engine = catalogue.find(FIRST_EXPORT).engine
+    if any(isinstance(model, Model) and model.engine == engine for model in installed.values()):
+        here.add(FIRST_EXPORT)  # the user has supplied one
     return [name for name in FIRST_MODELS if name in pending and name not in here]
 
 

@@ -5,17 +5,16 @@ import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
+from ...runtime import catalogue, families
+from ...runtime.engines.family import Entry, Graphs
 from ...runtime.errors import BadInput, DiskFull, NotFound, Unavailable, near_matches
 from ...runtime.models import MANIFEST, Model, ModelFolder, read_model
 from ...runtime.settings import Settings
 from ..checkpoints.files import check_folder, check_whole_graph
-from . import catalogue, first_start, recipes, store
+from . import first_start, recipes, store
 from .progress import Progress, silent
+from .recipes import Order, exporter
 from .workspace import Workspace, tidy, workspace
-
-CLONING = ".cloning"
-CLONING_GRAPHS = ("campplus.onnx", "speech_tokenizer_v1.onnx")
-CLONING_REPO = "FunAudioLLM/CosyVoice-300M"
 
 
 def add_model(
@@ -33,16 +32,12 @@ def add_model(
     if entry:
         name, folder = entry.name, settings.models / entry.name
     engine = entry.engine if entry else recipes.engine_of(source or Path())
-    if source and (engine != "piper" or not source.exists()):
+    if source and not (source.exists() and exporter(engine).file_suffixes):
         check_folder(source)
     remedy = f"To install it from a folder of its files: cosyvoice-lite models add {name} --from DIR"
-    if engine == "cosyvoice":
-        label = f"{name} {source.resolve().name if source else ''}"
-        repo, variant = (entry.repo, entry.variant) if entry else ("", None)
-        recipe = recipes.cosyvoice(repo, precision, variant, label)
-        remedy += f" (or from ModelScope: cosyvoice-lite export iic/{repo.partition('/')[2]})"
-    else:
-        recipe = recipes.piper(name) if engine == "piper" else recipes.kokoro()
+    repo, variant = (entry.repo, entry.variant) if entry else ("", None)
+    label = f"{name} {source.resolve().name if source else ''}"
+    recipe = _recipe(engine, Order(name, entry, repo, precision, variant, label))
     tidy(settings.models)
     model = _install(recipe, source, folder, settings.offline, progress or silent, remedy, replace)
     if source:
@@ -50,7 +45,7 @@ def add_model(
     return model
 
 
-def export_cosyvoice(
+def export_model(
     source: str | Path,
     folder: Path,
     *,
@@ -64,17 +59,20 @@ def export_cosyvoice(
     local = None if repo else Path(source).expanduser()
     if local:
         check_folder(local)
-    if entry := catalogue.lookup(repo.partition("/")[2]):
-        variant = variant or entry.variant
-    recipe = recipes.cosyvoice(repo, precision, variant, local.resolve().name if local else repo)
     remedy = "There is no folder of that name either. To export files that you have, name their folder."
-    return _install(recipe, local, folder, offline, progress or silent, remedy)
+    entry = None if local else catalogue.lookup(str(source)) or _entry_of(repo)
+    engine = recipes.engine_of(local) if local else entry.engine if entry else _ask_hub(repo, offline, remedy)
+    if not exporter(engine).converts:
+        raise BadInput(f"{source} needs no export. Run: cosyvoice-lite models add NAME --from DIR")
+    label = local.resolve().name if local else repo
+    order = Order(folder.name, entry, repo, precision, variant or (entry and entry.variant) or None, label)
+    return _install(_recipe(engine, order), local, folder, offline, progress or silent, remedy)
 
 
 def default_name(source: str | Path) -> str:
     """What a checkpoint's model is called if the user does not say."""
     name = _repo(source).partition("/")[2] or Path(source).expanduser().resolve().name
-    return re.sub(r"[^\w.+-]+", "-", name.lower()).strip(".+-")[:64] or "cosyvoice"
+    return re.sub(r"[^\w.+-]+", "-", name.lower()).strip(".+-")[:64] or "model"
 
 
 def remove_model(name: str, settings: Settings) -> None:
@@ -94,25 +92,25 @@ def remove_model(name: str, settings: Settings) -> None:
 
 
 def cloning_graphs(
-    settings: Settings, *, source: Path | None = None, progress: Progress | None = None
+    graphs: Graphs, settings: Settings, *, source: Path | None = None, progress: Progress | None = None
 ) -> Path:
-    """The folder of the two graphs that cloning needs: fetched on first need, or copied from `source`."""
-    folder, progress = settings.models / CLONING, progress or silent
+    """The folder of the graphs that a family clones with: fetched on first need, or copied from `source`."""
+    folder, progress = settings.models / graphs.folder, progress or silent
 
-    if not source and _has_graphs(folder):
+    if not source and _has_graphs(folder, graphs):
         return folder
     with workspace(folder, progress) as space:
-        if not source and _has_graphs(folder):  # another process fetched them meanwhile
+        if not source and _has_graphs(folder, graphs):  # another process fetched them meanwhile
             return folder
         if source:
-            _copy_graphs(source, space)
+            _copy_graphs(source, graphs, space)
         else:
             remedy = (
-                f"Cloning needs its {' and '.join(CLONING_GRAPHS)}, which every checkpoint has."
+                f"Cloning needs its {' and '.join(graphs.files)}, which every checkpoint has."
                 " To take them from a folder: cosyvoice-lite voices add NAME CLIP --from DIR"
             )
             _download(
-                recipes.Files(CLONING_REPO, CLONING_GRAPHS, CLONING_GRAPHS, share=0),
+                recipes.Files(graphs.repo, graphs.files, graphs.files, share=0),
                 space,
                 settings.offline,
                 progress,
@@ -124,23 +122,26 @@ def cloning_graphs(
 
 
 def adopt_cloning_graphs(model: Model, source: Path, settings: Settings) -> None:
-    """The base model is for cloning: if its folder has the graphs, the first clone need not download them."""
-    if model.variant == "base" and _has_graphs(source) and not _has_graphs(settings.models / CLONING):
+    """If a model is for cloning and its folder has the graphs, the first clone need not download them."""
+    cloning = model.family.cloning
+    if not (cloning and cloning.trained(model) and (graphs := cloning.graphs)):
+        return
+    if _has_graphs(source, graphs) and not _has_graphs(settings.models / graphs.folder, graphs):
         with suppress(BadInput, DiskFull):  # then it does
-            cloning_graphs(settings, source=source)
+            cloning_graphs(graphs, settings, source=source)
 
 
-def _has_graphs(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in CLONING_GRAPHS)
+def _has_graphs(folder: Path, graphs: Graphs) -> bool:
+    return all((folder / name).is_file() for name in graphs.files)
 
 
-def _copy_graphs(source: Path, space: Workspace) -> None:
+def _copy_graphs(source: Path, graphs: Graphs, space: Workspace) -> None:
     check_folder(source)
-    for name in CLONING_GRAPHS:
+    for name in graphs.files:
         check_whole_graph(source / name)
-    space.require_space(sum((source / name).stat().st_size for name in CLONING_GRAPHS))
+    space.require_space(sum((source / name).stat().st_size for name in graphs.files))
     space.staging.mkdir()
-    for name in CLONING_GRAPHS:
+    for name in graphs.files:
         shutil.copyfile(source / name, space.staging / name)
 
 
@@ -150,11 +151,40 @@ def _repo(source: str | Path) -> str:
 
     if isinstance(source, Path) or Path(source).expanduser().exists():
         return ""
-    if (entry := catalogue.lookup(source)) and entry.repo:
+    if (entry := catalogue.lookup(source)) and exporter(entry.engine).converts:
         return entry.repo
     if entry:
         raise BadInput(f"{source} needs no export. Run: cosyvoice-lite models add {entry.name}")
     return source if is_repo(source) and not Path(source).parent.exists() else ""
+
+
+def _entry_of(repo: str) -> Entry | None:
+    """By the repository's own name, since each hub has another owner for it."""
+    name = repo.partition("/")[2].lower()
+    return next(
+        (entry for entry in catalogue.entries() if entry.repo.partition("/")[2].lower() == name), None
+    )
+
+
+def _ask_hub(repo: str, offline: bool, remedy: str) -> str:
+    """Whose checkpoint a repository holds."""
+    from .hub import open_hub
+
+    markers = [
+        name for engine in families.NAMES if exporter(engine).converts for name in exporter(engine).markers
+    ]
+    try:
+        with closing(open_hub(repo, offline=offline)) as hub:
+            found = {file.path for file in hub.find(markers)}
+    except Unavailable as error:
+        raise Unavailable(f"{error} {remedy}") from error
+    return recipes.recognise(found.__contains__, repo)
+
+
+def _recipe(engine: str, order: Order) -> recipes.Recipe:
+    if order.precision not in recipes.PRECISIONS:
+        raise BadInput(f"The precision must be int8 or fp32, not {order.precision!r}.", field="precision")
+    return exporter(engine).recipe(order)
 
 
 def _install(

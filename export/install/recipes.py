@@ -1,24 +1,35 @@
-"""For each engine: which files to download, and how they become a model."""
+"""A family's export side: export/NAME says which files to fetch, and how they become a model."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
+from ...runtime import families
+from ...runtime.engines.family import Entry
 from ...runtime.errors import BadInput
+from ...runtime.models import Model
 from ...runtime.system.files import sha256
+from ...runtime.voices.importing import Imported
 from ..checkpoints.files import check_folder
-from ..cosyvoice.checkpoint import SPEAKERS, Checkpoint
-from ..cosyvoice.config import CONFIG, read_config
-from . import catalogue
-from .catalogue import WEIGHTS
 from .progress import Progress
 from .store import Description
 from .workspace import Workspace
 
-# The disk that a CosyVoice export takes at its fullest, for each byte of float32 weights.
-EXPORT_SHARE = {"int8": 0.6, "fp32": 1.05}
-NEWER_CONFIGS = ("cosyvoice2.yaml", "cosyvoice3.yaml")
+PRECISIONS = ("int8", "fp32")
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a user asked to install."""
+
+    name: str  # the model's
+    entry: Entry | None  # None for a model of their own
+    repo: str = ""
+    precision: str = "int8"
+    variant: str | None = None
+    label: str = ""  # the names of the model and of its source, which may hint at what it is
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,8 @@ class Files:
     share: float = 1.0  # of the download's size, that the model takes
     screening: Sequence[str] = ()  # small files that `screen` reads, before the large ones are fetched
     screen: Callable[[Path], object] = lambda folder: None
+    revision: str | None = None  # on Hugging Face, where one is known
+    hashes: Mapping[str, str] = field(default_factory=dict)  # SHA-256 by path, where known
 
     def lacking(self, paths: Sequence[str]) -> list[str]:
         return [pattern for pattern in self.required if not any(fnmatch(path, pattern) for path in paths)]
@@ -42,79 +55,45 @@ class Recipe:
     convert: Callable[[Path, Workspace, Progress], Description]  # from a folder, into the workspace's staging
 
 
-def cosyvoice(repo: str, precision: str, variant: str | None, label: str) -> Recipe:
-    """`label` is the name of the checkpoint's folder or repository."""
-    if precision not in EXPORT_SHARE:
-        raise BadInput(f"The precision must be int8 or fp32, not {precision!r}.", field="precision")
-    if variant not in (None, *catalogue.VARIANTS):
-        raise BadInput(f"The variant must be sft, instruct or base, not {variant!r}.", field="variant")
+@dataclass(frozen=True)
+class Exporter:
+    """What export/NAME declares, as `EXPORTER`. It imports what converts only when that runs."""
 
-    def convert(source: Path, space: Workspace, progress: Progress) -> Description:
-        from ..cosyvoice.convert import convert
-
-        checkpoint = Checkpoint(source, progress)
-        values = sum(weights.size for weights in (checkpoint.llm, checkpoint.flow, checkpoint.hift))
-        space.require_space(int(4 * values * EXPORT_SHARE[precision]))
-        hashes = _hashes(source, [source / name for name in (CONFIG, *WEIGHTS, SPEAKERS)])
-        guess = "base" if not checkpoint.speakers else "instruct" if "instruct" in label.lower() else "sft"
-        kind = catalogue.VARIANT_OF_LLM.get(hashes["llm.pt"]) or variant or guess
-        if kind != "base" and not checkpoint.speakers:
-            raise BadInput(
-                f"{SPEAKERS}, which holds the voices of this {kind} model, is missing or empty in {source}."
-            )
-        return _noting(convert(checkpoint, space.staging, precision, kind, progress), hashes)
-
-    required = (CONFIG, *WEIGHTS)
-    screening = (CONFIG, *NEWER_CONFIGS)
-    wanted = (*screening, SPEAKERS, *WEIGHTS)
-    return Recipe(Files(repo, required, wanted, EXPORT_SHARE[precision], screening, read_config), convert)
+    markers: Sequence[str]  # patterns of files, any of which shows that a folder is this family's
+    recipe: Callable[[Order], Recipe]
+    converts: bool = True  # from a checkpoint, at a precision; else its published files are graphs already
+    file_suffixes: tuple[str, ...] = ()  # a user may name such a file in place of its folder
+    remarks: Callable[[Model, str | None], list[str]] = lambda model, variant: []  # on one just installed
+    # The voices in a file that its official code saved, each made or refused when called.
+    read_voices: Callable[[Path, Model], Mapping[str, Callable[[], Imported]]] | None = None
 
 
-def piper(name: str) -> Recipe:
-    from ..piper import convert as piper
-
-    def convert(source: Path, space: Workspace, progress: Progress) -> Description:
-        progress(f"Preparing {name}", 0, 0)
-        description = piper.convert(source, space.staging, name)
-        graph = piper.find_graph(source, name)
-        return _noting(description, _hashes(graph.parent, [graph, graph.with_name(f"{graph.name}.json")]))
-
-    wanted = piper.wanted(name) if piper.is_voice_name(name) else []
-    return Recipe(Files(piper.REPO, wanted, wanted), convert)
-
-
-def kokoro() -> Recipe:
-    from ..kokoro import convert as kokoro
-
-    wanted = kokoro.wanted()
-
-    def convert(source: Path, space: Workspace, progress: Progress) -> Description:
-        progress("Preparing kokoro", 0, 0)
-        description = kokoro.convert(source, space.staging)
-        return _noting(description, _hashes(source, [source / path for path in wanted]))
-
-    required = [*(path for path in wanted if not path.startswith("voices/")), "voices/*.bin"]
-    return Recipe(Files(kokoro.REPO, required, wanted), convert)
+def exporter(engine: str) -> Exporter:
+    declared: Exporter = importlib.import_module(f"...{engine}", __name__).EXPORTER
+    return declared
 
 
 def engine_of(source: Path) -> str:
     """Whose files a user's folder holds."""
-    if source.is_file() and source.name.endswith((".onnx", ".onnx.json")):
-        return "piper"
-    check_folder(source)
-    for engine, patterns in {
-        "cosyvoice": ("cosyvoice*.yaml", *WEIGHTS),
-        "kokoro": ("voices/*.bin", "onnx/model*.onnx"),
-        "piper": ("**/*.onnx",),
-    }.items():
-        if any(any(source.glob(pattern)) for pattern in patterns):
+    for engine in families.NAMES:
+        if source.is_file() and source.name.endswith(exporter(engine).file_suffixes):
             return engine
-    raise BadInput(f"{source} holds no CosyVoice checkpoint, Kokoro model or Piper voice.")
+    check_folder(source)
+    return recognise(lambda pattern: any(source.glob(pattern)), source)
 
 
-def _hashes(folder: Path, paths: Sequence[Path]) -> dict[str, str]:
-    return {path.relative_to(folder).as_posix(): sha256(path) for path in paths if path.is_file()}
+def recognise(holds: Callable[[str], bool], place: object) -> str:
+    """The first family that has a marker in a folder or a repository."""
+    for engine in families.NAMES:
+        if any(map(holds, exporter(engine).markers)):
+            return engine
+    *others, last = (family.title for family in families.families())
+    raise BadInput(f"{place} holds no model of {', '.join(others)} or {last}.")
 
 
-def _noting(description: Description, hashes: dict[str, str]) -> Description:
+def hashes_of(folder: Path, names: Sequence[str]) -> dict[str, str]:
+    return {name: sha256(folder / name) for name in names if (folder / name).is_file()}
+
+
+def noting_sources(description: Description, hashes: dict[str, str]) -> Description:
     return replace(description, notes={"sources": hashes, **description.notes})

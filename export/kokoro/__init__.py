@@ -1,1 +1,22 @@
-"""x"""
+"""Kokoro-82M, which is published as a graph."""
+
+from pathlib import Path
+
+from ..install.progress import Progress
+from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
+from ..install.store import Description
+from ..install.workspace import Workspace
+
+
+def recipe(order: Order) -> Recipe:
+    from .convert import convert, wanted
+
+    def prepare(source: Path, space: Workspace, progress: Progress) -> Description:
+        progress("Preparing kokoro", 0, 0)
+        return noting_sources(convert(source, space.staging), hashes_of(source, wanted()))
+
+    required = [*(path for path in wanted() if not path.startswith("voices/")), "voices/*.bin"]
+    return Recipe(Files(order.repo, required, wanted()), prepare)
+
+
+EXPORTER = Exporter(("voices/*.bin", "onnx/model*.onnx"), recipe, converts=False)

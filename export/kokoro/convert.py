@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...runtime.engines.kokoro import ENTRY
 from ...runtime.engines.kokoro.engine import GRAPH, MOST_PHONEMES, SAMPLE_RATE
 from ...runtime.errors import BadInput
 from ...runtime.models import Preset
@@ -14,7 +15,7 @@ from ..graphs import passes
 from ..graphs.tiling import tile_convolutions
 from ..install.store import Description
 
-REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
+REPO = ENTRY.repo
 # Float32. A CPU has no float16 arithmetic to gain by, and onnxruntime's 8-bit convolutions are its slow ones.
 MODEL = "onnx/model.onnx"
 TOKENIZER = "tokenizer.json"

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ...runtime.engines.piper import VOICE_NAME
 from ...runtime.engines.piper.engine import GRAPH
 from ...runtime.errors import BadInput
 from ...runtime.models import Preset
@@ -13,10 +14,6 @@ from ..graphs import passes
 from ..graphs.tiling import tile_convolutions
 from ..install.store import Description
 
-REPO = "rhasspy/piper-voices"
-VOICE_NAME = re.compile(
-    r"(?P<locale>(?P<family>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>x_low|low|medium|high)"
-)
 GENDERS = {
     "female": "alba amy cori eva_k gosia hfc_female huayan irina jenny_dioco kathleen kerstin kristin lessac "
     "ljspeech nathalie paola ramona siwis southern_english_female",

@@ -1,16 +1,13 @@
 """The small protocol that every engine follows."""
 
 import hashlib
-import importlib
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..inference.sessions import Sessions
-from ..models import Model
-from ..settings import Settings
 from ..speech import Samples
 from ..text.segment import Segment
 from ..voices.voice import Voice
@@ -24,11 +21,8 @@ class Utterance:
     voice: Voice
     speed: float = 1.0
     seed: int = 0
-    # Only CosyVoice reads these.
-    instruct: str = ""
-    steps: int = 0
-    guidance: float = 0.0
-    first_chunk: int = 0  # speech tokens; 0 speaks the segment in one piece
+    options: Any = None  # its family's own
+    held_seconds: float = 0.0  # for benchmarks: an engine that draws tokens makes exactly this much
 
     def random(self, purpose: int = 0) -> np.random.Generator:
         """Draws that depend on the seed and the words alone, wherever in a request they stand."""
@@ -58,15 +52,12 @@ Steps = Generator[Step, None, None]
 class Engine(Protocol):
     """Made from a model and the settings, cheaply."""
 
-    sessions: Sessions  # the scheduler unloads these between steps to free memory
+    sessions: Sessions
     memory: int  # about how many bytes it takes when loaded
     reentrant: bool  # two threads may each take a sentence's steps at once; else only one calls it at a time
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         """Audio at the model's sample rate, within ±1. Called as soon as an utterance is queued."""
 
-
-def make_engine(model: Model, settings: Settings) -> Engine:
-    """Each engine's module or package has `create(model, settings)`."""
-    engine: Engine = importlib.import_module(f".{model.engine}", __name__).create(model, settings)
-    return engine
+    def unload(self) -> None:
+        """Free its sessions and arrays. This comes between steps, and they load again when next needed."""

@@ -1,4 +1,4 @@
-"""The language model's key/value cache: a row for each sequence, which the graph updates where it lies."""
+"""A decoder's key/value cache: a row for each sequence, which the graph updates where it lies."""
 
 import math
 import mmap
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-POSITION_BLOCK = 64  # distances in each block of the table of positions
 FIRST_CAPACITY = 512  # tokens
 
 
@@ -17,7 +16,7 @@ class KeyValueCache:
     def __init__(self, shape: list[int], rows: int) -> None:
         self.layers, self._heads, self._size = shape
         self.token_bytes = 2 * self.layers * self._heads * self._size * 4
-        self._rows = rows
+        self.rows = rows
         self.clear()
 
     def clear(self) -> None:
@@ -31,7 +30,7 @@ class KeyValueCache:
         if tokens <= self.capacity:
             return
         self.capacity = max(FIRST_CAPACITY, 2 ** math.ceil(math.log2(tokens)))
-        shape = (self._rows, self._heads, self.capacity, self._size)
+        shape = (self.rows, self._heads, self.capacity, self._size)
         old, self.arrays, self._maps = self.arrays, [], []
         for _ in range(2 * self.layers):
             self._maps.append(_private_map(4 * math.prod(shape)))

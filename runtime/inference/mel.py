@@ -1,4 +1,4 @@
-"""The three views of a clip that CosyVoice was trained on. Each is a mel spectrum, and no two agree."""
+"""The three kinds of mel spectrum that models read a clip as. No two agree."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from ..speech import Samples
 
 GRAPH_RATE = 16_000  # what both cloning graphs listen at
-MEL_RATE = 22_050
 
 Floats = NDArray[np.floating[Any]]
 
@@ -30,15 +29,16 @@ def whisper_log_mel(samples: Samples) -> Samples:
     """For the speech tokenizer: (128, frames) from 16 kHz, not padded to 30 s."""
     frames = _frames(np.pad(samples, 200, "reflect"), 400, 160)[:-1]
     power = _power(frames * _periodic_hann(400), 400)
-    levels = np.log10(np.maximum(_slaney_filters(GRAPH_RATE, 400, 128) @ power.T, 1e-10))
+    levels = np.log10(np.maximum(_slaney_filters(GRAPH_RATE, 400, 128, 8000) @ power.T, 1e-10))
     return np.asarray((np.maximum(levels, levels.max() - 8) + 4) / 4, np.float32)
 
 
-def prompt_mel(samples: Samples) -> Samples:
-    """For the flow: (80, frames) from 22,050 Hz, the kind of mel that the vocoder reads."""
-    frames = _frames(np.pad(samples, 384, "reflect"), 1024, 256)
-    magnitude = np.sqrt(_power(frames * _periodic_hann(1024), 1024) + 1e-9)
-    return np.asarray(np.log(np.maximum(_slaney_filters(MEL_RATE, 1024, 80) @ magnitude.T, 1e-5)), np.float32)
+def vocoder_mel(samples: Samples, rate: int, *, size: int, hop: int, bins: int, highest: float) -> Samples:
+    """(bins, frames), as HiFi-GAN and its descendants read it."""
+    frames = _frames(np.pad(samples, (size - hop) // 2, "reflect"), size, hop)
+    magnitude = np.sqrt(_power(frames * _periodic_hann(size), size) + 1e-9)
+    filters = _slaney_filters(rate, size, bins, highest)
+    return np.asarray(np.log(np.maximum(filters @ magnitude.T, 1e-5)), np.float32)
 
 
 def _frames(samples: Samples, size: int, hop: int) -> Floats:
@@ -62,10 +62,10 @@ def _kaldi_mel(hertz: Floats | float) -> Floats:
     return np.asarray(1127 * np.log1p(hertz / 700))
 
 
-def _slaney_filters(rate: int, size: int, count: int) -> Floats:
-    """Triangles of equal area up to 8 kHz, on a scale that is linear to 1 kHz (15 mel), then logarithmic."""
+def _slaney_filters(rate: int, size: int, count: int, highest: float) -> Floats:
+    """Triangles of equal area, on a scale that is linear to 1 kHz (15 mel), then logarithmic."""
     step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(8000 / 1000) / step, count + 2)
+    mels = np.linspace(0, 15 + np.log(highest / 1000) / step, count + 2)
     edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * step))
     widths: Floats = edges[2:] - edges[:-2]
     return _triangles(edges, np.fft.rfftfreq(size, 1 / rate)) * (2 / widths[:, None])

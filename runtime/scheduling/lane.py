@@ -1,14 +1,16 @@
-"""One model's queue of tasks, and the running of them a step at a time."""
+"""One engine's queue of tasks, and the running of them a step at a time."""
 
 import logging
 import math
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..engines import Engine, Report, Step, Steps, Utterance
+from ..engines import Engine, Report, Step, Steps
 from ..errors import SpeechError
 from ..inference.sessions import Interrupt
 from ..models import Model
@@ -20,9 +22,9 @@ logger = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class Task:
-    """An utterance being made. Every request that wants the same one reads the same task."""
+    """An utterance being made, or other work. Every request that wants the same one reads the same task."""
 
-    utterance: Utterance
+    begin: Callable[[Report], Steps] = field(init=False)  # set when it joins a lane
     key: str
     background: bool
     keep: bool  # in the phrase cache
@@ -50,8 +52,12 @@ class Task:
 
 @dataclass(eq=False)
 class Lane:
+    """With no engine, it has one task, which loads what it needs and leaves nothing loaded."""
+
     model: Model
-    engine: Engine
+    engine: Engine | None
+    worker_memory: int
+    check: Callable[[Model], None]  # refuses a damaged model
     tasks: list[Task] = field(default_factory=list)
     loaded: bool = False
     midway: bool = False  # through a task: not to be unloaded
@@ -59,11 +65,13 @@ class Lane:
     running: set[Task] = field(default_factory=set)
     charged: float = 0.0  # seconds of the cores that it has had, on the scheduler's clock
     used_at: float = field(default_factory=time.monotonic)  # when its last step began or ended
+    looked_at: float = 0.0  # when it last made sure that its model is still installed
+    _checked: bool = False
     _beginning: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def memory(self) -> int:
-        return self.workers * self.engine.memory
+        return self.workers * self.worker_memory
 
     @property
     def next_task(self) -> Task:
@@ -72,7 +80,7 @@ class Lane:
     def pair_up(self, budget: int) -> None:
         """Take two sentences at once, if the engine, the cores and the memory allow it."""
         engine = self.engine
-        if engine.reentrant and engine.sessions.threads > 1 and 2 * engine.memory <= budget:
+        if engine and engine.reentrant and engine.sessions.threads > 1 and 2 * engine.memory <= budget:
             self.workers, engine.sessions.all_paired = 2, True
 
     def waiting(self) -> list[Task]:
@@ -87,17 +95,21 @@ class Lane:
         """Run one step of `task`; None when it has no more. The engine also learns of what is queued."""
         started = time.monotonic()
         task.started_at = min(task.started_at, started)
-        with self._beginning:
-            for other in queued:
-                if other.background <= task.background:  # batch work never slows an interactive request
-                    other.steps = other.steps or self._begin(other)
-        assert task.steps and task.interrupt
         try:
+            with self._beginning:
+                if not self._checked:
+                    self.check(self.model)
+                    self._checked = True
+                for other in queued:
+                    if other.background <= task.background:  # batch work never slows an interactive request
+                        other.steps = other.steps or self._begin(other)
+            assert task.steps and task.interrupt
             with task.interrupt.armed():
                 step = next(task.steps, None)
         except SpeechError as error:
+            self._checked = False  # its files may be the cause
             return error
-        except Exception as error:
+        except BaseException as error:  # a Rust library's panic is no Exception
             if task.readers:  # else it was interrupted on purpose
                 logger.exception("%s failed", self.model.name)
             return SpeechError(f"{self.model.name} failed: {type(error).__name__}: {error}")
@@ -107,8 +119,10 @@ class Lane:
         return step
 
     def unload(self) -> None:
-        self.engine.sessions.unload()
-        self.loaded = False
+        self.loaded = self._checked = False
+        if self.engine:
+            with surviving(f"Unloading {self.model.name}"):
+                self.engine.unload()
 
     def _begin(self, task: Task) -> Steps:
         """The engine's steps. A refusal is kept for this task's own first step."""
@@ -118,6 +132,15 @@ class Lane:
             yield
 
         try:
-            return self.engine.speak(task.utterance, task.report)
+            return task.begin(task.report)
         except Exception as error:
             return refuse(error)
+
+
+@contextmanager
+def surviving(what: str) -> Iterator[None]:
+    """Nothing may end a lane's thread: its requests, and `close`, would wait for ever."""
+    try:
+        yield
+    except BaseException:
+        logger.exception("%s failed", what)

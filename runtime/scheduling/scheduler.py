@@ -1,7 +1,7 @@
 """The one owner of the cores and of the models' memory.
 
 Each model has a lane, with a thread or two. Lanes take turns a step at a time, by the time that they have
-had, so a short Piper sentence never queues behind CosyVoice.
+had, so a quick model's sentence never queues behind a slow model's.
 """
 
 import atexit
@@ -9,31 +9,38 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
-from ..engines import Utterance, make_engine
-from ..errors import Busy, Cancelled, Damaged, SpeechError, Unavailable
+from ..engines import Engine, Report, Step, Steps, Utterance
+from ..errors import Busy, Cancelled, SpeechError, Unavailable
 from ..inference.sessions import Interrupt
 from ..models import Model
 from ..settings import Settings
 from ..speech import Samples
 from ..system import machine
 from .cache import Phrase, PhraseCache, is_short, key_of
-from .lane import Lane, Task
+from .lane import Lane, Task, surviving
 
 IDLE_CHECK_SECONDS = 2.0
 HANDOVER_SECONDS = 0.005
 PAIRED_LOOKAHEAD = 4  # sentences, so that one worker has short ones to go on with beside a long one
 
+Result = TypeVar("Result")
+
+
+def make_engine(model: Model, settings: Settings) -> Engine:
+    return model.family.create(model, settings)
+
 
 class Scheduler:
-    def __init__(
-        self, settings: Settings, cache: PhraseCache, on_damage: Callable[[Model], None] | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, cache: PhraseCache, check: Callable[[Model], None]) -> None:
+        """`check` refuses a damaged model, before it is loaded."""
         self.settings = settings
-        self._on_damage = on_damage
+        self._check = check
         self.budget = settings.memory_mb * machine.MB or machine.total_memory() // 2
         self.lookahead = settings.batch_size  # sentences that are queued ahead of a reader
         self._in_pairs = False
@@ -41,7 +48,7 @@ class Scheduler:
         self._lock = threading.RLock()
         self._turn = threading.Condition(self._lock)  # lanes wait here
         self._news = threading.Condition(self._lock)  # readers wait here
-        self._lanes: dict[Model, Lane] = {}
+        self._lanes: dict[Model | Task, Lane] = {}
         self._under_way: dict[str, Task] = {}
         self._admitted: Counter[bool] = Counter()  # by `background`: batch work takes no one else's place
         self._clock = 0.0
@@ -52,7 +59,11 @@ class Scheduler:
         return self._admitted[False] + self._admitted[True]
 
     def loaded(self) -> dict[str, int]:
-        return {lane.model.name: lane.memory for lane in list(self._lanes.values()) if lane.loaded}
+        """Bytes by model."""
+        taken: Counter[str] = Counter()
+        for lane in list(self._lanes.values()):
+            taken[lane.model.name] += lane.memory * lane.loaded
+        return dict(+taken)
 
     def favour_throughput(self) -> None:
         """Models not yet in use will make two sentences at once: each takes longer, and a job less."""
@@ -62,23 +73,18 @@ class Scheduler:
         with self._lock:
             return self._lane(model).memory
 
-    def make_room(self, size: int) -> None:
-        """Unload models at rest, longest unused first, until `size` more bytes fit in the budget."""
-        with self._lock:
-            for lane in sorted(self._lanes.values(), key=lambda lane: (bool(lane.tasks), lane.used_at)):
-                if lane.loaded and not lane.midway and sum(self.loaded().values()) + size > self.budget:
-                    lane.unload()
-
-    def admit(self, background: bool, whole: Sequence[Utterance] | None) -> None:
-        """A full queue still takes a request if the cache holds the `whole` of it, which needs no cores."""
+    def admit(self, background: bool) -> bool:
+        """Take a place, until `leave`. False if the queue was full: then only the cache may answer."""
         with self._lock:
             self._require_open()
             self._admitted[background] += 1
-            if self._admitted[background] <= self.settings.queue_size:
-                return
-        if whole is None or not all(self._cache.get(key_of(each)) for each in whole if each.segment.runs):
-            self.leave(background, [])
-            raise Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
+            return self._admitted[background] <= self.settings.queue_size
+
+    def busy(self) -> Busy:
+        return Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
+
+    def has_cached(self, utterances: Sequence[Utterance]) -> bool:
+        return all(self._cache.get(key_of(each)) for each in utterances if each.segment.runs)
 
     def leave(self, background: bool, tasks: list[Task]) -> None:
         """End a request. Work that nobody else wants stops."""
@@ -93,22 +99,44 @@ class Scheduler:
     def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
         """The task that makes an utterance: one under way, a finished one from the cache, or a new one."""
         keep = is_short(utterance) and not fresh
-        task = Task(utterance, key_of(utterance), background, keep)
-        if phrase := self._ready_made(task):
+        task = Task(key_of(utterance), background, keep)
+        if phrase := self._ready_made(utterance, task):
             task.pieces, task.report.warnings = [phrase.samples], list(phrase.warnings)
             task.done = task.cached = True
             return task
         with self._lock:
             self._require_open()
             if task.key not in self._under_way:
-                task.interrupt = Interrupt()
-                self._lane(utterance.voice.model).tasks.append(task)
+                lane = self._lane(utterance.voice.model)
+                assert lane.engine
+                task.begin, task.interrupt = partial(lane.engine.speak, utterance), Interrupt()
+                lane.tasks.append(task)
             task = self._under_way.setdefault(task.key, task)
             task.readers += 1
             task.background &= background
             task.keep |= keep
             self._turn.notify_all()
         return task
+
+    def run(self, model: Model, memory: int, steps: Generator[Step, None, Result]) -> Result:
+        """Work other than speech, in a lane of its own: it takes turns, and its `memory` is in the budget."""
+        results: list[Result] = []
+
+        def begin(_: Report) -> Steps:
+            results.append((yield from steps))
+
+        task = Task(f"work {id(steps)}", background=False, keep=False, readers=1, interrupt=Interrupt())
+        task.begin = begin
+        with self._lock:
+            self._require_open()
+            self._under_way[task.key] = task
+            self._open(task, Lane(model, None, memory, self._check, [task]))
+        try:
+            self.read(task, 0, lambda: False)
+        finally:
+            with self._lock:
+                self._finish(task, Cancelled("The work was cancelled."))
+        return results[0]
 
     def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
         """Wait for a task's piece of audio; None when there are no more."""
@@ -122,7 +150,7 @@ class Scheduler:
         if index < len(task.pieces):
             return task.pieces[index]
         if task.error:
-            raise task.error
+            raise task.error.anew() from task.error.__cause__
         return None
 
     def close(self) -> None:
@@ -133,8 +161,8 @@ class Scheduler:
             self._turn.notify_all()
             self._news.wait_for(lambda: not self._lanes)
 
-    def _ready_made(self, task: Task) -> Phrase | None:
-        segment, model = task.utterance.segment, task.utterance.voice.model
+    def _ready_made(self, utterance: Utterance, task: Task) -> Phrase | None:
+        segment, model = utterance.segment, utterance.voice.model
         if not segment.runs:
             return Phrase(np.zeros(round(segment.pause * model.sample_rate), np.float32), ())
         return self._cache.get(task.key) if task.keep and task.key not in self._under_way else None
@@ -154,23 +182,27 @@ class Scheduler:
 
     def _lane(self, model: Model) -> Lane:
         if model not in self._lanes:
-            if not self._lanes:
-                atexit.register(self.close)  # Python must not end while onnxruntime is running a graph
-            lane = self._lanes[model] = Lane(model, make_engine(model, self.settings))
+            engine = make_engine(model, self.settings)
+            lane = Lane(model, engine, engine.memory, self._check)
             if self._in_pairs:
                 lane.pair_up(self.budget)
-            for _ in range(lane.workers):
-                threading.Thread(target=self._work, args=(lane,), name=model.name, daemon=True).start()
+            self._open(model, lane)
         return self._lanes[model]
 
-    def _work(self, lane: Lane) -> None:
-        while queued := self._wait_for_turn(lane):
+    def _open(self, key: Model | Task, lane: Lane) -> None:
+        if not self._lanes:
+            atexit.register(self.close)  # Python must not end while onnxruntime is running a graph
+        for _ in range(lane.workers):
+            threading.Thread(target=self._work, args=(key, lane), name=lane.model.name, daemon=True).start()
+        self._lanes[key] = lane  # only now, for a thread may fail to start; each first waits for the lock
+
+    def _work(self, key: Model | Task, lane: Lane) -> None:
+        while queued := self._wait_for_turn(key, lane):
             task = queued[0]
             outcome = lane.advance(task, queued)
-            if isinstance(outcome, Damaged) and self._on_damage:
-                self._on_damage(lane.model)
             if outcome is None and task.keep:
-                self._cache.put(task.key, task.phrase())
+                with surviving("Caching a phrase"):
+                    self._cache.put(task.key, task.phrase())
             with self._lock:
                 lane.charged, lane.used_at = lane.charge(), time.monotonic()
                 if outcome is None or isinstance(outcome, SpeechError):
@@ -180,6 +212,7 @@ class Scheduler:
                 lane.running.remove(task)
                 lane.midway = not task.done or bool(lane.running)
                 self._turn.notify_all()
+            del task, queued, outcome  # an idle lane keeps nobody's text or audio
 
     def _hand_over(self, task: Task, samples: Samples) -> None:
         """Leave a waiting listener a core for a moment, to send the audio before the next step takes all."""
@@ -188,23 +221,22 @@ class Scheduler:
         if task.awaited_at < math.inf and not task.background:
             self._turn.wait_for(lambda: task.pieces_taken == len(task.pieces), HANDOVER_SECONDS)
 
-    def _wait_for_turn(self, lane: Lane) -> list[Task]:
+    def _wait_for_turn(self, key: Model | Task, lane: Lane) -> list[Task]:
         """The lane's waiting tasks, once the first may take a step. Empty when the lane has retired."""
         with self._lock:
-            while self._lanes.get(lane.model) is lane:
+            while self._lanes.get(key) is lane:
                 self._clear_finished(lane)
                 if (waiting := lane.waiting()) and self._claim_turn(lane):
                     lane.running.add(waiting[0])
                     return waiting
                 if not lane.tasks and self._may_retire(lane):
-                    self._retire(lane)
+                    self._retire(key)
                 else:
                     self._turn.wait(IDLE_CHECK_SECONDS)
             return []
 
-    def _retire(self, lane: Lane) -> None:
-        lane.unload()
-        del self._lanes[lane.model]
+    def _retire(self, key: Model | Task) -> None:
+        self._lanes.pop(key).unload()
         if not self._lanes:
             atexit.unregister(self.close)
         self._turn.notify_all()
@@ -214,13 +246,20 @@ class Scheduler:
         for task in [task for task in lane.tasks if task.done and task not in lane.running]:
             lane.tasks.remove(task)
             if task.steps:
-                task.steps.close()
+                with surviving("Ending a sentence"):
+                    task.steps.close()
             lane.midway = lane.midway and bool(lane.tasks)
             self._turn.notify_all()
 
     def _may_retire(self, lane: Lane) -> bool:
         patience = math.inf if self.settings.warm else self.settings.idle_seconds or math.inf
-        return self.closed or time.monotonic() - lane.used_at > patience or not lane.model.is_current()
+        now = time.monotonic()
+        if self.closed or not lane.engine or now - lane.used_at > patience:
+            return True
+        if now - lane.looked_at < IDLE_CHECK_SECONDS:  # idle lanes wake at every step of the others
+            return False
+        lane.looked_at = now
+        return not lane.model.is_current()
 
     def _claim_turn(self, lane: Lane) -> bool:
         seated = self._lanes_that_fit()
@@ -234,8 +273,14 @@ class Scheduler:
         lane.charged = self._clock = max(lane.charge(), self._clock)
         lane.loaded = lane.midway = True
         lane.used_at = time.monotonic()
-        self.make_room(0)
+        self._keep_to_budget()
         return True
+
+    def _keep_to_budget(self) -> None:
+        """Unload models at rest, longest unused first."""
+        for lane in sorted(self._lanes.values(), key=lambda lane: (bool(lane.tasks), lane.used_at)):
+            if lane.loaded and not lane.midway and sum(self.loaded().values()) > self.budget:
+                lane.unload()
 
     def _lanes_that_fit(self) -> list[Lane]:
         """The busy lanes that may be loaded together: those midway, then others while there is room."""

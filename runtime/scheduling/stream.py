@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
+
+from ..audio.resample import Resampler
 from ..engines import Utterance
 from ..errors import BadInput, Cancelled, SpeechError
 from ..speech import Chunk, Samples, Speech
 from ..system import machine
-from ..text import Segment
-from ..voices.selection import Cast
+from ..voices.selection import Selection
+from .interruptible import Interruptible
 from .lane import Task
 from .scheduler import Scheduler
 
@@ -34,6 +37,9 @@ class Summary:
     batch_size: int = 1
     stages: dict[str, float] = field(default_factory=dict)
 
+    def log(self) -> None:
+        logger.info("%s", self)
+
     def __str__(self) -> str:
         factor = f"{self.seconds / self.audio_seconds:.2f}" if self.audio_seconds else "-"
         return (
@@ -52,7 +58,7 @@ class Stream:
     def __init__(
         self,
         scheduler: Scheduler,
-        cast: Cast,
+        selection: Selection,
         known: Sequence[Utterance],
         coming: Iterator[Utterance] | None,
         *,
@@ -60,18 +66,20 @@ class Stream:
         fresh: bool,
         listeners: Sequence[Listener],
     ) -> None:
-        """`known` is at hand. `coming`, if any, may keep us waiting, so it is read when nothing is left."""
+        """It takes over a place in the scheduler's queue.
+
+        `known` is at hand. `coming`, if any, may keep us waiting, so it is read when nothing is left.
+        """
         self._lock = threading.RLock()
-        self._closed = True  # until it has a place in the queue
-        scheduler.admit(background, None if coming or fresh else known)
-        self.voice = cast.main.id
-        self.sample_rate = cast.main.model.sample_rate
-        self.warnings = cast.warnings
+        self.voice = selection.main.id
+        self.sample_rate = selection.main.model.sample_rate
+        self.warnings = selection.warnings
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh = background, fresh
         self.utterances = known
-        self._known, self._coming = iter(known), coming or iter(())
-        self._ahead: deque[tuple[Segment, Task]] = deque()  # a shared task may hold another's `source`
+        self._known, self._coming = iter(known), Interruptible(coming) if coming else None
+        self._ahead: deque[tuple[Utterance, Task]] = deque()
+        self._resampler: Resampler | None = None  # of a sentence by a model of another rate
         self._sentence = self._piece = 0
         self._summary = Summary(self.voice)
         self._opened_at = time.monotonic()
@@ -118,8 +126,8 @@ class Stream:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._end(error.code if isinstance(error, SpeechError) else "cancelled")
 
     def __del__(self) -> None:
         self.close()
@@ -127,21 +135,21 @@ class Stream:
     def _next_chunk(self) -> Chunk | None:
         while True:
             self.start()
-            if not self._ahead and not self._queue_one(self._coming):
+            if not self._ahead and not (self._coming and self._queue_one(self._coming)):
                 if self.warnings and not self._summary.audio_seconds:
                     raise BadInput(
                         f"None of the text could be spoken. {' '.join(self.warnings)}", field="text"
                     )
                 return None
-            segment, task = self._ahead[0]
-            samples = self._scheduler.read(task, self._piece, lambda: self._closed)
-            if samples is None:
-                self._conclude(task)
-                continue
+            (utterance, task), sentence = self._ahead[0], self._sentence
+            piece = self._scheduler.read(task, self._piece, lambda: self._closed)
             self._piece += 1
-            samples = self._at_our_rate(samples, task.utterance.voice.model.sample_rate)
+            samples = self._at_our_rate(piece, utterance.voice.model.sample_rate)
+            if piece is None:
+                self._conclude(task)
             if len(samples):
-                return Chunk(samples, self.sample_rate, segment.text, segment.source, self._sentence)
+                segment = utterance.segment
+                return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence)
 
     def _queue_one(self, utterances: Iterator[Utterance]) -> bool:
         utterance = next(utterances, None)
@@ -151,17 +159,19 @@ class Stream:
             if self._closed:
                 raise Cancelled("The stream is closed.")
             task = self._scheduler.submit(utterance, self._background, fresh=self._fresh)
-            self._ahead.append((utterance.segment, task))
+            self._ahead.append((utterance, task))
             self._summary.cached &= task.cached
         return True
 
-    def _at_our_rate(self, samples: Samples, rate: int) -> Samples:
-        """A copy in any case: the cache and other readers hold the same samples."""
+    def _at_our_rate(self, piece: Samples | None, rate: int) -> Samples:
+        """A copy in any case: the cache and other readers hold the same samples. None ends a sentence."""
+        if piece is None:
+            resampler, self._resampler = self._resampler, None
+            return resampler.finish().clip(-1, 1) if resampler else np.empty(0, np.float32)
         if rate == self.sample_rate:
-            return samples.copy()
-        from ..audio.resample import resample
-
-        return resample(samples, rate, self.sample_rate).clip(-1, 1)
+            return piece.copy()
+        self._resampler = self._resampler or Resampler(rate, self.sample_rate)
+        return self._resampler.feed(piece).clip(-1, 1)
 
     def _conclude(self, task: Task) -> None:
         with self._lock:
@@ -182,7 +192,10 @@ class Stream:
             self._closed = True
             self._summary.outcome = outcome
             self._summary.seconds = time.monotonic() - self._opened_at
+            self._summary.cached &= bool(self._summary.audio_seconds)
             self._scheduler.leave(self._background, [task for _, task in self._ahead])
-        logger.info("%s", self._summary)
+        if self._coming:
+            self._coming.close()
+        self._summary.log()
         for listener in self._listeners:
             listener(self._summary)

@@ -14,6 +14,9 @@ import psutil
 MB = 1_000_000
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
+AVX2_SLOWNESS = 1.7  # measured on Zen 3
+ARM_SLOWNESS = 10  # a cautious guess, for a Raspberry Pi
+USEFUL_CORES = 4
 
 
 def is_x86() -> bool:
@@ -35,6 +38,12 @@ def threads_for(wanted: int) -> int:
     return min(wanted or cores(), cores())
 
 
+def slowness(threads: int) -> float:
+    """About how many times longer a network takes here than on two Zen 5 cores. `tune` measures instead."""
+    processor = ARM_SLOWNESS if not is_x86() else 1 if _has_vnni() else AVX2_SLOWNESS
+    return processor * 2 / min(threads_for(threads), USEFUL_CORES)
+
+
 def total_memory() -> int:
     limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])
@@ -53,6 +62,13 @@ def release_memory() -> None:
     """Hand freed memory back to the system, which glibc does not do unasked."""
     if libc := _glibc():
         libc.malloc_trim(0)
+
+
+@functools.cache
+def _has_vnni() -> bool:
+    with suppress(OSError):
+        return "avx512_vnni" in Path("/proc/cpuinfo").read_text()
+    return False
 
 
 @functools.cache

@@ -1,22 +1,18 @@
-"""From a clip to a voice, through the two cloning graphs."""
+"""From a clip to a voice, by a model's family."""
 
 import hashlib
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
-from numpy.typing import NDArray
 
+from .. import catalogue, families
 from ..audio.decode import Clip
-from ..audio.resample import resample
-from ..engines.cosyvoice.tokenizer import encode
-from ..errors import BadInput, Busy, Cancelled, Damaged, NoVoice, TooLarge
-from ..inference import mel
-from ..inference.sessions import make_session, release_working_memory
+from ..engines.family import Ability, Cloning, Enrolment, Graphs
+from ..errors import BadInput, Busy, Cancelled, NoVoice, TooLarge
 from ..models import Model
 from ..request import check_unicode
 from ..synthesizer import Synthesizer
@@ -30,8 +26,7 @@ LEAST_SOUND = 0.5  # seconds above SILENCE
 SILENCE = 10 ** (-60 / 20)
 MAX_TRANSCRIPT = 1000  # characters: twice what a quick speaker says in 30 s
 MOST_WAITING = 32
-GRAPH_MEMORY = 600 * machine.MB  # the larger graph, loaded and running
-BASE_MODEL = "cosyvoice-300m"
+CLEAR_RATE = 16_000
 
 _turn = threading.Lock()
 _places = threading.BoundedSemaphore(MOST_WAITING)
@@ -41,7 +36,7 @@ def clone(
     synthesizer: Synthesizer,
     name: str,
     recording: Callable[[float], Clip],
-    graphs: Callable[[], Path],
+    graphs: Callable[[Graphs], Path],
     *,
     transcript: str | None = None,
     language: str | None = None,
@@ -50,40 +45,45 @@ def clone(
 ) -> Made:
     """Zero-shot with a transcript, else cross-lingual.
 
-    `recording(max_seconds)` decodes the clip, and `graphs()` finds or fetches the graphs' folder. Both are
+    `recording(max_seconds)` decodes the clip, and `graphs` finds or fetches a family's graphs. Both are
     called late, so that a caller who waits holds no audio and a mistake costs no download.
     """
-    target = choose_model(synthesizer, model)
+    target = cloning_models(synthesizer, model)[0]
     gender, language = check_gender(gender), check_language(language, target)
-    words: Arrays = {}
+    words = ""
     if transcript and transcript.strip():
-        words["prompt_text_tokens"], language = _read_transcript(synthesizer, transcript, language)
+        words, language = _read_transcript(synthesizer, transcript, language)
+    cloning = target.family.cloning
+    assert cloning
     with _one_at_a_time():
         check_open(synthesizer)
         clip = recording(LONGEST)
-        warnings = _judge(clip) + unless_base(target)
-        arrays = _analyse(clip, graphs(), synthesizer) | words
-    if words:
-        arrays["llm_prompt_tokens"] = arrays["flow_prompt_tokens"]
+        warnings = _judge(clip) + unless_trained(synthesizer, target)
+        folder = graphs(cloning.graphs) if cloning.graphs else None
+        threads = machine.threads_for(synthesizer.settings.threads)
+        arrays = _enrol(Enrolment(target, clip, words, folder, threads), cloning, synthesizer)
     return Made(Voice(target, name, language, gender, "clone", revision(arrays), arrays.copy), warnings)
 
 
-def choose_model(synthesizer: Synthesizer, name: str | None, variant: str = "base") -> Model:
-    """The CosyVoice model of this name, or else of this variant, or else any."""
+def cloning_models(synthesizer: Synthesizer, name: str | None) -> list[Model]:
+    """The model of this name, or else all that can clone, the fittest first."""
     models = [synthesizer.models.get(name)] if name else synthesizer.models.usable()
-    able = [model for model in models if model.engine == "cosyvoice"]
-    if not able:
-        cause = f"{name} cannot clone a voice" if name else "Cloning needs a CosyVoice model"
-        raise NoVoice(f"{cause}. Run: cosyvoice-lite models add {BASE_MODEL}", field="model")
-    return min(able, key=lambda model: (model.variant != variant, model.variant == "instruct"))
+    if able := [model for model in models if Ability.CLONE in model.abilities]:
+        return sorted(able, key=_unfitness)
+    cause = f"{name} cannot clone a voice" if name else "No installed model can clone a voice"
+    if other := next((each for each in synthesizer.models.usable() if Ability.CLONE in each.abilities), None):
+        raise NoVoice(f"{cause}. Choose one that can, such as {other.name}.", field="model")
+    remedy = catalogue.advice(synthesizer.models, ability=Ability.CLONE)
+    raise NoVoice(f"{cause}. Run: {remedy}", field="model")
 
 
-def unless_base(model: Model) -> list[str]:
-    warning = (
-        f"Cloned onto {model.name}, which was not trained for cloning. For a closer likeness, "
-        f"install the base model and clone again: cosyvoice-lite models add {BASE_MODEL}"
-    )
-    return [] if model.variant == "base" else [warning]
+def unless_trained(synthesizer: Synthesizer, model: Model) -> list[str]:
+    if _is_trained(model):
+        return []
+    best = cloning_models(synthesizer, None)[0]
+    command = catalogue.advice(synthesizer.models, ability=Ability.CLONE)
+    remedy = f"clone onto {best.name}." if _is_trained(best) else f"install one that was: {command}"
+    return [f"Cloned onto {model.name}, which was not trained for cloning. For a closer likeness, {remedy}"]
 
 
 def check_language(tag: str | None, model: Model) -> str:
@@ -95,6 +95,14 @@ def check_language(tag: str | None, model: Model) -> str:
 def check_open(synthesizer: Synthesizer) -> None:
     if synthesizer.scheduler.closed:
         raise Cancelled("The server is stopping.")
+
+
+def _is_trained(model: Model) -> bool:
+    return model.family.cloning is not None and model.family.cloning.trained(model)
+
+
+def _unfitness(model: Model) -> tuple[int, ...]:
+    return not _is_trained(model), families.NAMES.index(model.engine), Ability.INSTRUCT in model.abilities
 
 
 def _judge(clip: Clip) -> list[str]:
@@ -113,13 +121,13 @@ def _judge(clip: Clip) -> list[str]:
     warnings = []
     if clip.duration < ADVISED:
         warnings.append(f"The clip is short. One of {ADVISED:g} seconds or more gives a closer likeness.")
-    if clip.rate < mel.GRAPH_RATE:
+    if clip.rate < CLEAR_RATE:
         warnings.append(f"The clip was recorded at {clip.rate:,} Hz, so the voice will sound muffled.")
     return warnings
 
 
-def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -> tuple[NDArray[Any], str]:
-    """Its tokens, spelled out like the text that will follow them, and its language."""
+def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -> tuple[str, str]:
+    """Its words, spelled out like the text that will follow them, and its language."""
     check_unicode(transcript, "transcript")
     if len(transcript) > MAX_TRANSCRIPT:
         raise TooLarge(f"The transcript may have at most {MAX_TRANSCRIPT:,} characters.", field="transcript")
@@ -133,7 +141,7 @@ def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -
         space = " " if text and segment.language not in ("zh", "yue", "ja") else ""
         text += space + segment.text.strip()
     longest = max(segments, key=lambda segment: len(segment.text.encode()))
-    return np.array(encode(text), np.int64), language or longest.language
+    return text, language or longest.language
 
 
 @contextmanager
@@ -147,38 +155,13 @@ def _one_at_a_time() -> Iterator[None]:
         _places.release()
 
 
-def _fingerprint(clip: Clip, graphs: Path, _: Synthesizer) -> Hashable:
-    return hashlib.sha256(clip.samples.tobytes()).digest(), clip.rate, graphs, graphs.stat().st_mtime_ns
+def _fingerprint(enrolment: Enrolment, *_: object) -> Hashable:
+    model, clip, transcript, graphs, _threads = enrolment
+    sound = hashlib.sha256(clip.samples.tobytes()).digest()
+    return model, sound, clip.rate, transcript, graphs, graphs and graphs.stat().st_mtime_ns
 
 
-# The official clients send the same clip with every sentence, and each analysis loads 550 MB.
+# The official clients send the same clip with every sentence, and each enrolment loads large graphs.
 @cached(LRUCache(8), key=_fingerprint)
-def _analyse(clip: Clip, graphs: Path, synthesizer: Synthesizer) -> Arrays:
-    synthesizer.scheduler.make_room(GRAPH_MEMORY)
-    threads = machine.threads_for(synthesizer.settings.threads)
-    samples = resample(clip.samples, clip.rate, mel.GRAPH_RATE)
-    speaker = _run(graphs / "campplus.onnx", threads, mel.kaldi_filterbank(samples)[None])
-    log_mel = mel.whisper_log_mel(samples)
-    length = np.array([log_mel.shape[1]], np.int32)
-    tokens = _run(graphs / "speech_tokenizer_v1.onnx", threads, log_mel[None], length)
-    return {
-        "llm_speaker": speaker.astype(np.float32),
-        "flow_speaker": speaker.astype(np.float32),
-        "flow_prompt_tokens": tokens.astype(np.int64),
-        "prompt_mel": mel.prompt_mel(resample(clip.samples, clip.rate, mel.MEL_RATE)),
-    }
-
-
-def _run(graph: Path, threads: int, *inputs: NDArray[Any]) -> NDArray[Any]:
-    """Load a graph, run it once with its inputs bound by position, and free it."""
-    try:
-        session = make_session(graph, threads)
-        names = [declared.name for declared in session.get_inputs()]
-        return np.ravel(session.run(None, dict(zip(names, inputs, strict=True)))[0])
-    except Exception as error:  # onnxruntime's errors have no common base
-        raise Damaged(
-            f"The cloning graph {graph.name} does not run ({error}). Delete {graph.parent} to fetch it again."
-        ) from error
-    finally:
-        session = None
-        release_working_memory()
+def _enrol(enrolment: Enrolment, cloning: Cloning, synthesizer: Synthesizer) -> Arrays:
+    return synthesizer.scheduler.run(enrolment.model, cloning.memory, cloning.enrol(enrolment))

@@ -1,38 +1,57 @@
-"""Voices that the official CosyVoice code saved: spk2info.pt, or one of its entries in a file of its own."""
+"""Voices that a family's official code saved, in a file that holds one or several."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
+from ..engines.family import Ability
 from ..errors import BadInput, NotFound
+from ..models import Model
 from ..synthesizer import Synthesizer
-from .cloning import LONGEST, check_language, choose_model, unless_base
+from .cloning import check_language, cloning_models, unless_trained
 from .saved import check_gender, revision
 from .voice import Arrays, Made, Voice
 
-TOKEN_RATE, HOP = 50, 256
+
+class Imported(NamedTuple):
+    arrays: Arrays
+    kind: str  # "clone", or "imported" for a speaker vector alone
+    warnings: list[str]
+
+
+# Each voice in a file by name, made or refused when called. None if the model's family has no such files.
+Reader = Callable[[Model], Mapping[str, Callable[[], Imported]] | None]
 
 
 def import_voice(
     synthesizer: Synthesizer,
     name: str,
-    speakers: Mapping[str, Arrays],
+    read: Reader,
     *,
     speaker: str | None = None,
     language: str | None = None,
     gender: str | None = None,
     model: str | None = None,
 ) -> Made:
-    """One of a file's `speakers`: the one called `speaker`, or else `name`, or else the only new one."""
-    arrays = speakers[_choose(synthesizer, speakers, speaker, name)]
-    if "prompt_mel" in arrays:
-        target, kind = choose_model(synthesizer, model), "clone"
-        warnings = _check_rate(arrays) + unless_base(target)
-    else:
-        target, kind, warnings = choose_model(synthesizer, model, "sft"), "imported", []
+    """One of a file's speakers: the one called `speaker`, or else `name`, or else the only new one."""
+    fitting, refusals = {}, []
+    for each in cloning_models(synthesizer, model):
+        try:
+            if (speakers := read(each)) is not None:
+                fitting[each] = speakers[_choose(synthesizer, speakers, speaker, name)]()
+        except BadInput as error:
+            refusals.append(error)
+    if not fitting:
+        raise refusals[0] if refusals else BadInput(f"{model or 'What is installed'} takes no voice files.")
+    target = next(iter(fitting))
+    if fitting[target].kind != "clone":  # a speaker vector is a preset in all but name
+        target = min(fitting, key=lambda each: (not each.presets, Ability.INSTRUCT in each.abilities))
+    arrays, kind, warnings = fitting[target]
+    warnings = warnings + (unless_trained(synthesizer, target) if kind == "clone" else [])
     language, gender = check_language(language, target), check_gender(gender)
     return Made(Voice(target, name, language, gender, kind, revision(arrays), arrays.copy), warnings)
 
 
-def _choose(synthesizer: Synthesizer, speakers: Mapping[str, Arrays], speaker: str | None, name: str) -> str:
+def _choose(synthesizer: Synthesizer, speakers: Mapping[str, object], speaker: str | None, name: str) -> str:
     if not speakers:
         raise BadInput("The file holds no voice. The official code saves its voices in spk2info.pt.")
     if (speaker or name) in speakers:
@@ -45,16 +64,3 @@ def _choose(synthesizer: Synthesizer, speakers: Mapping[str, Arrays], speaker: s
     if len(candidates := added or speakers.keys()) > 1:
         raise BadInput(f"The file has several voices. Say which with --speaker: {choices}.")
     return next(iter(candidates))
-
-
-def _check_rate(arrays: Arrays) -> list[str]:
-    """The mel's length against the tokens' tells the sample rate at which it was taken."""
-    seconds = len(arrays["flow_prompt_tokens"]) / TOKEN_RATE
-    rate = arrays["prompt_mel"].shape[1] * HOP / seconds
-    if seconds > LONGEST or not 21_000 < rate < 25_000:
-        raise BadInput("That voice was saved for another model than CosyVoice-300M. Clone it from its clip.")
-    warning = (
-        "The release of the official code that saved this voice read its clip at 24 kHz, where the model "
-        "expects 22,050 Hz. Cloning from the clip itself avoids that."
-    )
-    return [warning] if rate > 23_000 else []

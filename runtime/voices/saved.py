@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import families
 from ..errors import BadInput, Damaged, NotFound, SpeechError, near_matches
 from ..models import Model
 from ..system.files import atomic_write, sync
@@ -23,8 +24,6 @@ ABOUT = "about"  # the array that holds the description, as JSON
 MAX_NAME = 60  # characters: at four bytes each, they still fit a file name
 RESERVED = '/\\:*?"<>|'  # by some file system, and the files should copy to any
 GENDERS = ("female", "male")
-# The arrays that a voice cannot speak without, by engine.
-REQUIRED = {"cosyvoice": {"llm_speaker", "flow_speaker"}, "kokoro": {"style"}}
 
 log = logging.getLogger("cosyvoice_lite")
 
@@ -120,7 +119,9 @@ class SavedVoices:
     def _bind(self, models: list[Model]) -> dict[str, Voice | SpeechError]:
         by_name = {model.name: model for model in models}
         return {
-            name: saved if isinstance(saved, Damaged) else _bound(name, saved, by_name.get(saved.model))
+            name: saved.anew()
+            if isinstance(saved, Damaged)
+            else _bound(name, saved, by_name.get(saved.model))
             for name, saved in self._scan().items()
         }
 
@@ -191,17 +192,17 @@ def _inspect(path: Path) -> _Saved | Damaged:
             f"The voice file {path.name!r} is damaged ({error}). Add the voice again, or remove it."
         )
     log.warning("%s", problem)
-    return problem
+    return problem.anew()
 
 
 def _read(path: Path) -> _Saved:
     _valid_name(path.name.removesuffix(SUFFIX))
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         about = json.loads(str(archive[ABOUT]))
-        if about["format"] != FORMAT:
+        if about["format"] != FORMAT or about["engine"] not in families.NAMES:
             raise Newer(f"The voice {path.stem!r} was saved by a newer release. Upgrade CosyVoice Lite.")
         arrays = {name: archive[name] for name in archive if name != ABOUT}
-    if missing := REQUIRED[about["engine"]] - arrays.keys():
+    if missing := families.family(about["engine"]).voice_arrays - arrays.keys():
         raise ValueError(f"it lacks {' and '.join(sorted(missing))}")
     for array in arrays.values():
         if not np.isfinite(array).all():

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..errors import BadInput, NotFound, NoVoice, near_matches
-from ..models import Model
+from .. import catalogue, families
+from ..engines.family import Ability
+from ..errors import BadInput, NotFound, NoVoice, Unavailable, near_matches
+from ..models import Model, ModelFolder
 from ..request import Request
 from ..settings import Settings
 from ..system import machine
@@ -14,18 +16,6 @@ from ..text import Segment
 from .voice import Voice
 
 ROLE = re.compile(r"(female|male)(?:[_-]([a-z]{2,3})(?:[_-][a-z]{2,4})?)?", re.IGNORECASE)
-SLOWEST_FIRST = ("cosyvoice", "kokoro", "piper")
-MODELS_TO_ADD = {
-    "en": "en_US-ljspeech-medium",
-    "zh": "kokoro (or cosyvoice-300m-sft)",
-    "ja": "kokoro (or cosyvoice-300m-sft)",
-    "yue": "cosyvoice-300m-sft",
-    "ko": "cosyvoice-300m-sft",
-}
-NEEDS_INSTRUCT = (
-    "cannot follow an instruction. The preset voices of cosyvoice-300m-instruct can: "
-    "cosyvoice-lite models add cosyvoice-300m-instruct"
-)
 
 
 class Role(NamedTuple):
@@ -64,10 +54,16 @@ def find_voice(name: str, voices: Sequence[Voice]) -> Voice | None:
 def runs_live(model: Model, settings: Settings) -> bool:
     if settings.live_models:
         return model.name in settings.live_models
-    return model.engine == "piper" or (model.engine == "kokoro" and machine.is_x86())
+    return model.family.cost(model, settings) * machine.slowness(settings.threads) < 1
 
 
-class Cast:
+def nothing_to_speak_with(models: ModelFolder) -> Unavailable:
+    broken = any(not isinstance(model, Model) for model in models.scan().values())
+    remedy = "cosyvoice-lite doctor" if broken else catalogue.advice(models, language="en")
+    return Unavailable(f"No usable voice is installed. Run: {remedy}")
+
+
+class Selection:
     """A request's main voice, and who stands in for sentences in a language that it lacks."""
 
     def __init__(
@@ -77,17 +73,19 @@ class Cast:
         voices: Sequence[Voice],
         segments: Sequence[Segment],
         settings: Settings,
+        models: ModelFolder,
     ) -> None:
         self.warnings: list[str] = []
-        self._request, self._settings = request, settings
+        self._request, self._settings, self._models = request, settings, models
+        self._installed = voices
         self._role = role_of(request.voice)
         self._voices = [named] if named else list(voices)
         if (request.instruct or "").strip():
             self._voices = [voice for voice in self._voices if voice.follows_instructions]
             if not self._voices:
-                raise BadInput(
-                    f"{named.id if named else 'What is installed'} {NEEDS_INSTRUCT}", field="instruct"
-                )
+                who = named.id if named else "What is installed"
+                remedy = self._remedy(lambda voice: voice.follows_instructions, ability=Ability.INSTRUCT)
+                raise BadInput(f"{who} cannot follow an instruction. {remedy}", field="instruct")
         self._named = named
         self.main = self._choose_main(segments)
 
@@ -120,20 +118,21 @@ class Cast:
         settings, role = self._settings, self._role
         quickest_first = self._request.prefer_live or not machine.is_x86()
 
-        def shortcomings(voice: Voice) -> tuple[int, ...]:
+        def shortcomings(voice: Voice) -> tuple[float, ...]:
+            model = voice.model
             places = [i for i, name in enumerate(settings.default_voices) if name in (voice.id, voice.name)]
             native = voice.language == (role.language or language)
             return (
-                voice.kind != "preset" and not places,
-                self._request.prefer_live and not runs_live(voice.model, settings),
+                0 if places else _reluctance(voice),
+                self._request.prefer_live and not runs_live(model, settings),
                 not everything.issubset(voice.languages),
                 not (native or (places and not role.language)),
                 role.gender not in (None, voice.gender),
                 not places,
                 not native,
                 min(places, default=0),
-                SLOWEST_FIRST.index(voice.model.engine) * (-1 if quickest_first else 1),
-                voice.model.variant == "instruct",
+                model.family.cost(model, settings) if quickest_first else families.NAMES.index(model.engine),
+                Ability.INSTRUCT in model.abilities,
             )
 
         return min(
@@ -141,10 +140,24 @@ class Cast:
         )
 
     def _nobody_speaks(self, language: str) -> str:
-        model = MODELS_TO_ADD.get(language, f"followed by a Piper voice for {language}")
         who = f"{self._named.id} does not speak" if self._named else "No installed voice speaks"
-        return f"{who} {language}. For a voice that does, run: cosyvoice-lite models add {model}"
+        return f"{who} {language}. {self._remedy(lambda voice: language in voice.languages, language)}"
+
+    def _remedy(
+        self, able: Callable[[Voice], bool], language: str | None = None, ability: Ability | None = None
+    ) -> str:
+        if other := next(filter(able, self._installed), None):
+            return f"Choose a voice that does, such as {other.id}."
+        command = catalogue.advice(self._models, language=language, ability=ability)
+        return f"For a voice that does, run: {command}"
 
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def _reluctance(voice: Voice) -> int:
+    """A role takes a preset before a saved voice, and one that was made for another model last."""
+    if voice.kind != "preset":
+        return 1
+    return 2 if voice.model.family.borrowed_presets else 0

@@ -18,12 +18,7 @@ Arrays = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class Voice:
-    """`arrays()` gives what the engine reads.
-
-    CosyVoice: `llm_speaker` and `flow_speaker` (192,); for a clone also `flow_prompt_tokens` and `prompt_mel`
-    (80, frames); for a zero-shot clone also `prompt_text_tokens` and `llm_prompt_tokens`.
-    Kokoro: `style`; for a mix also `british`, its share of that accent. Piper: nothing.
-    """
+    """`arrays()` gives what its model's family reads."""
 
     model: Model
     name: str
@@ -43,7 +38,9 @@ class Voice:
 
     @property
     def follows_instructions(self) -> bool:
-        return self.model.variant == "instruct" and self.kind != "clone"
+        cloning = self.model.family.cloning
+        deaf = self.kind == "clone" and cloning is not None and not cloning.follows_instructions
+        return "instruct" in self.model.abilities and not deaf
 
 
 def presets(model: Model) -> list[Voice]:

@@ -69,11 +69,13 @@ class Studio:
             self.changed.notify_all()
 
     def make_engine(self, model, settings):
-        sessions = SimpleNamespace(
-            threads=settings.threads, unload=lambda: self.note(self.unloaded, model.name)
+        return SimpleNamespace(
+            sessions=SimpleNamespace(threads=settings.threads),
+            memory=100_000_000,
+            reentrant=model.engine != "cosyvoice",
+            speak=self.speak,
+            unload=lambda: self.note(self.unloaded, model.name),
         )
-        reentrant = model.engine != "cosyvoice"
-        return SimpleNamespace(sessions=sessions, memory=100_000_000, reentrant=reentrant, speak=self.speak)
 
     def speak(self, utterance, report):
         text = utterance.segment.text.strip()

@@ -52,10 +52,13 @@ def write_graphs(folder, token_graph=TOKEN_GRAPH):
 def install_graphs(models):
     """Put the stand-in graphs into a models directory, so that an offline server can clone."""
     from cosyvoice_lite.export.install.models import cloning_graphs
+    from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
     from cosyvoice_lite.runtime.settings import Settings
 
     with tempfile.TemporaryDirectory() as source:
-        return cloning_graphs(Settings(models=models, offline=True), source=write_graphs(Path(source)))
+        return cloning_graphs(
+            GRAPHS, Settings(models=models, offline=True), source=write_graphs(Path(source))
+        )
 
 
 def as_variant(model, folder, variant):

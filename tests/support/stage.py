@@ -18,7 +18,7 @@ from cosyvoice_lite.app.http.application import create_app
 from cosyvoice_lite.app.http.ports import listen
 from cosyvoice_lite.app.http.server import Server
 from cosyvoice_lite.app.installer import Installer
-from cosyvoice_lite.runtime.engines import Step, make_engine
+from cosyvoice_lite.runtime.engines import Step
 from cosyvoice_lite.runtime.errors import Unavailable
 from cosyvoice_lite.runtime.scheduling import scheduler
 from cosyvoice_lite.runtime.settings import Settings
@@ -64,7 +64,7 @@ class Stage:
 class Directed:
     def __init__(self, engine, stage):
         self.sessions, self.memory, self.reentrant = engine.sessions, engine.memory, engine.reentrant
-        self._engine, self._stage = engine, stage
+        self._engine, self._stage, self.unload = engine, stage, engine.unload
 
     def speak(self, utterance, report):
         self._stage.spoken.append(utterance)
@@ -90,9 +90,8 @@ def staged(models, data, **settings):
         stage = Stage(synthesizer, app, server, port, client)
         synthesizer.listeners.append(stage.ended.append)
         with client, pytest.MonkeyPatch.context() as patch:
-            patch.setattr(
-                scheduler, "make_engine", lambda *arguments: Directed(make_engine(*arguments), stage)
-            )
+            make_engine = scheduler.make_engine
+            patch.setattr(scheduler, "make_engine", lambda *given: Directed(make_engine(*given), stage))
             thread.start()
             try:
                 yield stage

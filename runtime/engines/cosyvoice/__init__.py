@@ -1,5 +1,72 @@
-"""CosyVoice-300M: language model, flow and vocoder."""
+"""CosyVoice-300M: language model, flow and vocoder. A voice's arrays are fields of `Prompt`."""
 
-from .engine import CosyVoice as create
+from collections.abc import Sequence
 
-__all__ = ["create"]
+from ...models import Model
+from ...speech import Samples
+from ...system.machine import MB
+from ...voices.blends import blend_directions
+from ...voices.voice import Arrays, Voice
+from ..family import Ability, Cloning, Entry, Family
+from .engine import CosyVoice
+from .enrolment import GRAPH_MEMORY, GRAPHS, enrol
+from .options import cost, options_for
+from .trace import trace_model
+
+LANGUAGES = ("zh", "en", "ja", "yue", "ko")
+SPEAKERS = ("llm_speaker", "flow_speaker")
+
+
+def _entry(published: str, variant: str, about: str, *abilities: Ability) -> Entry:
+    return Entry(
+        name=published.lower(),
+        engine="cosyvoice",
+        about=about,
+        languages=LANGUAGES,
+        repo=f"FunAudioLLM/{published}",
+        download_bytes=1745 * MB,
+        disk_bytes=480 * MB,
+        memory_bytes=900 * MB,
+        abilities=frozenset({Ability.QUALITY, Ability.MIX, *abilities}),
+        has_voices=variant != "base",
+        variant=variant,
+    )
+
+
+def abilities(model: Model) -> frozenset[Ability]:
+    instructed = [Ability.INSTRUCT] if model.variant == "instruct" else []
+    return frozenset({Ability.QUALITY, Ability.CLONE, Ability.MIX, *instructed})
+
+
+def blend(voices: Sequence[Voice], shares: Samples) -> Arrays:
+    parts = [voice.arrays() for voice in voices]
+    return {name: blend_directions([part[name] for part in parts], shares) for name in SPEAKERS}
+
+
+FAMILY = Family(
+    name="cosyvoice",
+    title="CosyVoice",
+    maker="FunAudioLLM",
+    url="https://github.com/FunAudioLLM/CosyVoice",
+    create=CosyVoice,
+    cost=cost,
+    entries=(
+        _entry("CosyVoice-300M-SFT", "sft", "CosyVoice with seven preset voices"),
+        _entry(
+            "CosyVoice-300M-Instruct",
+            "instruct",
+            "CosyVoice that follows instructions on style",
+            Ability.INSTRUCT,
+        ),
+        _entry("CosyVoice-300M", "base", "CosyVoice for cloning a voice from a clip", Ability.CLONE),
+    ),
+    abilities=abilities,
+    options=options_for,
+    tunables={"chunk_tokens": (25, 40, 80), "batch_size": (1, 4, 8)},
+    voice_arrays=frozenset(SPEAKERS),
+    cloning=Cloning(
+        enrol, GRAPH_MEMORY, GRAPHS, trained=lambda model: model.variant == "base", follows_instructions=False
+    ),
+    blend=blend,
+    trace=trace_model,
+)

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ...inference.batching import Batch
+from ...inference.lengths import Lengths, Limits, length_warnings, lengths_for
+from ...inference.sampling import RepeatAwareSampler
 from ...inference.sessions import Sessions, release_working_memory
 from ...models import Model, damaged
 from ...settings import Settings
@@ -12,12 +15,13 @@ from ...system import machine
 from .. import Report, Step, Steps, Utterance
 from .config import Config
 from .flow import OVERLAP, Flow, MelStream, change_speed
-from .language_model import LanguageModel, Sequence
+from .language_model import LanguageModel, Sequence, sequence_for
 from .prompt import Prompt, build_prompt
-from .sampling import Lengths, Sampler, lengths_for
 from .vocoder import Source, Vocoder, WaveStream
 
 FIRST_DRAW, SECOND_DRAW, FLOW_NOISE, SOURCE_NOISE = range(4)  # each has random numbers of its own
+# The official cap of 20 cuts short English off. The model learnt from speech of up to 30 seconds.
+LIMITS = Limits(least_per_text_token=2, most_per_text_token=40, longest_seconds=30)
 LARGEST_HOP = 250  # tokens that a streamed chunk grows to
 LONG_FLOW = 600  # tokens; its working memory, if kept, would add to the next long sentence's cache
 WORKING_SHARE = 1.5  # memory when loaded and speaking, over size on disk
@@ -33,9 +37,8 @@ class CosyVoice:
             raise damaged(model.folder, error) from error
         self.sessions = open_sessions(model.folder, settings.threads)
         self.memory = int(model.size * WORKING_SHARE)
-        self.language_model = LanguageModel(
-            self.sessions, self.config, settings.batch_size, settings.kv_cache_mb * machine.MB
-        )
+        self.language_model = LanguageModel(self.sessions, self.config, settings.batch_size)
+        self.batch = Batch(self.language_model, settings.kv_cache_mb * machine.MB)
         self.flow = Flow(self.sessions, self.config)
         self.vocoder = Vocoder(self.sessions, self.config)
 
@@ -44,8 +47,11 @@ class CosyVoice:
         next(steps)  # puts it in the language model's queue, where other sentences' steps may carry it along
         return steps
 
-    def lengths(self, utterance: Utterance, prompt: Prompt) -> Lengths:
-        return lengths_for(utterance.segment.text, len(prompt.text_tokens), self.config)
+    def unload(self) -> None:
+        self.batch.evict_all()
+        self.language_model.unload()
+        self.flow.unload()
+        self.sessions.unload()
 
     def _speak(self, utterance: Utterance, report: Report) -> Steps:
         prompt = build_prompt(utterance)
@@ -53,8 +59,8 @@ class CosyVoice:
         mels = MelStream(
             self.flow,
             prompt,
-            utterance.steps,
-            utterance.guidance,
+            utterance.options.steps,
+            utterance.options.guidance,
             lambda shape: noise.standard_normal(shape, np.float32),
         )
         waves = WaveStream(self.vocoder, Source.drawn(self.config, utterance.random(SOURCE_NOISE)))
@@ -72,12 +78,12 @@ class CosyVoice:
             if pieces:
                 yield Step("vocoder", np.concatenate(pieces))
 
-        lengths = self.lengths(utterance, prompt)
+        lengths = lengths_for(utterance, len(prompt.text_tokens), self.config.token_rate, LIMITS)
         sequence = self._queue(utterance, prompt, lengths, FIRST_DRAW)
         try:
             yield Step("lm")
             start = 0
-            for hop in _hops(utterance.first_chunk):
+            for hop in _hops(utterance.options.first_chunk):
                 end = start + hop + OVERLAP
                 yield from self._draw(sequence, end, alone=start == 0)
                 if len(sequence.tokens) < end:
@@ -91,20 +97,19 @@ class CosyVoice:
                 yield from self._draw(sequence, lengths.most + 1)
                 tokens = max(tokens, sequence.tokens, key=len)
         finally:
-            self.language_model.discard(sequence)
-        report.warnings += _doubts(utterance.segment.text, len(tokens), lengths)
+            self.batch.discard(sequence)
+        report.warnings += length_warnings(utterance.segment.text, len(tokens), lengths)
         yield from sound(tokens[start:], last=True)
 
     def _queue(self, utterance: Utterance, prompt: Prompt, lengths: Lengths, purpose: int) -> Sequence:
-        sequence = Sequence(
-            prompt, Sampler(self.config, lengths, utterance.random(purpose)), lengths.expected
-        )
-        self.language_model.add(sequence)
+        sampler = RepeatAwareSampler(self.config, lengths, utterance.random(purpose))
+        sequence = sequence_for(prompt, sampler, lengths.expected)
+        self.batch.add(sequence)
         return sequence
 
     def _draw(self, sequence: Sequence, count: int, *, alone: bool = False) -> Steps:
         while len(sequence.tokens) < count and not sequence.ended:
-            self.language_model.step(sequence, alone=alone)
+            self.batch.step(sequence, alone=alone)
             yield Step("lm")
 
 
@@ -118,11 +123,3 @@ def _hops(first: int) -> Iterator[int]:
     while first:
         yield first
         first = max(first, min(2 * first, LARGEST_HOP))
-
-
-def _doubts(text: str, tokens: int, lengths: Lengths) -> list[str]:
-    if tokens >= lengths.most:
-        return [f"The speech for {text!r} reached the length cap and may be cut off. Try another seed."]
-    if tokens < lengths.plausible:
-        return [f"The speech for {text!r} ended early and may lack words. Try another seed."]
-    return []

@@ -23,6 +23,9 @@ class Flow:
         self._times = lru_cache(maxsize=4)(self._embed_times)
         self.overlap_frames = config.frames(OVERLAP)
 
+    def unload(self) -> None:
+        self._times.cache_clear()
+
     def encode(self, prompt: Prompt, tokens: Sequence[int]) -> tuple[Floats, Floats]:
         """`mu`, for the prompt's frames and then the speech's, and the speaker vector."""
         count, edge = len(tokens), self.overlap_frames

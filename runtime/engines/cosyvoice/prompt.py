@@ -36,8 +36,8 @@ def build_prompt(utterance: Utterance) -> Prompt:
     text = (segment.tagged if voice.model.variant == "instruct" else "") or segment.text
     # The SFT checkpoint is known to stop at an enumeration comma.
     tokens = encode(text.strip().replace("、", "，"))
-    if utterance.instruct:
-        arrays["prompt_text_tokens"] = np.array(encode(utterance.instruct + END_OF_INSTRUCTION))
+    if utterance.options.instruct:
+        arrays["prompt_text_tokens"] = np.array(encode(utterance.options.instruct + END_OF_INSTRUCTION))
         del arrays["llm_speaker"]
     elif len(arrays.get("flow_prompt_tokens", ())) and not len(arrays.get("llm_prompt_tokens", ())):
         tokens = encode(f"<|{segment.language}|>") + tokens  # a cross-lingual clone

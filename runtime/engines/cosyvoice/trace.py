@@ -5,15 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import BadInput
+from ...inference.batching import Batch
+from ...models import Model
+from ...settings import Settings
 from ...voices.voice import Arrays
 from .engine import CosyVoice
 from .flow import OVERLAP, Floats, MelStream, schedule
-from .language_model import Draw, LanguageModel, Sequence
+from .language_model import Draw, LanguageModel, sequence_for
 from .prompt import Prompt
 from .vocoder import Source
 
 STEPS = 10
 OFFICIAL_HOP = 100
+
+
+def trace_model(model: Model, settings: Settings, given: Arrays) -> Arrays:
+    noise = "stream_noise" if "stream_noise" in given else "flow_noise"
+    if missing := {"text_tokens", "speech_tokens", "flow_speaker", noise} - set(given):
+        raise BadInput(f"The input lacks {', '.join(sorted(missing))}.")
+    return trace(CosyVoice(model, settings), given)
 
 
 def trace(engine: CosyVoice, given: Arrays) -> Arrays:
@@ -44,10 +55,10 @@ def decode(model: LanguageModel, prompt: Prompt, text: Floats, draw: Draw) -> tu
         seen.append(logits)
         return draw(logits, tokens)
 
-    sequence = Sequence(prompt, watched, expected=0, text=text)
-    model.add(sequence)
+    sequence, batch = sequence_for(prompt, watched, expected=0, text=text), Batch(model)
+    batch.add(sequence)
     while not sequence.ended:
-        model.step(sequence)
+        batch.step(sequence)
     return sequence.tokens, np.stack(seen)
 
 

@@ -1,5 +1,48 @@
-"""Kokoro-82M: English, Mandarin and Japanese, each with a phonemiser of its own, into one graph."""
+"""Kokoro-82M. A voice's arrays are its `style`, and for a mix `british`, its share of that accent."""
 
-from .engine import Kokoro as create
+from collections.abc import Sequence
 
-__all__ = ["create"]
+import numpy as np
+
+from ...speech import Samples
+from ...system.machine import MB
+from ...voices.blends import blend_values
+from ...voices.voice import Arrays, Voice
+from ..family import Ability, Entry, Extra, Family
+from .accent import BRITISH, british_share
+from .engine import WORKING_MEMORY, Kokoro
+
+ABILITIES = frozenset({Ability.MIX})
+ENTRY = Entry(
+    name="kokoro",
+    engine="kokoro",
+    about="Kokoro-82M, with many preset voices",
+    languages=("en", "zh", "ja"),
+    repo="onnx-community/Kokoro-82M-v1.0-ONNX",
+    download_bytes=347 * MB,
+    disk_bytes=347 * MB,
+    memory_bytes=347 * MB + WORKING_MEMORY,
+    abilities=ABILITIES,
+)
+
+
+def blend(voices: Sequence[Voice], shares: Samples) -> Arrays:
+    return {
+        "style": blend_values([voice.arrays()["style"] for voice in voices], shares),
+        BRITISH: blend_values([np.array(british_share(voice)) for voice in voices], shares),
+    }
+
+
+FAMILY = Family(
+    name="kokoro",
+    title="Kokoro",
+    maker="hexgrad",
+    url="https://huggingface.co/hexgrad/Kokoro-82M",
+    create=Kokoro,
+    cost=lambda model, settings: 0.23,
+    entries=(ENTRY,),
+    extra=Extra("kokoro", "pypinyin"),
+    abilities=lambda model: ABILITIES,
+    voice_arrays=frozenset({"style"}),
+    blend=blend,
+)

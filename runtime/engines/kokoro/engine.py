@@ -61,6 +61,9 @@ class Kokoro:
             samples = np.concatenate(pieces)
             yield Step("voice", samples * np.float32(PEAK / max(PEAK, float(np.abs(samples).max()))))
 
+    def unload(self) -> None:
+        self.sessions.unload()
+
 
 def phonemise(segment: Segment, *, british: bool = False) -> tuple[str, list[str]]:
     """The phonemes of each run in its own language, and what could not be read."""

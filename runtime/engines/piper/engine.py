@@ -50,6 +50,9 @@ class Piper:
             pause = np.zeros(round(PAUSE_SECONDS * self._rate / utterance.speed), np.float32)
             yield Step("voice", _levelled(np.concatenate([*pieces, pause])))
 
+    def unload(self) -> None:
+        self.sessions.unload()
+
     def _symbols(self, phonemes: str) -> list[str]:
         renamed = self._config["phoneme_map"]
         return [new for old in self._phoneme.findall(phonemes) for new in renamed.get(old, [old])]
@@ -77,6 +80,3 @@ class Piper:
 def _levelled(samples: Samples) -> Samples:
     """Voices were recorded at all levels. The peak leaves room for a resampler's overshoot."""
     return samples * np.float32(PEAK / max(float(np.abs(samples).max(initial=0)), PEAK / MOST_GAIN))
-
-
-create = Piper

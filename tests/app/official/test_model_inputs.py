@@ -12,6 +12,7 @@ from cosyvoice_lite.app.http.application import create_app
 from cosyvoice_lite.app.installer import Installer
 from cosyvoice_lite.app.official_requests import with_speaker
 from cosyvoice_lite.runtime.engines.cosyvoice import engine
+from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
 from cosyvoice_lite.runtime.inference import mel as features
 from support.cloning import speaker_of, tokens_of
@@ -24,7 +25,7 @@ def expected_inputs(mode):
     samples = CLIP / np.float32(32768)
     preset, speaker = normal("中文女", (1, 192), 0)[0], speaker_of(features.kaldi_filterbank(samples))
     speech = tokens_of(features.whisper_log_mel(samples))
-    mel = features.prompt_mel(soxr.resample(samples, 16000, 22050))
+    mel = prompt_mel(soxr.resample(samples, 16000, 22050))
     cloned = {
         "llm_speaker": speaker,
         "flow_speaker": speaker,

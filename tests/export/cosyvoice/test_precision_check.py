@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cosyvoice_lite.export.cosyvoice.checkpoint import Checkpoint
-from cosyvoice_lite.export.install.models import export_cosyvoice
+from cosyvoice_lite.export.install.models import export_model
 from cosyvoice_lite.runtime.engines.cosyvoice.engine import CosyVoice
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import trace
 from cosyvoice_lite.runtime.settings import Settings
@@ -46,7 +46,7 @@ def test_stages_with_outliers_move_to_a_safer_precision(tiny_checkpoint, tmp_pat
     standin.save(with_outliers(plain.llm, "norm2", ["feed_forward.w_1"], factor), folder / "llm.pt")
     standin.save(with_outliers(plain.flow, "norm3", ["ff.net.0.proj"], factor), folder / "flow.pt")
 
-    model = export_cosyvoice(folder, tmp_path / "model")
+    model = export_model(folder, tmp_path / "model")
 
     recorded = checks(model.folder)
     moved = {stage for stage, check in recorded.items() if check["fell_short"]}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from cosyvoice_lite.export.install import store
-from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_cosyvoice, remove_model
+from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_model, remove_model
 from cosyvoice_lite.runtime.errors import BadInput, DiskFull, Unavailable
 from cosyvoice_lite.runtime.system.files import sha256
 from support.cloning import write_graphs
@@ -50,7 +50,7 @@ def test_only_the_files_needed(hub, tiny_checkpoint, tmp_path, no_graphs, monkey
         monkeypatch.setenv(other, f"{hub.url}/nothing")
     hub.publish(repo, tiny_checkpoint)
     hub.files[f"{repo}/llm.llm.fp32.zip"] = b"not needed"
-    model = export_cosyvoice(source, tmp_path / "model")
+    model = export_model(source, tmp_path / "model")
     assert model.variant == variant
     assert sorted(seen.file for seen in hub.downloads()) == [f"{repo}/{name}" for name in NEEDED]
     assert store.read_manifest(model.folder)["sources"] == {
@@ -71,7 +71,7 @@ def test_instruct_and_base_by_name(hub, checkpoint, settings, no_graphs):
 def test_another_generation_is_refused_before_its_weights_are_fetched(hub, tmp_path):
     hub.files |= {"someone/two/cosyvoice2.yaml": b"llm:", "someone/two/llm.pt": b"large"}
     with pytest.raises(BadInput, match=r"^someone/two holds a CosyVoice 2 model"):
-        export_cosyvoice("someone/two", tmp_path / "model")
+        export_model("someone/two", tmp_path / "model")
     assert not hub.downloads(".pt") and listing(tmp_path) == []
 
 
@@ -108,8 +108,8 @@ def test_files_of_another_repository_are_not_reused(hub, checkpoint, tmp_path, n
     hub.publish("someone/second", checkpoint)
     hub.faults["someone/first/hift.pt"] = [403]
     with pytest.raises(Unavailable):
-        export_cosyvoice("someone/first", tmp_path / "model")
-    assert export_cosyvoice("someone/second", tmp_path / "model").presets == ()
+        export_model("someone/first", tmp_path / "model")
+    assert export_model("someone/second", tmp_path / "model").presets == ()
     assert len(hub.downloads("llm.pt")) == 1  # but one with the same hash is
 
 
@@ -141,7 +141,7 @@ def test_the_token_goes_to_the_hub_alone(hub, graph, settings, monkeypatch):
 def test_modelscope_gets_no_hugging_face_token(hub, tiny_checkpoint, tmp_path, no_graphs, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_made_up")
     hub.publish("iic/tuned", tiny_checkpoint)
-    export_cosyvoice("iic/tuned", tmp_path / "model")
+    export_model("iic/tuned", tmp_path / "model")
     assert hub.seen and not any("Authorization" in seen.headers for seen in hub.seen)
 
 
@@ -180,7 +180,7 @@ def test_a_mistyped_folder_is_not_sent_to_a_hub(hub, tmp_path, monkeypatch, sour
     (tmp_path / "here").mkdir()
     monkeypatch.chdir(tmp_path)
     with pytest.raises(BadInput, match="does not exist"):
-        export_cosyvoice(source, tmp_path / "model")
+        export_model(source, tmp_path / "model")
     assert hub.seen == []
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.export.install import catalogue, store, workspace
-from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_cosyvoice, remove_model
+from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_model, remove_model
 from cosyvoice_lite.runtime.errors import BadInput, Busy, DiskFull, NotFound
 from cosyvoice_lite.runtime.models import ModelFolder, read_model
 from cosyvoice_lite.runtime.system.files import sha256
@@ -144,16 +144,16 @@ def test_a_model_can_be_removed_from_a_full_disk(settings, voice, monkeypatch):
 def test_too_little_disk_is_known_beforehand(tiny_checkpoint, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1_000_000))
     with pytest.raises(DiskFull, match=r"needs \d+ MB .* 1.0 MB is free"):
-        export_cosyvoice(tiny_checkpoint, tmp_path / "model")
+        export_model(tiny_checkpoint, tmp_path / "model")
     assert listing(tmp_path) == []
 
 
 def test_bad_checkpoint_leaves_the_earlier_model(checkpoint, settings, no_graphs):
-    export_cosyvoice(checkpoint, settings.models / "mine")
+    export_model(checkpoint, settings.models / "mine")
     before = contents(settings.models)
     os.truncate(checkpoint / "llm.pt", 100_000)
     with pytest.raises(BadInput, match=r"llm\.pt is truncated"):
-        export_cosyvoice(checkpoint, settings.models / "mine")
+        export_model(checkpoint, settings.models / "mine")
     assert contents(settings.models) == before
 
 
@@ -174,7 +174,7 @@ def test_never_destroys_what_is_not_a_model(settings, tiny_checkpoint, files):
         (folder / name).write_text(text)
     before = contents(settings.models)
     with pytest.raises(BadInput, match=r"left alone|not the model's"):
-        export_cosyvoice(tiny_checkpoint, folder)
+        export_model(tiny_checkpoint, folder)
     with pytest.raises(BadInput, match=r"left alone|not the model's"):
         remove_model("mine", settings)
     assert contents(settings.models) == before
@@ -183,7 +183,7 @@ def test_never_destroys_what_is_not_a_model(settings, tiny_checkpoint, files):
 def test_never_replaces_its_source_or_a_file(checkpoint):
     for target in (checkpoint, checkpoint.parent, checkpoint / "llm.pt"):
         with pytest.raises(BadInput, match=r"its own source|is a file"):
-            export_cosyvoice(checkpoint, target)
+            export_model(checkpoint, target)
 
 
 @pytest.mark.parametrize("manifest", [b"", b'{"format": 1, "eng', b"\xff\x00\x01", b"[]"])
@@ -228,7 +228,7 @@ def test_variant(checkpoint, tmp_path, monkeypatch, no_graphs, folder, asked, sp
     if not speakers:
         (checkpoint / "spk2info.pt").unlink()
     source = checkpoint.rename(tmp_path / folder)
-    assert export_cosyvoice(source, tmp_path / "model", variant=asked).variant == variant
+    assert export_model(source, tmp_path / "model", variant=asked).variant == variant
 
 
 def test_presets_cannot_go_missing_silently(checkpoint, settings):

@@ -4,6 +4,7 @@ import kaldi_native_fbank as knf
 import numpy as np
 import pytest
 
+from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from cosyvoice_lite.runtime.inference import mel as features
 from support.cloning import hum
 
@@ -59,6 +60,6 @@ def test_log_mel_is_whispers(clip):
 def test_prompt_mel_is_the_vocoders(clip):
     samples = clip(22050)
     magnitudes = slaney_mel(np.pad(samples, 384, "reflect"), 22050, 1024, 256, 80, power=False)
-    found = features.prompt_mel(samples)
+    found = prompt_mel(samples)
     assert (found.shape, found.dtype) == ((80, len(samples) // 256), np.float32)
     np.testing.assert_allclose(found, np.log(magnitudes.clip(1e-5)), atol=2e-3)

@@ -18,12 +18,14 @@ from cosyvoice_lite.app.official_requests import graphs_for
 from cosyvoice_lite.export.install import models as install
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.decode import decode
+from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
 from cosyvoice_lite.runtime.engines.kokoro.accent import british_share
 from cosyvoice_lite.runtime.errors import Cancelled, Damaged
+from cosyvoice_lite.runtime.inference import clip_graphs
 from cosyvoice_lite.runtime.inference import mel as features
 from cosyvoice_lite.runtime.system import machine
-from cosyvoice_lite.runtime.voices import cloning as enrol
+from cosyvoice_lite.runtime.voices import cloning
 from support.cloning import (
     TOKEN_GRAPH,
     as_variant,
@@ -89,7 +91,7 @@ def test_each_graph_gets_its_own_features(tts, voices, graphs, clip):
         np.testing.assert_allclose(arrays[name], speaker_of(features.kaldi_filterbank(at_16k)), atol=0.05)
     for name in ("llm_prompt_tokens", "flow_prompt_tokens"):
         assert arrays[name].tolist() == tokens_of(features.whisper_log_mel(at_16k)).tolist()
-    mel = features.prompt_mel(soxr.resample(samples, 44100, 22050))
+    mel = prompt_mel(soxr.resample(samples, 44100, 22050))
     np.testing.assert_allclose(arrays["prompt_mel"], mel, atol=0.01)
     assert (len(arrays["flow_prompt_tokens"]), mel.shape) == (150, (80, 258))
 
@@ -163,7 +165,7 @@ def test_a_damaged_graph_is_named(tts, tmp_path):
     folder = write_graphs(tmp_path / "graphs")
     (folder / "speech_tokenizer_v1.onnx").write_bytes(b"spoilt")
     with pytest.raises(Damaged, match=r"speech_tokenizer_v1\.onnx does not run"):
-        enrol.clone(tts, "Ada", partial(decode, wav(hum())), lambda: folder)
+        cloning.clone(tts, "Ada", partial(decode, wav(hum())), lambda _: folder)
 
 
 def test_without_the_base_model(tts, voices, graphs, clip, tiny_piper):
@@ -173,7 +175,10 @@ def test_without_the_base_model(tts, voices, graphs, clip, tiny_piper):
     assert f"models add {BASE}\n" in printed
     shutil.move(tts.settings.models / SFT, away := tts.settings.data / "away")
     shutil.copytree(tiny_piper, tts.settings.models / tiny_piper.name)
-    assert "needs a CosyVoice model" in voices("add", "Bo", clip())[1]
+    assert (
+        "No installed model can clone a voice. Run: cosyvoice-lite models add"
+        in voices("add", "Bo", clip())[1]
+    )
     assert "cannot clone" in voices("add", "Bo", clip(), "--model", tiny_piper.name)[1]
     assert f"'Ada' needs its model. Run: cosyvoice-lite models add {SFT}" in voices("list")[1]
     shutil.move(away, tts.settings.models / SFT)
@@ -185,16 +190,18 @@ def test_without_the_base_model(tts, voices, graphs, clip, tiny_piper):
 def test_one_graph_is_loaded_at_a_time_and_none_is_kept(tts, graphs, monkeypatch):
     sessions, alive_at_load, start = [], [], threading.Barrier(4)
 
-    def make_session(*arguments, real=enrol.make_session):
+    def make_session(*arguments, real=clip_graphs.make_session):
         alive_at_load.append(sum(session() is not None for session in sessions))
         sessions.append(weakref.ref(session := real(*arguments)))
         return session
 
     def clone(pitch):
         start.wait()
-        return enrol.clone(tts, "clip", partial(decode, wav(hum(pitch=pitch))), lambda: graphs).voice.revision
+        return cloning.clone(
+            tts, "clip", partial(decode, wav(hum(pitch=pitch))), lambda _: graphs
+        ).voice.revision
 
-    monkeypatch.setattr(enrol, "make_session", make_session)
+    monkeypatch.setattr(clip_graphs, "make_session", make_session)
     gc.disable()  # a cycle would keep 500 MB until the collector happened to run
     try:
         with ThreadPoolExecutor(4) as pool:
@@ -210,7 +217,7 @@ def test_idle_models_make_way_for_the_graphs(tts, graphs):
     with Synthesizer(replace(tts.settings, memory_mb=500)) as small:
         small.warm()
         assert small.scheduler.loaded()
-        enrol.clone(small, "Ada", partial(decode, wav(hum())), lambda: graphs)
+        cloning.clone(small, "Ada", partial(decode, wav(hum())), lambda _: graphs)
         assert not small.scheduler.loaded()
 
 
@@ -223,7 +230,7 @@ def test_a_server_that_stops_abandons_the_download(tts, monkeypatch):
 
     monkeypatch.setattr(install, "cloning_graphs", download)
     with pytest.raises(Cancelled):
-        enrol.clone(tts, "Ada", partial(decode, wav(hum())), graphs_for(tts))
+        cloning.clone(tts, "Ada", partial(decode, wav(hum())), graphs_for(tts))
 
 
 def official_voice(tokens=100, frames=172, words=(11, 12, 13)):
@@ -299,7 +306,7 @@ def test_enrolling_leaves_no_working_memory_behind(tts, tmp_path):
     )  # 240 MB for a clip of three seconds
     folder = write_graphs(tmp_path / "graphs", token_graph=hungry)
     before = machine.used_memory()
-    enrol.clone(tts, "Ada", partial(decode, wav(hum())), lambda: folder)
+    cloning.clone(tts, "Ada", partial(decode, wav(hum())), lambda _: folder)
     assert machine.used_memory() - before < 120 * machine.MB
 
 

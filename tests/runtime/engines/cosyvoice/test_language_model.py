@@ -3,10 +3,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel, Sequence
+from cosyvoice_lite.runtime.engines import Utterance
+from cosyvoice_lite.runtime.engines.cosyvoice.engine import LIMITS
+from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel, sequence_for
 from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt
-from cosyvoice_lite.runtime.engines.cosyvoice.sampling import Lengths, Sampler, lengths_for
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import decode, replay
+from cosyvoice_lite.runtime.inference.batching import Batch
+from cosyvoice_lite.runtime.inference.lengths import Lengths, lengths_for
+from cosyvoice_lite.runtime.inference.sampling import RepeatAwareSampler
+from cosyvoice_lite.runtime.text.segment import Run, Segment
 from support.parity import decibels
 
 END = 4096
@@ -21,16 +26,18 @@ def prompt(seed, text=5, **more):
 
 def decode_together(engine, lengths, batch_size, budget):
     """Each sequence's logits by step, and the most cache that others held beside the wanted one."""
-    model = LanguageModel(engine.sessions, engine.config, batch_size, budget * TOKEN_BYTES)
+    model = Batch(LanguageModel(engine.sessions, engine.config, batch_size), budget * TOKEN_BYTES)
     logits, sequences, most = [{} for _ in lengths], [], 0
     for seed, length in enumerate(lengths):
-        sampler = Sampler(engine.config, Lengths(length, 0, 0, length), np.random.default_rng(seed))
+        sampler = RepeatAwareSampler(
+            engine.config, Lengths(length, 0, 0, length), np.random.default_rng(seed)
+        )
 
         def draw(row, tokens, seen=logits[seed], sampler=sampler):
             seen[len(tokens)] = row.tobytes()
             return sampler(row, tokens)
 
-        sequences.append(Sequence(prompt(seed, text=3 + 4 * seed), draw, expected=10))
+        sequences.append(sequence_for(prompt(seed, text=3 + 4 * seed), draw, expected=10))
         model.add(sequences[-1])
     for sequence in sequences:
         while not sequence.ended:
@@ -60,8 +67,10 @@ def test_logits_are_the_same_bits_alone_and_in_a_batch(engines, batch_size, budg
 )
 def test_no_sequence_is_started_and_evicted_for_ever(engines, budget, lengths, expected):
     engine = engines["int8"]
-    model = LanguageModel(engine.sessions, engine.config, 8, budget * TOKEN_BYTES)
-    first, *others = sequences = [Sequence(prompt(0), replay([7] * length), expected) for length in lengths]
+    model = Batch(LanguageModel(engine.sessions, engine.config, 8), budget * TOKEN_BYTES)
+    first, *others = sequences = [
+        sequence_for(prompt(0), replay([7] * length), expected) for length in lengths
+    ]
     model.add(first)
     steps = 0
     for sequence in sequences:
@@ -78,8 +87,8 @@ def test_no_sequence_is_started_and_evicted_for_ever(engines, budget, lengths, e
 def test_a_batch_counts_on_its_short_sequences_ending_first(engines, budget, largest):
     """With 8 tokens of prefix each, they take 192 in all, and about 2 × (8 + 50) at once."""
     engine = engines["int8"]
-    model = LanguageModel(engine.sessions, engine.config, 8, budget * TOKEN_BYTES)
-    sequences = [Sequence(prompt(0), replay([7] * length), length) for length in (80, 10, 20, 50)]
+    model = Batch(LanguageModel(engine.sessions, engine.config, 8), budget * TOKEN_BYTES)
+    sequences = [sequence_for(prompt(0), replay([7] * length), length) for length in (80, 10, 20, 50)]
     for sequence in sequences:
         model.add(sequence)
     while not sequences[0].ended:
@@ -100,7 +109,9 @@ def draws(engine, odds, tokens=(), least=0, count=600):
     logits = np.full(END + 1, -40, np.float32)
     logits[list(odds)] = np.log(list(odds.values()))
     lengths = Lengths(least, 0, 0, len(tokens) + 1)
-    samplers = (Sampler(engine.config, lengths, np.random.default_rng(seed)) for seed in range(count))
+    samplers = (
+        RepeatAwareSampler(engine.config, lengths, np.random.default_rng(seed)) for seed in range(count)
+    )
     return Counter(sampler(logits, list(tokens)) for sampler in samplers)
 
 
@@ -126,15 +137,18 @@ def test_the_end_is_barred_at_first(engine):
     assert set(draws(engine, odds, [1, 1], least=2, count=50)) == {None}
 
 
-def test_lengths_follow_the_text(engine):
-    assert lengths_for("Hello there.", 3, engine.config) == (6, 14, 35, 120)
-    assert lengths_for("好" * 60, 90, engine.config).most == 30 * 50
+def test_lengths_follow_the_text():
+    def lengths(text, tokens):
+        return lengths_for(Utterance(Segment((Run(text, "en"),), "en", text), None), tokens, 50, LIMITS)
+
+    assert lengths("Hello there.", 3) == (6, 14, 35, 120)
+    assert lengths("好" * 60, 90).most == 30 * 50
 
 
 def test_a_companion_that_cannot_start_fails_alone(engine):
-    model = LanguageModel(engine.sessions, engine.config, 2, 10_000 * TOKEN_BYTES)
-    sound = Sequence(prompt(0), replay([1, 2, 3]), expected=3)
-    broken = Sequence(prompt(1, llm_prompt_tokens=np.array([10**6])), replay([]), expected=3)
+    model = Batch(LanguageModel(engine.sessions, engine.config, 2), 10_000 * TOKEN_BYTES)
+    sound = sequence_for(prompt(0), replay([1, 2, 3]), expected=3)
+    broken = sequence_for(prompt(1, llm_prompt_tokens=np.array([10**6])), replay([]), expected=3)
     model.add(sound)
     model.add(broken)
     while not sound.ended:

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from cosyvoice_lite.export.install.models import export_cosyvoice
+from cosyvoice_lite.export.install.models import export_model
 from cosyvoice_lite.runtime.engines.cosyvoice.engine import CosyVoice
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import trace
@@ -49,7 +49,7 @@ def test_the_trace_command(tiny_cosyvoice, tmp_path):
 def test_full_stand_in(tmp_path):
     standin.write_checkpoint("full", tmp_path / "checkpoint")
     for precision in parity.LIMITS:
-        model = export_cosyvoice(tmp_path / "checkpoint", tmp_path / "model", precision=precision)
+        model = export_model(tmp_path / "checkpoint", tmp_path / "model", precision=precision)
         engine = CosyVoice(model, Settings())
         for case in ("sft", "zero_shot"):
             assert shortfalls(engine, RECORDINGS / "full" / f"{case}.npz", precision) == {}

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from cosyvoice_lite.export.install.models import export_cosyvoice
+from cosyvoice_lite.export.install.models import export_model
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines.cosyvoice import engine
 from cosyvoice_lite.runtime.errors import Damaged
@@ -136,7 +136,7 @@ def test_speaking_imports_nothing_from_the_export_or_the_web(tiny_cosyvoice):
     "TRAINED_COSYVOICE" not in os.environ, reason="TRAINED_COSYVOICE names no checkpoint folder"
 )
 def test_the_trained_model_ends_its_sentences_at_a_human_pace(tmp_path):
-    export_cosyvoice(os.environ["TRAINED_COSYVOICE"], tmp_path / "models" / "trained", offline=True)
+    export_model(os.environ["TRAINED_COSYVOICE"], tmp_path / "models" / "trained", offline=True)
     with Synthesizer(models=tmp_path / "models", data=tmp_path) as tts:
         for text, voice in [
             ("你好，这是测试语音。", "female_zh"),

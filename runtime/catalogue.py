@@ -1,0 +1,47 @@
+"""The models that can be added by name, and advice on which to add."""
+
+from .engines.family import Ability, Entry
+from .errors import NotFound, near_matches
+from .families import families
+from .models import ModelFolder
+
+
+def entries() -> list[Entry]:
+    return [entry for family in families() for entry in family.entries]
+
+
+def lookup(name: str) -> Entry | None:
+    """A listed model, in any letter case, or one that a family knows by the form of its name."""
+    listed = (entry for entry in entries() if entry.name.lower() == name.lower())
+    return next(listed, None) or next(filter(None, (family.unlisted(name) for family in families())), None)
+
+
+def find(name: str) -> Entry:
+    if entry := lookup(name):
+        return entry
+    raise NotFound(
+        f"No model called {name[:80]!r} can be downloaded.{near_matches(name, [e.name for e in entries()])}"
+        " `cosyvoice-lite models list` shows those that can; a model of your own needs --from DIR.",
+        field="name",
+    )
+
+
+def suggest(
+    models: ModelFolder, *, language: str | None = None, ability: Ability | None = None
+) -> str | None:
+    """The name of the smallest model that fills a need and is not installed."""
+    installed = models.scan()
+    fitting = [
+        entry
+        for entry in entries()
+        if entry.name not in installed
+        and language in (None, *entry.languages)
+        and (ability in entry.abilities if ability else entry.has_voices)
+    ]
+    return min(fitting, key=lambda entry: entry.download_bytes).name if fitting else None
+
+
+def advice(models: ModelFolder, *, language: str | None = None, ability: Ability | None = None) -> str:
+    """A command that fills a need, or else one that shows what there is."""
+    name = suggest(models, language=language, ability=ability)
+    return f"cosyvoice-lite models add {name}" if name else "cosyvoice-lite models list"

@@ -1,0 +1,35 @@
+"""A clone's arrays from its clip: zero-shot with a transcript, else cross-lingual."""
+
+import numpy as np
+
+from ...audio.resample import resample
+from ...inference.clip_graphs import analyse
+from ...inference.mel import vocoder_mel
+from ...speech import Samples
+from ...system.machine import MB
+from ...voices.voice import Arrays
+from ..family import Enrolling, Enrolment, Graphs
+from .tokenizer import encode
+
+GRAPHS = Graphs(".cloning", "FunAudioLLM/CosyVoice-300M", ("campplus.onnx", "speech_tokenizer_v1.onnx"))
+GRAPH_MEMORY = 600 * MB  # the larger one, loaded and running
+MEL_RATE = 22_050
+
+
+def enrol(enrolment: Enrolment) -> Enrolling:
+    _, clip, transcript, folder, threads = enrolment
+    assert folder
+    speaker, tokens = yield from analyse(clip, folder / GRAPHS.files[0], folder / GRAPHS.files[1], threads)
+    arrays: Arrays = {
+        "llm_speaker": speaker,
+        "flow_speaker": speaker,
+        "flow_prompt_tokens": tokens,
+        "prompt_mel": prompt_mel(resample(clip.samples, clip.rate, MEL_RATE)),
+    }
+    if transcript:
+        arrays |= {"prompt_text_tokens": np.array(encode(transcript), np.int64), "llm_prompt_tokens": tokens}
+    return arrays
+
+
+def prompt_mel(samples: Samples) -> Samples:
+    return vocoder_mel(samples, MEL_RATE, size=1024, hop=256, bins=80, highest=8000)

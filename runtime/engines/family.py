@@ -1,0 +1,106 @@
+"""What a family of models declares of itself, as `FAMILY`. It is all that the core knows of one."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..audio.decode import Clip
+from ..models import Model
+from ..request import Request
+from ..settings import Settings
+from ..speech import Samples
+from ..voices.voice import Arrays, Voice
+from . import Engine, Step
+
+
+class Ability(StrEnum):
+    LIVE = "live"  # not declared: it follows from the family's `cost` and the machine
+    QUALITY = "quality"  # its options have `steps`
+    INSTRUCT = "instruct"
+    CLONE = "clone"
+    DESIGN = "design"
+    MIX = "mix"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A model that can be added by name."""
+
+    name: str
+    engine: str
+    about: str
+    languages: tuple[str, ...]
+    repo: str
+    download_bytes: int = 0  # roughly; 0 if unknown, as with the next two
+    disk_bytes: int = 0  # once installed
+    memory_bytes: int = 0  # while it speaks
+    abilities: frozenset[Ability] = frozenset()  # those that it is worth installing for
+    has_voices: bool = True
+    variant: str | None = None
+
+
+class Extra(NamedTuple):
+    """An optional dependency of ours, and a module that it brings."""
+
+    name: str
+    module: str
+
+
+class Graphs(NamedTuple):
+    """Published graphs that cloning runs as they are. They are fetched on first need."""
+
+    folder: str  # hidden, beside the models
+    repo: str
+    files: tuple[str, ...]
+
+
+class Enrolment(NamedTuple):
+    """What a clone is made from."""
+
+    model: Model
+    clip: Clip
+    transcript: str  # spelled out; empty if there is none
+    graphs: Path | None
+    threads: int
+
+
+Enrolling = Generator[Step, None, Arrays]
+
+
+@dataclass(frozen=True)
+class Cloning:
+    enrol: Callable[[Enrolment], Enrolling]
+    memory: int  # bytes that it takes meanwhile; it leaves nothing loaded
+    graphs: Graphs | None = None
+    trained: Callable[[Model], bool] = lambda model: True  # else it can clone, but the likeness is poorer
+    follows_instructions: bool = True  # a clone does, if its model's presets do
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str  # as registered, and as manifests and saved voices have it
+    title: str
+    maker: str
+    url: str
+    create: Callable[[Model, Settings], Engine]
+    # Seconds of work for a second of audio with these settings, on the machine of `machine.slowness`.
+    cost: Callable[[Model, Settings], float]
+    entries: tuple[Entry, ...] = ()
+    unlisted: Callable[[str], Entry | None] = lambda name: None  # a model that its name alone describes
+    unlisted_about: str = ""
+    extra: Extra | None = None
+    abilities: Callable[[Model], frozenset[Ability]] = lambda model: frozenset()
+
+    # A frozen dataclass for `Utterance.options`. The flag is set for a request's first sentence.
+    options: Callable[[Model, Request, Settings, bool], Any] = lambda *_: None
+    tunables: Mapping[str, Sequence[int]] = field(default_factory=dict)  # settings' values for `tune` to try
+    instructions: Sequence[str] = ()  # that its makers list, for a page to suggest
+
+    voice_arrays: frozenset[str] = frozenset()  # that a saved voice cannot speak without
+    borrowed_presets: bool = False  # they were made for another model, so a role prefers a saved voice
+    cloning: Cloning | None = None
+    blend: Callable[[Sequence[Voice], Samples], Arrays] | None = None  # by shares that sum to 1
+
+    trace: Callable[[Model, Settings, Arrays], Arrays] | None = None  # each stage's output for given inputs
