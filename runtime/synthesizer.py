@@ -97,6 +97,7 @@ class Synthesizer:
             coming,
             background=request.background,
             fresh=request.fresh,
+            streamed=request.streamed,
             listeners=self.listeners,
         )
 

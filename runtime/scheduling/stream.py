@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from ..audio.resample import Resampler
+from ..audio.resample import Resampler, resample
 from ..engines import Utterance
 from ..errors import BadInput, Cancelled, SpeechError
 from ..speech import Chunk, Samples, Speech
@@ -64,6 +64,7 @@ class Stream:
         *,
         background: bool,
         fresh: bool,
+        streamed: bool,
         listeners: Sequence[Listener],
     ) -> None:
         """It takes over a place in the scheduler's queue.
@@ -75,7 +76,7 @@ class Stream:
         self.sample_rate = selection.main.model.sample_rate
         self.warnings = selection.warnings
         self._scheduler, self._listeners = scheduler, listeners
-        self._background, self._fresh = background, fresh
+        self._background, self._fresh, self._streamed = background, fresh, streamed
         self.utterances = known
         self._known, self._coming = iter(known), Interruptible(coming) if coming else None
         self._ahead: deque[tuple[Utterance, Task]] = deque()
@@ -170,6 +171,8 @@ class Stream:
             return resampler.finish().clip(-1, 1) if resampler else np.empty(0, np.float32)
         if rate == self.sample_rate:
             return piece.copy()
+        if not self._streamed:  # then a sentence is one piece, and has to stay one chunk
+            return resample(piece, rate, self.sample_rate).clip(-1, 1)
         self._resampler = self._resampler or Resampler(rate, self.sample_rate)
         return self._resampler.feed(piece).clip(-1, 1)
 
