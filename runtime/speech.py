@@ -5,24 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from .audio.chunk import Chunk, Samples, Word, words_of
+from .audio.encode import write_audio
 
-
-@dataclass(frozen=True, eq=False)
-class Chunk:
-    """Mono audio in ±1. The chunks of one sentence share its number and text; a pause has no text."""
-
-    samples: Samples
-    sample_rate: int
-    text: str  # as spoken: numbers spelled out, marks removed
-    source: str  # in the user's own words
-    sentence: int
-
-    @property
-    def duration(self) -> float:
-        return len(self.samples) / self.sample_rate
+__all__ = ["Chunk", "Samples", "Speech", "Word", "words_of"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +28,11 @@ class Speech:
     def duration(self) -> float:
         return sum(chunk.duration for chunk in self.chunks)
 
+    @property
+    def words(self) -> list[Word]:
+        """Timed from the start of the speech."""
+        return words_of(self.chunks)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file in the format that its suffix names."""
-        from .audio.encode import write_audio
-
         write_audio(Path(path), self.chunks, self.sample_rate)

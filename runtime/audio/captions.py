@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ..speech import Chunk
+from .chunk import Chunk
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # SRT has no escapes. An invisible word joiner keeps players from taking words for tags or timings.

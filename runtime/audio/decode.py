@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import BadInput, import_extra
-from ..speech import Samples
+from .chunk import Samples
 
 LOWEST_RATE, HIGHEST_RATE = 4_000, 384_000
 BLOCK = 4096  # frames read at a time, since a file may have hundreds of channels

@@ -10,9 +10,9 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from ..errors import BadInput, import_extra, near_matches
-from ..speech import Chunk, Samples
 from ..system.files import atomic_write
 from . import codecs
+from .chunk import Chunk, Samples
 from .resample import Resampler
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..speech import Samples
+from .chunk import Samples
 
 SLOWEST_NATIVE, FASTEST_NATIVE = 0.7, 1.2
 CLOSE_ENOUGH = 0.02  # of the speed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..speech import Samples
+from .chunk import Samples
 
 
 class Resampler:
