@@ -44,7 +44,7 @@ def read_items(
         raise NotFound(f"There is no file {path}.")
     if not path.is_file():
         raise BadInput(f"{path} is a {'folder' if path.is_dir() else 'pipe or device'}, not a file.")
-    items = _archive_items(path, notify) or _text_items(TextFile(path, encoding), notify, kind, books)
+    items = _archive_items(path, notify) or _text_items(TextFile(path, encoding, notify), notify, kind, books)
     first = next(items, None)
     if first is None:
         raise BadInput(f"{path.name} has nothing to say: it is empty, or has only a header.")

@@ -3,19 +3,26 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from .charsets import find_encoding
+from ...runtime.system.encoding import NAME_THE_ENCODING, TextDecoder
+from .item import Notify
 
+BLOCK = 1 << 16
 UNSEEN = dict.fromkeys(map(ord, "\0\x1a\ufeff"))  # padding, DOS's end of file, and marks of joined files
 
 
 class TextFile:
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None, notify: Notify) -> None:
+        """Refuses a file that cannot be decoded to its end."""
         self.path, self.name = path, path.name
+        decoder = TextDecoder(path.name, encoding, notify, NAME_THE_ENCODING)
         with path.open("rb") as file:
-            self._codec = find_encoding(file, path.name, encoding)
+            while block := file.read(BLOCK):
+                decoder.decode(block)
+        decoder.decode(b"", final=True)
+        self._encoding = decoder.encoding or "utf-8"
 
     def __iter__(self) -> Iterator[str]:
         """Lines that end in \\n, whatever ended them in the file."""
-        with self.path.open(encoding=self._codec) as file:
+        with self.path.open(encoding=self._encoding) as file:
             for line in file:
                 yield line.translate(UNSEEN)

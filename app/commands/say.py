@@ -12,8 +12,8 @@ from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
 from ...runtime.audio.encode import encode_stream, format_of, output_rate, write_audio
 from ...runtime.errors import BadInput
 from ...runtime.settings import Settings
+from ...runtime.system.encoding import decode_text
 from ...runtime.system.files import atomic_write, naming_full_disk
-from ..batch.charsets import decode_text
 from .speech_flags import add_audio_flags, add_speech_flags, request_from
 
 STANDARD = "-"

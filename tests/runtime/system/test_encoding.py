@@ -2,8 +2,8 @@ import codecs
 
 import pytest
 
-from cosyvoice_lite.app.batch.charsets import decode_text
 from cosyvoice_lite.runtime.errors import BadInput
+from cosyvoice_lite.runtime.system.encoding import NAME_THE_ENCODING, TextDecoder, decode_text
 
 SAVED = [
     ("你好", "gbk"),
@@ -24,6 +24,7 @@ SAVED = [
         for text in ("Hello.", "你好，这是测试语音。")
         for codec in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
     ),
+    ("Привет, как дела? Это тест.", "cp1251"),
     ("padded\0", "utf-8"),
 ]
 
@@ -39,18 +40,28 @@ def test_the_encoding_is_found_far_into_a_file():
     assert decode_text(text.encode("gbk"), "f") == text
 
 
-def test_a_close_call_shows_the_readings_and_takes_an_answer():
-    data = "东京".encode("gbk")
-    with pytest.raises(BadInput, match=r"ambiguous.*gbk \('东京'\).*--encoding"):
-        decode_text(data, "f")
-    assert decode_text(data, "f", "GB2312") == "东京"
+@pytest.mark.parametrize(("codec", "shown"), [("gbk", True), ("utf-8", False), ("utf-16", False)])
+def test_a_guess_that_is_not_unicode_is_shown_with_its_first_words(codec, shown):
+    notes = []
+    TextDecoder("f", None, notes.append, NAME_THE_ENCODING).decode("欢迎光临，请稍等。\n".encode(codec), True)
+    assert ["'欢迎光临，请稍等。'" in note and "--encoding" in note for note in notes] == [True] * shown
+
+
+def test_a_named_encoding_is_believed_unless_there_is_a_byte_order_mark():
+    assert decode_text("东京䶮".encode("gb18030"), "f", "GB2312") == "东京䶮"
+    assert decode_text("东京".encode("utf-8-sig"), "f", "gbk") == "东京"
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "gbk", "utf-16"])
+def test_bytes_may_come_one_at_a_time(codec):
+    text, decoder = "OK. 欢迎光临，请在黄线后排队等候，谢谢您的配合。", TextDecoder("f")
+    assert "".join(decoder.decode(bytes([byte])) for byte in text.encode(codec)) == text
 
 
 @pytest.mark.parametrize(
     ("data", "given", "message"),
     [
-        ("你好\n世界\n".encode() + b"caf\xe9 au lait\n", None, "Line 3 of f is not valid utf-8"),
-        ("Привет, как дела? Это тест.".encode("cp1251"), None, "not text in an encoding"),
+        ("你好\n世界\n".encode() + b"caf\xe9 au lait\n", "utf-8", "Line 3 of f is not valid utf-8"),
         (codecs.BOM_UTF16_LE + b"a\0b", None, "not valid utf-16"),
         (b"caf\xe9", "utf-8", "Line 1"),
         (b"a", "klingon", "Unknown encoding"),
