@@ -199,14 +199,15 @@ def _read(path: Path) -> _Saved:
     _valid_name(path.name.removesuffix(SUFFIX))
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         about = json.loads(str(archive[ABOUT]))
-        if about["format"] != FORMAT or about["engine"] not in families.NAMES:
+        engine = about.get("engine")
+        if about["format"] != FORMAT or (isinstance(engine, str) and engine not in families.NAMES):
             raise Newer(f"The voice {path.stem!r} was saved by a newer release. Upgrade CosyVoice Lite.")
         arrays = {name: archive[name] for name in archive if name != ABOUT}
-    if missing := families.family(about["engine"]).voice_arrays - arrays.keys():
+    if missing := families.family(engine).voice_arrays - arrays.keys():
         raise ValueError(f"it lacks {' and '.join(sorted(missing))}")
     for array in arrays.values():
         if not np.isfinite(array).all():
             raise ValueError("it holds values that are not numbers")
         array.flags.writeable = False  # every request shares them
-    engine, model, language, kind = (str(about[key]) for key in ("engine", "model", "language", "kind"))
+    model, language, kind = (str(about[key]) for key in ("model", "language", "kind"))
     return _Saved(engine, model, language, check_gender(about["gender"]), kind, revision(arrays), arrays)

@@ -222,7 +222,7 @@ def test_idle_models_make_way_for_the_graphs(tts, graphs):
 
 
 def test_a_server_that_stops_abandons_the_download(tts, monkeypatch):
-    def download(settings, progress):
+    def download(graphs, settings, progress):
         progress("Downloading", 1, 3)
         tts.close()
         progress("Downloading", 2, 3)
@@ -358,7 +358,7 @@ def test_mixes_that_are_refused(tts, voices, kokoro, parts, reason):
 def test_piper_voices_do_not_mix(tts, voices, tiny_piper):
     shutil.copytree(tiny_piper, tts.settings.models / tiny_piper.name)
     (piper,) = [voice.id for voice in tts.voices() if voice.model.engine == "piper"]
-    assert "only CosyVoice and Kokoro" in voices("mix", "Duet", "中文女", piper)[1]
+    assert "en_US-tiny-low takes no mixes" in voices("mix", "Duet", "中文女", piper)[1]
 
 
 def test_the_help_asks_for_consent(capsys):

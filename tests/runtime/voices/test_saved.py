@@ -17,7 +17,7 @@ from cosyvoice_lite.runtime.voices.saved import SavedVoices
 from cosyvoice_lite.runtime.voices.voice import Voice
 
 PRESETS = (Preset("中文女", "zh"), Preset("Heart", "en"))
-MODEL = Model(Path("models/sft"), "first", "cosyvoice", "int8", 22050, ("zh", "en"), PRESETS, {}, {})
+MODEL = Model(Path("models/sft"), "first", (), "cosyvoice", "int8", 22050, ("zh", "en"), PRESETS, {}, {})
 MODELS = [MODEL]
 
 
@@ -162,9 +162,10 @@ def test_a_damaged_file_is_reported_and_can_be_replaced_or_removed(saved, spoil)
     assert (names(saved), saved.problems(MODELS)) == (["Ada", "Bo"], {})
 
 
-def test_a_newer_file_is_reported_and_never_overwritten(saved):
+@pytest.mark.parametrize("change", [{"format": 2}, {"engine": "yet-to-come"}])
+def test_a_newer_file_is_reported_and_never_overwritten(saved, change):
     saved.save(voice("Ada"), MODELS)
-    rewrite(path := saved.folder / "Ada.npz", {}, format=2)
+    rewrite(path := saved.folder / "Ada.npz", {}, **change)
     newer = path.read_bytes()
     assert "newer release" in str(saved.problems(MODELS)["Ada"])
     with pytest.raises(BadInput, match="newer release"):

@@ -1,3 +1,4 @@
+from cosyvoice_lite.runtime.errors import SpeechError
 import math
 
 import pytest
@@ -127,3 +128,16 @@ def test_a_damaged_model_is_reported_and_the_others_speak(studio, manifest, mess
     with pytest.raises(Damaged, match=message):
         tts.say("Hello.", "cosy/英文女")
     assert tts.say("Hello.").voice == "piper/piper"
+
+
+def test_advice_never_names_what_is_installed(studio):
+    studio.install("kokoro")
+    studio.install("cosyvoice-300m-instruct", like="cosy", variant="instruct")
+    tts = studio.open()
+    for asked in ({"text": "안녕."}, {"text": "Hello.", "instruct": "Slowly."}):
+        with pytest.raises(SpeechError, match="such as cosyvoice-300m-instruct/") as refusal:
+            tts.say(voice="af_heart", **asked)
+        assert "models add" not in str(refusal.value)
+    (tts.settings.models / "cosyvoice-300m-instruct/manifest.json").unlink()
+    with pytest.raises(SpeechError, match=r"models add cosyvoice-300m-sft$"):
+        tts.say("안녕.")
