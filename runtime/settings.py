@@ -11,6 +11,7 @@ from typing import Any
 import platformdirs
 
 from .errors import BadInput, near_matches
+from .system.encoding import decode_text
 
 FORMAT = 1
 PREFIX = "COSYVOICE_LITE_"
@@ -68,6 +69,8 @@ class Settings:
     api_key: str = _setting("", "key that HTTP and gRPC callers must send", server=True)
     cors_origins: Names = _setting((), "origins whose pages may call the API", server=True)
     allowed_hosts: Names = _setting((), "public host names that this server is reached by", server=True)
+    openai_voices: Names = _setting((), "NAME=VOICE pairs: who speaks for a name under /v1", server=True)
+    clone_wait_seconds: float = _setting(15.0, "how long a first clone waits for its download", server=True)
     max_body_mb: float = _setting(1.0, "largest request body", least=0.001, server=True)
     max_upload_mb: float = _setting(
         20.0, "largest request body that carries a clip", least=0.001, server=True
@@ -84,6 +87,9 @@ FIELDS = {setting.name: setting for setting in fields(Settings)}
 def load_settings(config: Path | str | None = None, **overrides: object) -> Settings:
     """`overrides` over the environment over the file: `config`, or settings.toml in the data folder."""
     variables = {name: os.environ.get(PREFIX + name.upper()) or None for name in FIELDS}
+    # Kubernetes sets COSYVOICE_LITE_PORT=tcp://... in every pod beside a service called cosyvoice-lite.
+    if (variables["port"] or "").startswith(("tcp://", "udp://", "sctp://")):
+        variables["port"] = None
     values = _parse_all(variables, "the environment") | _parse_all(overrides, "the arguments")
     config = config or os.environ.get(PREFIX + "CONFIG")
     path = Path(config) if config else values.get("data", _user_data()) / "settings.toml"
@@ -93,10 +99,9 @@ def load_settings(config: Path | str | None = None, **overrides: object) -> Sett
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        raw = path.read_bytes()
-        table = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        table = tomllib.loads(decode_text(path.read_bytes(), str(path)))
     except (OSError, ValueError) as error:
-        raise BadInput(f"Cannot read the settings in {path} as UTF-8 TOML: {error}") from error
+        raise BadInput(f"Cannot read the settings in {path} as TOML: {error}") from error
     if (version := table.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise BadInput(f"{path} has format {version!r}, and this release reads format {FORMAT}. Upgrade it.")
     values = _parse_all({name.lower().replace("-", "_"): value for name, value in table.items()}, str(path))
@@ -125,10 +130,16 @@ def _parse(setting: Field[Any], value: object) -> object:
     if setting.type in (int, float):
         return _parse_number(setting, value)
     if setting.type == Names:
+        pairs = setting.name == "openai_voices"
+        if pairs and isinstance(value, Mapping):  # a TOML table
+            value = [f"{name}={voice}" for name, voice in value.items()]
         names = value.split(",") if isinstance(value, str) else value
         if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
             raise ValueError("a list of names")
-        return tuple(name.strip() for name in names if name.strip())
+        names = tuple(name.strip() for name in names if name.strip())
+        if pairs and not all(part.strip() for name in names for part in name.partition("=")):
+            raise ValueError("a list of NAME=VOICE pairs")
+        return names
     if not isinstance(value, str | os.PathLike):
         raise ValueError("text")
     if setting.name == "quality" and (value := str(value).lower()) not in QUALITY_STEPS:

@@ -39,6 +39,7 @@ class Entry:
     abilities: frozenset[Ability] = frozenset()  # those that it is worth installing for
     has_voices: bool = True
     variant: str | None = None
+    modelscope: str = ""  # its repository there, for where Hugging Face cannot be reached
 
 
 class Extra(NamedTuple):
@@ -54,6 +55,8 @@ class Graphs(NamedTuple):
     folder: str  # hidden, beside the models
     repo: str
     files: tuple[str, ...]
+    modelscope: str = ""  # as in `Entry`
+    hashes: tuple[str, ...] = ()  # the SHA-256 of each file, where known
 
 
 class Enrolment(NamedTuple):
