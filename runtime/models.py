@@ -41,6 +41,8 @@ class Model:
     presets: tuple[Preset, ...] = field(compare=False, repr=False)
     config: dict[str, Any] = field(compare=False, repr=False)  # the engine's own
     files: dict[str, dict[str, Any]] = field(compare=False, repr=False)  # path: {"bytes", "sha256"}
+    # Fitted at export. They stand beside `config`, where a release that does not know them passes them by.
+    solvers: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -109,6 +111,7 @@ def read_model(folder: Path) -> Model:
                 name: {"bytes": int(file["bytes"]), "sha256": file["sha256"]}
                 for name, file in dict(manifest["files"]).items()
             },
+            solvers=dict(manifest["solvers"]) if "solvers" in manifest else None,
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, f"cannot read {MANIFEST} ({error})") from error
