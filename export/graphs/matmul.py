@@ -47,14 +47,19 @@ def int8_rows(x: Value, weight: Floats, bias: Floats | None) -> Value:
     return _biased(product * peak, bias)
 
 
-def int8_blocks(x: Value, weight: Floats, bias: Floats | None) -> Value:
-    """Each row and column has a scale for every BLOCK inputs, so an outlier spoils its own block alone."""
+def int8_blocks(x: Value, weight: Floats, bias: Floats | None, block: int = BLOCK) -> Value:
+    """Each row and column has a scale for every `block` inputs, so an outlier spoils its own block alone."""
     inputs, outputs = weight.shape
-    blocks = np.pad(weight.T, ((0, 0), (0, -inputs % BLOCK))).reshape(outputs, -1, BLOCK)
+    blocks = np.pad(weight.T, ((0, 0), (0, -inputs % block))).reshape(outputs, -1, block)
     scale = np.abs(blocks).max(axis=-1) / 127 + TINY
     integers = (np.rint(blocks / scale[..., None]) + 128).astype(np.uint8)
-    sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK}
-    return _biased(x.op("MatMulNBits", integers, scale, accuracy_level=4, domain=MICROSOFT, **sizes), bias)
+    sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": block}
+    return x.op("MatMulNBits", integers, scale, None, None, bias, accuracy_level=4, domain=MICROSOFT, **sizes)
+
+
+def int8_wide_blocks(x: Value, weight: Floats, bias: Floats | None) -> Value:
+    """Quicker and smaller. With wider blocks still, a lone row would round otherwise than one in a batch."""
+    return int8_blocks(x, weight, bias, 2 * BLOCK)
 
 
 def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:

@@ -13,10 +13,11 @@ FIRST_CAPACITY = 512  # tokens
 class KeyValueCache:
     """Its arrays are mapped straight from the system, so only the tokens that were written take memory."""
 
-    def __init__(self, shape: list[int], rows: int) -> None:
+    def __init__(self, shape: list[int], rows: int, first_capacity: int = FIRST_CAPACITY) -> None:
         self.layers, self._heads, self._size = shape
         self.token_bytes = 2 * self.layers * self._heads * self._size * 4
-        self.rows = rows
+        self.rows, self._first_capacity = rows, first_capacity
+        self.generation = 0  # changes whenever the arrays move
         self.clear()
 
     def clear(self) -> None:
@@ -29,7 +30,8 @@ class KeyValueCache:
         """Make room for this many tokens in every row."""
         if tokens <= self.capacity:
             return
-        self.capacity = max(FIRST_CAPACITY, 2 ** math.ceil(math.log2(tokens)))
+        self.generation += 1
+        self.capacity = max(self._first_capacity, 2 ** math.ceil(math.log2(tokens)))
         shape = (self.rows, self._heads, self.capacity, self._size)
         old, self.arrays, self._maps = self.arrays, [], []
         for _ in range(2 * self.layers):
@@ -39,6 +41,17 @@ class KeyValueCache:
                 previous = old.pop(0)  # one at a time, so that the cache is never held twice
                 for row, length in enumerate(self.lengths):
                     self.arrays[-1][row, :, :length] = previous[row, :, :length]
+
+    def copy_of(self, row: int) -> NDArray[np.float32]:
+        return np.stack([array[row, :, : self.lengths[row]] for array in self.arrays])
+
+    def restore(self, row: int, copy: NDArray[np.float32]) -> None:
+        """Start an empty row from the `copy_of` one that read the same beginning."""
+        length = copy.shape[2]
+        self.reserve(length)
+        for array, saved in zip(self.arrays, copy, strict=True):
+            array[row, :, :length] = saved
+        self.lengths[row] = length
 
     def remove(self, row: int) -> None:
         """Free a row. The last row takes its place."""
