@@ -6,17 +6,15 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import SpeechError, TooLarge, import_extra
-
 Pcm = NDArray[np.int16]
 
 UNKNOWN_LENGTH = 0xFFFFFFFF  # what a streamed WAV header gives for its sizes
-SET_OGG_PAGE_LATENCY_MS = 0x1302  # a libsndfile command that soundfile does not wrap
+BLOCK = 1 << 20  # bytes
 
 
 class Sink:
@@ -53,6 +51,19 @@ class Sink:
 
     def tell(self) -> int:
         return self._position
+
+    def seekable(self) -> bool:
+        return not self.streamed
+
+    def make_room(self, size: int) -> None:
+        """Move all that a file holds `size` bytes further on."""
+        assert self._file
+        for start in reversed(range(0, self._length, BLOCK)):
+            self._file.seek(start)
+            block = self._file.read(min(BLOCK, self._length - start))
+            self._file.seek(start + size)
+            self._file.write(block)
+        self._length, self._file_position = self._length + size, self._file.tell()
 
     def take(self) -> bytes:
         data, self._waiting = bytes(self._waiting), bytearray()
@@ -94,79 +105,86 @@ class Raw:
         pass
 
 
-class Wav:
-    """Written here because libsndfile cannot leave the length open."""
+class Wav(Raw):
+    """Written here because libsndfile cannot leave the length open. A file past 4 GB becomes RF64."""
 
-    HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
+    RIFF, FORMAT = struct.Struct("<4sI4s"), struct.Struct("<4sIHHIIHH4sI")
+    LONG_SIZES = struct.Struct("<4sIQQQI")
+    LARGEST = UNKNOWN_LENGTH - 1
 
     def __init__(self, sink: Sink, rate: int) -> None:
         self._sink, self._rate = sink, rate
-        self._write_header(UNKNOWN_LENGTH, UNKNOWN_LENGTH)
-
-    def write(self, samples: Pcm) -> None:
-        if not self._sink.streamed and self._sink.tell() + samples.nbytes > UNKNOWN_LENGTH:
-            raise TooLarge("A WAV file holds at most 4 GB. Choose flac, mp3 or opus.", field="format")
-        self._sink.write(samples.tobytes())
+        self._write_header(self.RIFF.pack(b"RIFF", UNKNOWN_LENGTH, b"WAVE"), UNKNOWN_LENGTH)
 
     def close(self) -> None:
-        if not self._sink.streamed:
-            length = self._sink.tell()
-            self._sink.seek(0)
-            self._write_header(length - 8, length - self.HEADER.size)
+        if self._sink.streamed:
+            return
+        size, data_size = self._sink.tell() - 8, self._sink.tell() - self.RIFF.size - self.FORMAT.size
+        self._sink.seek(0)
+        if size <= self.LARGEST:
+            self._write_header(self.RIFF.pack(b"RIFF", size, b"WAVE"), data_size)
+        else:
+            more = self.LONG_SIZES.size
+            self._sink.make_room(more)
+            sizes = self.LONG_SIZES.pack(b"ds64", more - 8, size + more, data_size, data_size // 2, 0)
+            self._write_header(self.RIFF.pack(b"RF64", UNKNOWN_LENGTH, b"WAVE") + sizes, UNKNOWN_LENGTH)
 
-    def _write_header(self, riff_size: int, data_size: int) -> None:
+    def _write_header(self, opening: bytes, data_size: int) -> None:
         mono_16_bit = (1, 1, self._rate, 2 * self._rate, 2, 16)
-        self._sink.write(
-            self.HEADER.pack(b"RIFF", riff_size, b"WAVE", b"fmt ", 16, *mono_16_bit, b"data", data_size)
-        )
+        self._sink.write(opening + self.FORMAT.pack(b"fmt ", 16, *mono_16_bit, b"data", data_size))
 
 
 def flac(sink: Sink, rate: int) -> Codec:
+    import soundfile
+
     # The lowest levels use blocks of 1,152 samples rather than 4,096, so a stream holds back less.
-    return _libsndfile(sink, rate, "FLAC", "PCM_16", compression_level=0.25 if sink.streamed else None)
+    level = 0.25 if sink.streamed else None
+    file: Codec = soundfile.SoundFile(sink, "w", rate, 1, "PCM_16", format="FLAC", compression_level=level)
+    return file
 
 
 def mp3(sink: Sink, rate: int) -> Codec:
-    # libsndfile takes a bitrate as a point between the most and the least that MP3 allows at this rate.
-    kbits, most, least = (96, 320, 32) if rate >= 32_000 else (64, 160, 8) if rate >= 16_000 else (32, 64, 8)
-    level = (most - kbits) / (most - least)
-    # At a variable bitrate, players need a header that can only be written at the end.
-    return _libsndfile(sink, rate, "MP3", "MPEG_LAYER_III", compression_level=level, bitrate_mode="CONSTANT")
+    # Constant, since at a variable bitrate players need a header that can only be written at the end.
+    bit_rate = 96_000 if rate >= 32_000 else 64_000 if rate >= 16_000 else 32_000
+    return Compressed(sink, rate, "mp3", "libmp3lame", bit_rate, id3v2_version="0")
 
 
 def opus(sink: Sink, rate: int) -> Codec:
-    import soundfile
-
-    file = _libsndfile(sink, rate, "OGG", "OPUS")
-    if sink.streamed:  # by default, a whole second waits for its page to fill
-        milliseconds = soundfile._ffi.new("double*", 50.0)
-        soundfile._snd.sf_command(file._file, SET_OGG_PAGE_LATENCY_MS, milliseconds, 8)  # type: ignore[attr-defined]
-    return file
+    microseconds = "50000" if sink.streamed else "1000000"  # that audio waits for its page to fill
+    return Compressed(sink, rate, "ogg", "libopus", rate + 8_000, page_duration=microseconds)
 
 
-def _libsndfile(sink: Sink, rate: int, container: str, subtype: str, **options: object) -> Codec:
-    import soundfile
-
-    try:
-        file: Codec = soundfile.SoundFile(sink, "w", rate, 1, subtype, format=container, **options)
-    except (soundfile.SoundFileError, ValueError) as error:
-        raise SpeechError(f"This machine's libsndfile cannot write {container}/{subtype}: {error}") from error
-    return file
-
-
-class Aac:
+def aac(sink: Sink, rate: int) -> Codec:
     """In ADTS frames, which need no index and so can be streamed."""
+    return Compressed(sink, rate, "adts", "aac", min(3 * rate, 96_000))
 
-    def __init__(self, sink: Sink, rate: int) -> None:
-        self._av = import_extra("av", "aac", "AAC audio")
-        self._container = self._av.open(sink, "w", format="adts", container_options={"flush_packets": "1"})
-        self._stream = self._container.add_stream("aac", rate=rate, layout="mono")
-        self._stream.bit_rate = min(3 * rate, 96_000)
-        self._rate = rate
+
+def ulaw(sink: Sink, rate: int) -> Codec:
+    return Compressed(sink, rate, "mulaw", "pcm_mulaw", 8 * rate)
+
+
+def alaw(sink: Sink, rate: int) -> Codec:
+    return Compressed(sink, rate, "alaw", "pcm_alaw", 8 * rate)
+
+
+class Compressed:
+    def __init__(
+        self, sink: Sink, rate: int, muxer: str, encoder: str, bit_rate: int, **options: str
+    ) -> None:
+        import av
+
+        options |= {"flush_packets": "1", "fflags": "bitexact"}
+        self._container = av.open(sink, "w", format=muxer, container_options=options)
+        self._stream = cast(av.AudioStream, self._container.add_stream(encoder, rate, layout="mono"))
+        self._stream.bit_rate = bit_rate
+        self._rate, self._written = rate, 0
 
     def write(self, samples: Pcm) -> None:
-        frame = self._av.AudioFrame.from_ndarray(samples[np.newaxis], format="s16", layout="mono")
-        frame.sample_rate = self._rate
+        import av
+
+        frame = av.AudioFrame.from_ndarray(samples[np.newaxis], format="s16", layout="mono")
+        frame.sample_rate, frame.pts = self._rate, self._written
+        self._written += len(samples)
         self._container.mux(self._stream.encode(frame))
 
     def close(self) -> None:

@@ -1,30 +1,33 @@
-"""Reading a short recording, in whatever form people have it."""
+"""Reading a short recording in whatever form people have it, and reading back our own files."""
 
 import io
 import re
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import BadInput, import_extra
+from ..errors import BadInput, Damaged
 from .chunk import Samples
 
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
 LOWEST_RATE, HIGHEST_RATE = 4_000, 384_000
-BLOCK = 4096  # frames read at a time, since a file may have hundreds of channels
+BLOCK = 4096  # samples
 PADDING_SECONDS = 0.25  # what a lossy encoder may add to a recording, or its header may be out by
+ROUNDING_SECONDS = 0.002
 UNKNOWN_SIZE = 0x7F00_0000  # and above: what a recorder that cannot seek puts in a header
 FORMATS = "WAV, MP3, FLAC, Ogg, M4A or WebM"
 
-# What libsndfile cannot read, by its first bytes. Left to guess the format, FFmpeg would follow playlists.
-CONTAINERS = {
-    rb"(?s)....ftyp": ("mov", "an M4A"),
-    rb"\x1aE\xdf\xa3": ("matroska", "a WebM"),
-    rb"\xff[\xf0\xf1\xf8\xf9]": ("aac", "an AAC"),
-    rb"#!AMR": ("amr", "an AMR"),
-}
+# Left free to choose, FFmpeg would follow playlists to other files and hosts.
+DEMUXERS = "wav,w64,aiff,au,caf,voc,nistsphere,flac,mp3,ogg,mov,matroska,aac,amr"
+MP3_LENGTH = re.compile(rb"(Xing|Info)\0\0\0")
+HEADERLESS = {"pcm": "s16le", "ulaw": "mulaw", "alaw": "alaw"}
 
 Block = tuple[Samples, int]  # (frames, channels), and the sample rate
 
@@ -43,9 +46,7 @@ def decode(data: bytes, max_seconds: float) -> Clip:
     """The recording in a file's bytes. Memory is bounded by `max_seconds`, whatever the file claims."""
     if not data:
         raise BadInput("The clip is empty.", field="clip")
-    data = _without_id3(data)
-    container = next((found for magic, found in CONTAINERS.items() if re.match(magic, data)), None)
-    with closing(_ffmpeg_blocks(data, *container) if container else _sndfile_blocks(data)) as blocks:
+    with closing(_blocks(data)) as blocks:
         return _join(blocks, max_seconds)
 
 
@@ -56,6 +57,24 @@ def decode_pcm(data: bytes, rate: int, max_seconds: float) -> Clip:
     samples = np.frombuffer(data, "<i2")[:, None]
     starts = range(0, len(samples), BLOCK)
     return _join(((samples[at : at + BLOCK] / np.float32(32768), rate) for at in starts), max_seconds)
+
+
+def read_back(path: Path, format: str, rate: int, seconds: float) -> Iterator[Samples]:
+    """A file that `write_audio` made, a block at a time. Raises `Damaged` if it has lost its end."""
+    import av
+
+    options = {"sample_rate": str(rate)} if format in HEADERLESS else {"format_whitelist": DEMUXERS}
+    resampler, length = av.AudioResampler("flt", "mono", rate), 0  # Opus always decodes at 48 kHz
+    try:
+        with av.open(str(path.absolute()), "r", HEADERLESS.get(format), options) as container:
+            for frame in chain(container.decode(audio=0), [None]):
+                for floats in resampler.resample(frame):
+                    length += floats.samples
+                    yield np.asarray(floats.to_ndarray()[0], np.float32)
+    except (av.FFmpegError, IndexError) as error:
+        raise Damaged(f"{path.name} cannot be decoded.") from error
+    if length / rate < seconds - ROUNDING_SECONDS:
+        raise Damaged(f"{path.name} is cut off after {length / rate:.1f} of its {seconds:.1f} seconds.")
 
 
 def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
@@ -83,65 +102,54 @@ def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
     return Clip(mono[: int(max_seconds * clip_rate)] / max(1.0, float(np.abs(mono).max())), clip_rate)
 
 
-def _sndfile_blocks(data: bytes) -> Generator[Block, None, None]:
-    import soundfile
+def _blocks(data: bytes) -> Generator[Block, None, None]:
+    import av
 
-    if data.startswith(b"RIFF") and (at := data.find(b"data\0\0\0\0", 0, 100)) > 0:
-        data = data[:at] + b"data\xff\xff\xff\xff" + data[at + 8 :]  # its length was never filled in
-    unmeasured_mp3 = data[0:1] == b"\xff" and not re.search(b"Xing|Info", data[:64])
     try:
-        file = soundfile.SoundFile(io.BytesIO(_blank_id3() + data if unmeasured_mp3 else data))
-    except soundfile.LibsndfileError:
+        file = av.open(
+            io.BytesIO(data), "r", options={"format_whitelist": DEMUXERS}, metadata_errors="replace"
+        )
+    except (av.FFmpegError, ValueError, OSError):
         raise BadInput(f"The clip is damaged, or is not audio. Send {FORMATS}.", field="clip") from None
-    file.seekable = lambda: False  # else it seeks after each read, which a FLAC of unknown length fails
     with file:
-        length = 0
+        if not file.streams.audio:
+            raise BadInput("The clip has no audio track.", field="clip")
+        seconds = 0.0
         try:
-            while len(block := file.read(BLOCK, "float32", always_2d=True)):
-                length += len(block)
-                yield block, file.samplerate
-        except soundfile.LibsndfileError as error:
-            raise _damaged(error.error_string.removeprefix("Error : ").rstrip(".")) from None
-        seconds = length / file.samplerate
-        if file.format == "OGG" and not _ends_with_whole_page(data):
-            raise _damaged(f"it is cut off after {seconds:.1f} seconds")
-        if not unmeasured_mp3:
-            _check_whole(seconds, _declared_frames(file) / file.samplerate)
-
-
-def _declared_frames(file: Any) -> float:
-    """What the header promises; 0 if nothing."""
-    # libsndfile takes a shortened WAV or AIFF for whole, and tells otherwise only in its log.
-    if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be ([1-9]\d*)\)", file.extra_info):
-        declared, present = map(int, sizes.groups())
-        return int(file.frames) * declared / present if declared < UNKNOWN_SIZE else 0
-    return int(file.frames) if file.frames < UNKNOWN_SIZE else 0
-
-
-def _ffmpeg_blocks(data: bytes, container: str, called: str) -> Generator[Block, None, None]:
-    av = import_extra("av", "aac", f"Reading {called} clip")
-    try:
-        with av.open(io.BytesIO(data), "r", format=container, metadata_errors="replace") as file:
-            if not file.streams.audio:
-                raise BadInput("The clip has no audio track.", field="clip")
-            track, seconds = file.streams.audio[0], 0.0
-            for frame in file.decode(track):
-                for floats in av.AudioResampler("fltp").resample(frame):
+            for frame in file.decode(audio=0):
+                for floats in av.AudioResampler("flt").resample(frame):
                     seconds += floats.samples / floats.sample_rate
-                    planes = [np.frombuffer(plane, np.float32, floats.samples) for plane in floats.planes]
-                    yield np.stack(planes, axis=1), floats.sample_rate
-            if container == "matroska" and len(file.streams) == 1 and file.duration:
-                _check_whole(seconds, file.duration / av.time_base)
-            elif container == "mov" and track.duration:
-                _check_whole(seconds, float(track.duration * track.time_base))
-    except (av.FFmpegError, ValueError) as error:
-        raise _damaged(f"it starts like {called} file, but cannot be decoded") from error
+                    block = np.asarray(floats.to_ndarray(), np.float32)
+                    yield block.reshape(floats.samples, -1), floats.sample_rate
+        except (av.FFmpegError, ValueError, OSError) as error:
+            raise _damaged(f"it cannot be decoded after {seconds:.1f} seconds") from error
+        # A clip that has lost its end no longer matches its transcript.
+        if seconds < (declared := _declared_seconds(file, data)) - PADDING_SECONDS:
+            raise _damaged(f"it is cut off after {seconds:.1f} of its {declared:.1f} seconds")
+        if file.format.name == "ogg" and not _ends_with_whole_page(data):
+            raise _damaged(f"it is cut off after {seconds:.1f} seconds")
 
 
-def _check_whole(seconds: float, declared: float) -> None:
-    """A clip that has lost its end no longer matches its transcript."""
-    if seconds < declared - PADDING_SECONDS:
-        raise _damaged(f"it is cut off after {seconds:.1f} of its {declared:.1f} seconds")
+def _declared_seconds(file: "InputContainer", data: bytes) -> float:
+    """What the header promises; 0 if nothing. Where there is no promise, FFmpeg's figure is a guess."""
+    kind, track = file.format.name.partition(",")[0], file.streams.audio[0]
+    if kind == "wav" and track.bit_rate:
+        return 8 * _data_size(data) / track.bit_rate
+    if kind == "matroska" and len(file.streams) == 1:
+        return (file.duration or 0) / 1e6
+    if kind in ("aiff", "flac", "mov") or (kind == "mp3" and MP3_LENGTH.search(data)):
+        return float((track.duration or 0) * (track.time_base or 0))
+    return 0
+
+
+def _data_size(wav: bytes) -> int:
+    at = 12
+    while wav.startswith(b"RIFF") and at < len(wav):
+        size = int.from_bytes(wav[at + 4 : at + 8], "little")
+        if wav.startswith(b"data", at):
+            return size if len(wav) < size < UNKNOWN_SIZE else 0
+        at += 8 + size + size % 2
+    return 0
 
 
 def _ends_with_whole_page(ogg: bytes) -> bool:
@@ -151,23 +159,6 @@ def _ends_with_whole_page(ogg: bytes) -> bool:
         segments = ogg[at + 26]
         at += 27 + segments + sum(ogg[at + 27 : at + 27 + segments])
     return at <= len(ogg) and not ogg.startswith(b"OggS", at)
-
-
-def _without_id3(data: bytes) -> bytes:
-    start = 0
-    while data.startswith(b"ID3", start) and len(header := data[start : start + 10]) == 10:
-        size = sum(byte << 7 * place for place, byte in enumerate(reversed(header[6:])))
-        start += 10 + size + (10 if header[5] & 0x10 else 0)  # the flag for a footer
-    return data[start:].lstrip(b"\0") if start and data[start + 4 : start + 8] != b"ftyp" else data[start:]
-
-
-def _blank_id3() -> bytes:
-    """2 MB of padding for an MP3 that does not state its length.
-
-    libsndfile stops at a guess made from the file's size and first frame, which can lose most of a
-    variable-rate file. The padding puts the guess past 50 seconds.
-    """
-    return b"ID3\x03\0\0\x01\0\0\0" + bytes(1 << 21)
 
 
 def _damaged(cause: str) -> BadInput:

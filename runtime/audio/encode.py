@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
-from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from ..errors import BadInput, import_extra, near_matches
+from ..errors import BadInput, near_matches
 from ..system.files import atomic_write
 from . import codecs
 from .chunk import Chunk, Samples
@@ -18,39 +17,36 @@ from .resample import Resampler
 LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
 MP3_RATES = (8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 FLAC_ANY_RATE = 65_535  # above this, a FLAC frame gives its rate in tens
-OTHER_SUFFIXES = {".ogg": "opus", ".oga": "opus", ".raw": "pcm", ".wave": "wav"}
+OPUS_RATES = (8_000, 12_000, 16_000, 24_000, 48_000)
+TELEPHONE_RATE = 8_000
+OTHER_SUFFIXES = {
+    **{".ogg": "opus", ".oga": "opus", ".raw": "pcm", ".wave": "wav"},
+    **{".ul": "ulaw", ".pcmu": "ulaw", ".al": "alaw", ".pcma": "alaw"},
+}
 
 
 class Format(NamedTuple):
     media_type: str
     suffix: str
+    codec: Callable[[codecs.Sink, int], codecs.Codec]
+    rates: tuple[int, ...] = ()  # if it holds only some
+    usual_rate: int = 0  # if its readers assume one
 
 
 FORMATS = {
-    "wav": Format("audio/wav", ".wav"),
-    "pcm": Format("audio/pcm", ".pcm"),
-    "flac": Format("audio/flac", ".flac"),
-    "mp3": Format("audio/mpeg", ".mp3"),
-    "opus": Format("audio/ogg", ".opus"),
-    "aac": Format("audio/aac", ".aac"),
-}
-CODECS: dict[str, Callable[[codecs.Sink, int], codecs.Codec]] = {
-    "wav": codecs.Wav,
-    "pcm": codecs.Raw,
-    "flac": codecs.flac,
-    "mp3": codecs.mp3,
-    "opus": codecs.opus,
-    "aac": codecs.Aac,
-}
-FIXED_RATES = {
-    "mp3": MP3_RATES,
-    "opus": (8_000, 12_000, 16_000, 24_000, 48_000),
-    "aac": (*MP3_RATES, 64_000, 88_200, 96_000),
+    "wav": Format("audio/wav", ".wav", codecs.Wav),
+    "pcm": Format("audio/pcm", ".pcm", codecs.Raw),
+    "flac": Format("audio/flac", ".flac", codecs.flac),
+    "mp3": Format("audio/mpeg", ".mp3", codecs.mp3, MP3_RATES),
+    "opus": Format("audio/ogg", ".opus", codecs.opus, OPUS_RATES),
+    "aac": Format("audio/aac", ".aac", codecs.aac, (*MP3_RATES, 64_000, 88_200, 96_000)),
+    "ulaw": Format("audio/PCMU", ".ulaw", codecs.ulaw, usual_rate=TELEPHONE_RATE),
+    "alaw": Format("audio/PCMA", ".alaw", codecs.alaw, usual_rate=TELEPHONE_RATE),
 }
 
 
 def usable_formats() -> list[str]:
-    return [name for name in FORMATS if name != "aac" or find_spec("av")]
+    return list(FORMATS)
 
 
 def format_of(path: Path) -> str:
@@ -65,16 +61,14 @@ def format_of(path: Path) -> str:
 
 
 def output_rate(format: str, source_rate: int, wanted: int | None = None) -> int:
-    """`wanted` if the format can hold it; else the source's rate, or the format's next rate above it."""
+    """`wanted` if the format can hold it; else its usual rate, or its lowest that holds the source."""
     if format not in FORMATS:
         raise BadInput(
             f"format must be one of {', '.join(FORMATS)}, not {format[:40]!r}."
             f"{near_matches(format, FORMATS)}",
             field="format",
         )
-    if format == "aac":
-        import_extra("av", "aac", "AAC audio")
-    rates = FIXED_RATES.get(format)
+    rates, source_rate = FORMATS[format].rates, FORMATS[format].usual_rate or source_rate
     if wanted is None:
         return next((rate for rate in rates if rate >= source_rate), rates[-1]) if rates else source_rate
     if rates and wanted not in rates:
@@ -112,7 +106,7 @@ def encode_stream(
 def encode_file(
     file: BinaryIO, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None = None
 ) -> float:
-    """Fill an empty, seekable file, holding one chunk at a time. Returns the seconds of audio."""
+    """Fill an empty file, open to read and write, holding one chunk at a time. Returns the seconds of audio."""
     target_rate = output_rate(format, source_rate, rate)
     return sum(_encode(chunks, codecs.Sink(file), format, source_rate, target_rate)) / target_rate
 
@@ -152,7 +146,7 @@ def _encode(
 
     with ExitStack() as closer:
         with sink.guard():
-            codec = CODECS[format](sink, rate)
+            codec = FORMATS[format].codec(sink, rate)
             closer.callback(close)
         for chunk in chunks:
             yield write(resampler.feed(chunk.samples))

@@ -1,5 +1,6 @@
 """ffmpeg as an independent reader of the audio and captions that the project writes."""
 
+import json
 import shutil
 import subprocess
 
@@ -18,6 +19,24 @@ def ffmpeg(*arguments, data=b""):
 
 
 def decode(data, rate, raw=False):
-    """The samples of a file's bytes, at `rate`. ffmpeg finds the format by itself, unless it is `raw` PCM."""
-    source = ["-f", "s16le", "-ar", rate] if raw else []
+    """The samples of a file's bytes, at `rate`. `raw` is True for bare PCM, or names a headerless format."""
+    source = ["-f", "s16le" if raw is True else raw, "-ar", rate] if raw else []
     return np.frombuffer(ffmpeg(*source, "-i", "-", "-ar", rate, "-f", "f32le", "-", data=data), "<f4")
+
+
+def ffprobe(path):
+    """A file's format, streams and chapters."""
+    command = [
+        "ffprobe",
+        "-v",
+        "error",
+        "-of",
+        "json",
+        "-show_format",
+        "-show_streams",
+        "-show_chapters",
+        path,
+    ]
+    done = subprocess.run(command, capture_output=True, check=False, timeout=300)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return json.loads(done.stdout)

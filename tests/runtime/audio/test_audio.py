@@ -1,6 +1,7 @@
 import errno
 import io
 import signal
+import subprocess
 import sys
 import wave
 from contextlib import contextmanager
@@ -13,12 +14,13 @@ from cosyvoice_lite.runtime.audio import codecs, encode
 from cosyvoice_lite.runtime.audio.captions import Captioner, Cue, srt, vtt
 from cosyvoice_lite.runtime.audio.encode import FORMATS, encode_stream, output_rate, pcm16, write_audio
 from cosyvoice_lite.runtime.audio.resample import Resampler, resample
-from cosyvoice_lite.runtime.errors import BadInput, DiskFull, MissingExtra, SpeechError, TooLarge
+from cosyvoice_lite.runtime.errors import BadInput, DiskFull, SpeechError
 from cosyvoice_lite.runtime.speech import Chunk
 from support.ffmpeg import decode, ffmpeg
 
 RATE = 22_050
 SECONDS = 2
+RAW = {"pcm": "s16le", "ulaw": "mulaw", "alaw": "alaw"}
 
 
 def sweep(rate):
@@ -50,12 +52,12 @@ def test_files_and_streams_decode_to_what_went_in(format, wanted, tmp_path):
     streamed = b"".join(encode_stream(chunks(), RATE, format, wanted))
     slack = 0.15 if format in ("mp3", "aac") else 0
     for data in (path.read_bytes(), streamed):
-        assert_is_the_sweep(decode(data, rate, raw=format == "pcm"), rate, slack)
+        assert_is_the_sweep(decode(data, rate, raw=RAW.get(format)), rate, slack)
 
 
 @pytest.mark.parametrize("format", ["wav", "flac", "mp3", "opus"])
 def test_a_whole_file_states_its_rate_and_exact_length(format, tmp_path):
-    for rate in encode.FIXED_RATES.get(format, (8_000, 12_345, 96_000, 192_000)):
+    for rate in FORMATS[format].rates or (8_000, 12_345, 96_000, 192_000):
         write_audio(tmp_path / "out", chunks()[:2], RATE, format, rate)
         about = soundfile.info(tmp_path / "out")
         assert (about.samplerate, about.channels) == (rate, 1)
@@ -70,7 +72,7 @@ def test_most_of_a_chunk_leaves_before_the_next_is_asked_for(format):
 
     rate = output_rate(format, RATE)
     first = next(encode_stream(source(), RATE, format))
-    assert len(decode(first if format != "mp3" else first[:-300], rate, raw=format == "pcm")) > 0.3 * rate
+    assert len(decode(first if format != "mp3" else first[:-300], rate, raw=RAW.get(format))) > 0.3 * rate
 
 
 def test_a_streamed_wav_has_one_header_that_the_standard_library_reads():
@@ -152,16 +154,27 @@ def test_ctrl_c_in_an_encoders_callback_is_not_lost(format, after, tmp_path, mon
     assert not list(tmp_path.iterdir())
 
 
-def test_a_wav_too_long_for_its_header_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(codecs, "UNKNOWN_LENGTH", 50_000)
-    with pytest.raises(TooLarge, match="4 GB"):
-        write_audio(tmp_path / "out.wav", chunks(), RATE)
+def test_a_wav_too_long_for_its_header_is_kept_whole_as_rf64(tmp_path, monkeypatch):
+    monkeypatch.setattr(codecs.Wav, "LARGEST", 50_000)
+    monkeypatch.setattr(codecs, "BLOCK", 10_000)
+    path = tmp_path / "out.wav"
+    write_audio(path, chunks(), RATE)
+    assert soundfile.info(path).format == "RF64"
+    assert soundfile.read(path, dtype="int16")[0].tobytes() == pcm16(sweep(RATE))
+    assert ffmpeg("-i", path, "-f", "s16le", "-") == pcm16(sweep(RATE))
 
 
 @pytest.mark.parametrize(
-    ("format", "source", "rate"), [("opus", 22_050, 24_000), ("mp3", 22_050, 22_050), ("mp3", 96_000, 48_000)]
+    ("format", "source", "rate"),
+    [
+        ("opus", 22_050, 24_000),
+        ("mp3", 22_050, 22_050),
+        ("mp3", 96_000, 48_000),
+        ("ulaw", 24_000, 8_000),
+        ("alaw", 22_050, 8_000),
+    ],
 )
-def test_the_default_rate_is_the_nearest_that_loses_nothing(format, source, rate):
+def test_the_default_rate_is_the_usual_one_or_the_nearest_that_loses_nothing(format, source, rate):
     assert output_rate(format, source, None) == rate
 
 
@@ -180,11 +193,11 @@ def test_what_a_format_cannot_hold_is_refused_before_any_audio_is_read(format, r
         encode_stream(failing(), RATE, format, rate)
 
 
-def test_aac_names_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "av", None)
-    assert "aac" not in encode.usable_formats()
-    with pytest.raises(MissingExtra, match="'aac' extra"):
-        output_rate("aac", RATE, None)
+def test_no_codec_library_is_loaded_before_it_is_needed():
+    code = (
+        "import sys, cosyvoice_lite.app.commands.say; print({'av', 'soundfile', 'chardet'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_a_path_must_name_a_format_and_a_file(tmp_path):

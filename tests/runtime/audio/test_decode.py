@@ -3,7 +3,6 @@
 import contextlib
 import io
 import struct
-import sys
 import tracemalloc
 
 import numpy as np
@@ -12,18 +11,23 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cosyvoice_lite.runtime.audio.decode import decode, decode_pcm
-from cosyvoice_lite.runtime.errors import BadInput, MissingExtra
+from cosyvoice_lite.runtime.audio.decode import Clip, decode, decode_pcm, read_back
+from cosyvoice_lite.runtime.audio.encode import FORMATS, write_audio
+from cosyvoice_lite.runtime.errors import BadInput, Damaged
+from cosyvoice_lite.runtime.speech import Chunk
 from support.cloning import hum, wav
 from support.ffmpeg import ffmpeg
 
 SECONDS = 3
 SAVED = {
-    "stereo.wav": "-ac 2",
+    "stereo.wav": "-ac 2 -metadata comment=metadata-inside",
     "24-bit.wav": "-c:a pcm_s24le -ar 96000",
     "8-bit.wav": "-c:a pcm_u8 -ar 11025",
     "telephone.wav": "-c:a pcm_mulaw -ar 8000",
     "plain.aiff": "",
+    "7.1.wav": "-ac 8",
+    "sun.au": "",
+    "apple.caf": "",
     "plain.flac": "",
     "plain.mp3": "-ac 2 -metadata title=名前",
     "no-length.mp3": "-write_xing 0 -q:a 4 -write_id3v1 1 -metadata title=x",
@@ -138,12 +142,17 @@ def test_a_video_with_no_sound(tmp_path):
         decode((tmp_path / "mute.mp4").read_bytes(), 30)
 
 
-def test_without_the_extra_only_its_formats_are_refused(saved, monkeypatch):
-    monkeypatch.setitem(sys.modules, "av", None)
-    for name in ("plain.m4a", "live.webm"):
-        with pytest.raises(MissingExtra, match="'aac' extra"):
-            decode(saved[name], 30)
-    assert decode(saved["no-length.mp3"], 30).duration > 2.9
+@pytest.mark.parametrize("format", FORMATS)
+def test_our_own_files_are_read_back_unless_cut_short(format, tmp_path):
+    path, rate = tmp_path / "a", 16000
+    write_audio(path, [Chunk(hum(), rate, "", "", 0)], rate, format, rate)
+    clip = Clip(np.concatenate(list(read_back(path, format, rate, SECONDS))), rate)
+    assert clip.duration == pytest.approx(SECONDS, abs=0.15) and likeness(clip) > 0.97
+    whole = path.read_bytes()
+    for size in (0, 7, len(whole) // 4 * 2, len(whole) // 4 * 2 + 1):
+        path.write_bytes(whole[:size])
+        with pytest.raises(Damaged):
+            list(read_back(path, format, rate, SECONDS))
 
 
 @settings(max_examples=120)
