@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ..inference.sessions import Sessions
-from ..speech import Samples
+from ..speech import Samples, Word
 from ..text.segment import Segment
 from ..voices.voice import Voice
 
@@ -35,6 +35,7 @@ class Report:
     """What became of an utterance, besides its audio."""
 
     warnings: list[str] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)  # as spoken; set before the audio is yielded
     batch_size: int = 1  # the most sentences that it was decoded with
     seconds: dict[str, float] = field(default_factory=dict)  # of work, by stage; the scheduler fills this in
 

@@ -93,6 +93,7 @@ class Family:
     entries: tuple[Entry, ...] = ()
     unlisted: Callable[[str], Entry | None] = lambda name: None  # a model that its name alone describes
     unlisted_about: str = ""
+    for_language: Callable[[str], Entry | None] = lambda language: None  # an unlisted model to advise
     extra: Extra | None = None
     abilities: Callable[[Model], frozenset[Ability]] = lambda model: frozenset()
 

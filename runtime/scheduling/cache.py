@@ -16,12 +16,12 @@ import numpy as np
 
 from ..engines import Utterance
 from ..errors import DiskFull
-from ..speech import Samples
+from ..speech import Samples, Word
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
 
 # Part of every key. Raise it when the entries' layout changes, or when the code makes a different sound.
-FORMAT = 2
+FORMAT = 3
 MAX_PHRASE = 160  # characters of a segment as spoken; longer ones seldom come again
 ENTRY_OVERHEAD = 500  # bytes of key and objects, so that even empty entries count
 
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 class Phrase(NamedTuple):
     samples: Samples
     warnings: tuple[str, ...]
+    words: tuple[Word, ...] = ()
 
 
 def key_of(utterance: Utterance) -> str:
@@ -84,7 +85,9 @@ class PhraseCache:
 
 
 def _encode(phrase: Phrase) -> bytes:
-    body = json.dumps(phrase.warnings).encode() + b"\n" + phrase.samples.astype("<f4").tobytes()
+    body = (
+        json.dumps([phrase.warnings, phrase.words]).encode() + b"\n" + phrase.samples.astype("<f4").tobytes()
+    )
     return zlib.crc32(body).to_bytes(4) + body
 
 
@@ -92,5 +95,6 @@ def _decode(entry: bytes) -> Phrase | None:
     body = entry[4:]
     if not body or zlib.crc32(body).to_bytes(4) != entry[:4]:
         return None
-    warnings, _, samples = body.partition(b"\n")
-    return Phrase(np.frombuffer(samples, "<f4"), tuple(json.loads(warnings)))
+    header, _, samples = body.partition(b"\n")
+    warnings, words = json.loads(header)
+    return Phrase(np.frombuffer(samples, "<f4"), tuple(warnings), tuple(Word(*word) for word in words))

@@ -47,7 +47,8 @@ class Task:
         return self.background, self.awaited_at, self.queued_at
 
     def phrase(self) -> Phrase:
-        return Phrase(np.concatenate([np.empty(0, np.float32), *self.pieces]), tuple(self.report.warnings))
+        samples = np.concatenate([np.empty(0, np.float32), *self.pieces])
+        return Phrase(samples, tuple(self.report.warnings), tuple(self.report.words))
 
 
 @dataclass(eq=False)

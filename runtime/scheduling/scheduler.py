@@ -101,7 +101,7 @@ class Scheduler:
         keep = is_short(utterance) and not fresh
         task = Task(key_of(utterance), background, keep)
         if phrase := self._ready_made(utterance, task):
-            task.pieces, task.report.warnings = [phrase.samples], list(phrase.warnings)
+            task.pieces, task.report = [phrase.samples], Report(list(phrase.warnings), list(phrase.words))
             task.done = task.cached = True
             return task
         with self._lock:
