@@ -1,11 +1,13 @@
-"""SRT and WebVTT captions in the user's own words, timed by sentence."""
+"""SRT and WebVTT captions in the user's own words."""
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
-from .chunk import Chunk
+from .chunk import Chunk, Word, words_of
+from .cues import Cue, cut, lines
+
+__all__ = ["CAPTION_FORMATS", "Captioner", "Cue", "srt", "vtt"]
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # SRT has no escapes. An invisible word joiner keeps players from taking words for tags or timings.
@@ -13,17 +15,12 @@ SRT_MARKUP = re.compile(r"<(?= */? *[A-Za-z][^<>]*>)|\{(?=\\|[A-Za-z]:)|--(?=>)"
 WORD_JOINER = "\u2060"
 
 
-class Cue(NamedTuple):
-    start: float  # seconds
-    end: float
-    text: str
-
-
 class Captioner:
-    """Notes when each sentence is spoken, as its chunks go by."""
+    """Notes when each sentence and word is spoken, as its chunks go by."""
 
     def __init__(self) -> None:
         self.cues: list[Cue] = []
+        self.words: list[Word] = []
         self._seconds = 0.0
         self._sentence: int | None = None
 
@@ -36,27 +33,35 @@ class Captioner:
         start, self._seconds = self._seconds, self._seconds + chunk.duration
         if not chunk.text or not chunk.duration:  # a pause
             return
-        words = _one_line(chunk.source)
-        if self.cues and (chunk.sentence == self._sentence or not words):
+        self.words += words_of([chunk], start)
+        source = _one_line(chunk.source)
+        if self.cues and (chunk.sentence == self._sentence or not source):
             self.cues[-1] = self.cues[-1]._replace(end=self._seconds)
         else:
-            self.cues.append(Cue(start, self._seconds, words or chunk.text))
+            self.cues.append(Cue(start, self._seconds, source or chunk.text))
         self._sentence = chunk.sentence
 
 
-def srt(cues: Iterable[Cue]) -> str:
+def srt(cues: Iterable[Cue], words: Sequence[Word] = ()) -> str:
     return "".join(
-        f"{number}\n{_timing(cue, ',')}\n{SRT_MARKUP.sub(_defused, _one_line(cue.text))}\n\n"
-        for number, cue in enumerate(cues, 1)
+        f"{number}\n{_timing(cue, ',')}\n{SRT_MARKUP.sub(_defused, text)}\n\n"
+        for number, (cue, text) in enumerate(_laid_out(cues, words), 1)
     )
 
 
-def vtt(cues: Iterable[Cue]) -> str:
-    blocks = (f"{_timing(cue, '.')}\n{html.escape(_one_line(cue.text), quote=False)}\n\n" for cue in cues)
+def vtt(cues: Iterable[Cue], words: Sequence[Word] = ()) -> str:
+    blocks = (
+        f"{_timing(cue, '.')}\n{html.escape(text, quote=False)}\n\n" for cue, text in _laid_out(cues, words)
+    )
     return "WEBVTT\n\n" + "".join(blocks)
 
 
-CAPTION_FORMATS: dict[str, Callable[[Iterable[Cue]], str]] = {"srt": srt, "vtt": vtt}
+CAPTION_FORMATS = {"srt": srt, "vtt": vtt}
+
+
+def _laid_out(cues: Iterable[Cue], words: Sequence[Word]) -> Iterator[tuple[Cue, str]]:
+    for cue in cut((each._replace(text=_one_line(each.text)) for each in cues), words):
+        yield cue, "\n".join(lines(cue.text) or [cue.text])
 
 
 def _defused(markup: re.Match[str]) -> str:

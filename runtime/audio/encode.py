@@ -106,7 +106,7 @@ def encode_stream(
 def encode_file(
     file: BinaryIO, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None = None
 ) -> float:
-    """Fill an empty file, open to read and write, holding one chunk at a time. Returns the seconds of audio."""
+    """Fill an empty file, open to read and write, a chunk at a time. Returns the seconds of audio."""
     target_rate = output_rate(format, source_rate, rate)
     return sum(_encode(chunks, codecs.Sink(file), format, source_rate, target_rate)) / target_rate
 

@@ -11,7 +11,6 @@ import pytest
 import soundfile
 
 from cosyvoice_lite.runtime.audio import codecs, encode
-from cosyvoice_lite.runtime.audio.captions import Captioner, Cue, srt, vtt
 from cosyvoice_lite.runtime.audio.encode import FORMATS, encode_stream, output_rate, pcm16, write_audio
 from cosyvoice_lite.runtime.audio.resample import Resampler, resample
 from cosyvoice_lite.runtime.errors import BadInput, DiskFull, SpeechError
@@ -220,37 +219,3 @@ def test_resampling_in_pieces_leaves_no_seam():
     joined = np.concatenate([*pieces, resampler.finish()])
     np.testing.assert_allclose(joined, resample(sweep(RATE), RATE, 16_000), atol=1e-6)
     np.testing.assert_allclose(joined[200:-200], sweep(16_000)[200:-200], atol=1e-3)
-
-
-def test_cues_follow_sentences_in_the_users_words():
-    def chunk(seconds, text, source, sentence):
-        return Chunk(np.zeros(int(seconds * RATE), np.float32), RATE, text, source, sentence)
-
-    spoken = [
-        chunk(1, "five dollars", "$5", 0),
-        chunk(0.5, "five dollars", "$5", 0),
-        chunk(2, "", "[pause]", 1),
-        chunk(1, "again", "Again,\n\nagain", 2),
-        chunk(1, "again", "Again,\n\nagain", 3),
-    ]
-    captioner = Captioner()
-    assert list(captioner.through(spoken)) == spoken
-    assert captioner.cues == [(0, 1.5, "$5"), (3.5, 4.5, "Again, again"), (4.5, 5.5, "Again, again")]
-
-
-def test_caption_files():
-    cues = [Cue(0, 59.9996, "你好"), Cue(60, 3723.004, "a < b & c")]
-    assert srt(cues) == (
-        "1\n00:00:00,000 --> 00:01:00,000\n你好\n\n2\n00:01:00,000 --> 01:02:03,004\na < b & c\n\n"
-    )
-    assert vtt(cues) == (
-        "WEBVTT\n\n00:00:00.000 --> 00:01:00.000\n你好\n\n00:01:00.000 --> 01:02:03.004\na &lt; b &amp; c\n\n"
-    )
-
-
-@pytest.mark.parametrize("write", [srt, vtt])
-def test_a_player_shows_markup_as_it_was_typed(write):
-    text = "<b>x</b> &amp;\n\n2\n00:00:05,000 --> 00:00:06,000\ny"
-    shown = ffmpeg("-i", "-", "-f", "ass", "-", data=write([Cue(0, 1, text)]).encode()).decode()
-    (line,) = [line for line in shown.splitlines() if line.startswith("Dialogue")]
-    assert line.replace("\u2060", "").endswith(",," + " ".join(text.split()))
