@@ -5,8 +5,9 @@ import os
 from .errors import SpeechError
 from .speech import Chunk, Speech
 from .synthesizer import Synthesizer
+from .text import FLUSH
 
 # Else onnxruntime writes a device id and tries to send it. It reads this on import, which is always later.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__all__ = ["Chunk", "Speech", "SpeechError", "Synthesizer"]
+__all__ = ["FLUSH", "Chunk", "Speech", "SpeechError", "Synthesizer"]

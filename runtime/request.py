@@ -10,6 +10,7 @@ from .settings import QUALITY_STEPS
 from .voices.voice import Voice
 
 SLOWEST, FASTEST = 0.25, 4.0
+LOUDEST = 4.0
 MAX_SEED = 2**63 - 1
 MAX_INSTRUCT = 500  # characters
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,15 +29,19 @@ class Request:
     background: bool = False  # batch work: waits for interactive requests, and has no limit on its text
     fresh: bool = False  # the phrase cache is neither read nor filled
     prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
+    volume: float = 1.0  # a factor of amplitude; peaks that would clip are rounded off
+    dialogue_voice: str | None = None  # a name or role, for speech in quotation marks
 
     def __post_init__(self) -> None:
         if isinstance(self.text, bytes) or not isinstance(self.text, Iterable):
             raise BadInput("text must be a string.", field="text")
-        for name in ("text", "voice", "language", "instruct"):
+        for name in ("text", "voice", "language", "instruct", "dialogue_voice"):
             if isinstance(value := getattr(self, name), str):
                 check_unicode(value, name)
         if not isinstance(self.speed, Real) or not SLOWEST <= self.speed <= FASTEST:
             raise BadInput(f"speed must be from {SLOWEST} to {FASTEST:g}, not {self.speed!r}.", field="speed")
+        if not isinstance(self.volume, Real) or not 0 <= self.volume <= LOUDEST:
+            raise BadInput(f"volume must be from 0 to {LOUDEST:g}, not {self.volume!r}.", field="volume")
         if not isinstance(self.seed, Integral) or not 0 <= self.seed <= MAX_SEED:
             raise BadInput(f"seed must be a whole number from 0 to {MAX_SEED}.", field="seed")
         if self.quality not in (None, *QUALITY_STEPS):

@@ -3,16 +3,18 @@
 import logging
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, overload
 
 from .engines import Utterance
 from .errors import BadInput, Cancelled, Damaged, NotFound, SpeechError, TooLarge
 from .models import ModelFolder
-from .request import Request, check_unicode
+from .request import FASTEST, LOUDEST, SLOWEST, Request, check_unicode
+from .scheduling.async_stream import AsyncStream
 from .scheduling.cache import PhraseCache
 from .scheduling.scheduler import Scheduler
 from .scheduling.stream import Listener, Stream, Summary
@@ -58,23 +60,30 @@ class Synthesizer:
         seed: int = 0,
         quality: str | None = None,
         instruct: str | None = None,
+        volume: float = 1.0,
+        dialogue_voice: str | None = None,
     ) -> Speech:
         """The whole text, one chunk a sentence."""
-        return self.open(Request(text, voice, language, speed, seed, quality, instruct)).collect()
+        request = Request(text, voice, language, speed, seed, quality, instruct)
+        return self.open(replace(request, volume=volume, dialogue_voice=dialogue_voice)).collect()
+
+    @overload
+    def stream(self, text: Iterable[str], voice: str | None = None, **options: Any) -> Stream: ...
+
+    @overload
+    def stream(self, text: AsyncIterable[str], voice: str | None = None, **options: Any) -> AsyncStream: ...
 
     def stream(
-        self,
-        text: str | Iterable[str],
-        voice: str | None = None,
-        *,
-        language: str = "auto",
-        speed: float = 1.0,
-        seed: int = 0,
-        quality: str | None = None,
-        instruct: str | None = None,
-    ) -> Stream:
-        """Chunks as they are made; closing the iterator cancels the rest. The text may come in pieces."""
-        return self.open(Request(text, voice, language, speed, seed, quality, instruct, streamed=True))
+        self, text: Iterable[str] | AsyncIterable[str], voice: str | None = None, **options: Any
+    ) -> Stream | AsyncStream:
+        """Chunks as they are made, for `for` or `async for`; closing the stream cancels the rest.
+
+        The options are those of `say`. The text may come in pieces, and `FLUSH` among them speaks what is
+        waiting.
+        """
+        if isinstance(text, AsyncIterable):
+            return AsyncStream(self.open, Request("", voice, streamed=True, **options), text)
+        return self.open(Request(text, voice, streamed=True, **options))
 
     def open(self, request: Request, left: threading.Event | None = None) -> Stream:
         """Take a place in the queue, check a request and choose its voice. Work starts at the first read.
@@ -132,7 +141,10 @@ class Synthesizer:
     def utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
         """`opening` marks a request's first sentence."""
         options = voice.model.family.options(voice.model, request, self.settings, opening)
-        return Utterance(segment, voice, float(request.speed), int(request.seed), options)
+        speed = min(max(float(request.speed) * segment.rate, SLOWEST), FASTEST)
+        if segment.runs:
+            segment = replace(segment, volume=min(segment.volume * float(request.volume), LOUDEST))
+        return Utterance(segment, voice, speed, int(request.seed), options)
 
     def runs_live(self, voice: Voice) -> bool:
         return runs_live(voice.model, self.settings)

@@ -1,14 +1,25 @@
-"""Waiting for an iterator in a way that another thread can end."""
+"""Waiting for blocking work in a way that another thread, or an event loop, can end."""
 
+import asyncio
 import queue
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Generic, Self, TypeVar
 
 from ..errors import Cancelled
 
 Item = TypeVar("Item")
+
+
+async def in_thread(work: Callable[[], Item]) -> Item:
+    """On a thread of its own: a wait for text may be long, and the loop's pool has few."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return await asyncio.wrap_future(pool.submit(copy_context().run, work))
+    finally:
+        pool.shutdown(wait=False)
 
 
 class Interruptible(Generic[Item]):

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -16,9 +16,11 @@ from ..errors import BadInput, Cancelled, SpeechError
 from ..speech import Chunk, Samples, Speech
 from ..system import machine
 from ..voices.selection import Selection
-from .interruptible import Interruptible
+from .interruptible import Interruptible, in_thread
 from .lane import Task
 from .scheduler import Scheduler
+
+KNEE = 0.7  # samples that a volume raises beyond this are rounded off
 
 logger = logging.getLogger("cosyvoice_lite.requests")
 
@@ -124,6 +126,12 @@ class Stream:
         summary.audio_seconds += chunk.duration
         return chunk
 
+    async def __aiter__(self) -> AsyncIterator[Chunk]:
+        """Leaving the loop, or cancelling its task, cancels the rest."""
+        with self:
+            while chunk := await in_thread(lambda: next(self, None)):
+                yield chunk
+
     def __enter__(self) -> Self:
         return self
 
@@ -150,6 +158,7 @@ class Stream:
                 self._conclude(task)
             if len(samples):
                 segment = utterance.segment
+                samples = amplified(samples, segment.volume)
                 return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence)
 
     def _queue_one(self, utterances: Iterator[Utterance]) -> bool:
@@ -202,3 +211,13 @@ class Stream:
         self._summary.log()
         for listener in self._listeners:
             listener(self._summary)
+
+
+def amplified(samples: Samples, volume: float) -> Samples:
+    """Each sample is limited by itself, so that a stream needs no look-ahead."""
+    louder = samples * np.float32(volume)
+    if volume > 1:
+        peaks = abs(louder) > KNEE
+        excess = (abs(louder[peaks]) - KNEE) / (1 - KNEE)
+        louder[peaks] = np.sign(louder[peaks]) * (KNEE + (1 - KNEE) * excess / (1 + excess))
+    return louder

@@ -9,7 +9,11 @@ import regex
 BLOCK, CELL, PAUSE = "\ufdd0", "\ufdd1", "\ufdd2"  # PAUSE is followed by PAUSE_DIGITS of milliseconds
 PAUSE_DIGITS = 5
 LONGEST_PAUSE = 10.0  # seconds
-SOUNDS = {"[laughter]": "\ufdd3", "[breath]": "\ufdd4"}
+FLUSH = "\ufdd9"  # as a piece of text by itself: speak what is waiting
+SOUND_NAMES = (
+    "laughter breath quick_breath sigh cough lipsmack mn noise vocalized-noise hissing clucking accent"
+)
+SOUNDS = {f"[{name}]": chr(0xFDE0 + index) for index, name in enumerate(SOUND_NAMES.split())}
 TAGS = SOUNDS | {"<strong>": "\ufdd5", "</strong>": "\ufdd6", "<laughter>": "\ufdd7", "</laughter>": "\ufdd8"}
 SOUND_MARKS, TAG_MARKS = "".join(SOUNDS.values()), "".join(TAGS.values())
 

@@ -1,15 +1,28 @@
 """What the text front end hands to the engines."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+import regex
+
+from .characters import TAGS
+
+TAG = regex.compile(f"({'|'.join(map(regex.escape, TAGS))})")
 
 
 @dataclass(frozen=True)
 class Run:
-    """A stretch of one language, spelled out and free of marks."""
+    """A stretch of one language, spelled out and free of marks.
+
+    One with `ipa` or `pinyin` is just the words so pronounced. Its `text` is then the next best thing, for an
+    engine that takes no phonemes: homophones, or the words as they were written.
+    """
 
     text: str
     language: str
     written: str = ""  # Japanese before it became kana, which a phonemiser reads better; else empty
+    ipa: str = ""  # with ˈ and ˌ for stress, and spaces between words
+    pinyin: str = ""  # as in "lv4 se4": a syllable for each character of `text`; 5 is the neutral tone
 
 
 @dataclass(frozen=True)
@@ -19,11 +32,29 @@ class Segment:
     runs: tuple[Run, ...]
     language: str  # of the sentence as a whole
     source: str  # the user's own words, for captions
-    tagged: str = (
-        ""  # `text` with CosyVoice's [laughter], [breath] and <strong> left in; empty if it had none
-    )
+    tagged: str = ""  # `text` with tags such as [laughter] and <strong> left in; empty if it had none
     pause: float = 0.0  # seconds of silence; only a segment with no runs has any
+    # The synthesizer acts on the rest, and no engine does. So they are not in the repr, which keys the cache.
+    paragraphs: int = field(default=0, repr=False)  # of a pause that the layout made, its length in theirs
+    voice: str = field(default="", repr=False)  # a name or role, in place of the request's
+    rate: float = field(default=1.0, repr=False)  # times the request's speed
+    volume: float = field(default=1.0, repr=False)  # a factor of amplitude
 
     @property
     def text(self) -> str:
         return "".join(run.text for run in self.runs)
+
+    def marked(self, tags: Collection[str], pronounce: Callable[[Run], str] = lambda run: run.text) -> str:
+        """`text` with the `tags` that a model knows, and exact pronunciations as `pronounce` writes them."""
+        characters: list[str] = []
+        for run in self.runs:
+            exact = pronounce(run) if run.ipa or run.pinyin else run.text
+            characters += run.text if exact == run.text else [exact, *[""] * (len(run.text) - 1)]
+        result, at = "", 0
+        for index, part in enumerate(TAG.split(self.tagged or self.text)):
+            if index % 2 and self.tagged:
+                result += part if part in tags else ""
+            else:
+                result += "".join(characters[at : at + len(part)])
+                at += len(part)
+        return result
