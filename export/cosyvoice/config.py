@@ -1,17 +1,16 @@
 """A checkpoint's sizes and constants. The defaults are those of the official classes."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...runtime.errors import BadInput
+from ..checkpoints.hift import Hift, read_hift
 from ..checkpoints.hyperparameters import KIND, Section, read_hyperparameters
 
 CONFIG = "cosyvoice.yaml"
 SUPPORTED = "Only CosyVoice-300M, -300M-SFT, -300M-Instruct and their fine-tunes can be exported."
 WHISPER_TOKENS = 51866
-MEL_HOP = 256
-DILATIONS = [1, 3, 5]
+SAMPLE_RATE, MEL_HOP = 22050, 256
 
 
 @dataclass(frozen=True)
@@ -48,22 +47,7 @@ class Config:
     estimator_mid_blocks: int
     guidance: float
 
-    pitch_channels: int
-    harmonics: int  # the fundamental included
-    sine_amplitude: float
-    noise_std: float
-    voiced_threshold: float
-    vocoder_channels: int
-    upsample_rates: tuple[int, ...]
-    upsample_kernels: tuple[int, ...]
-    resblock_kernels: tuple[int, ...]
-    resblock_dilations: tuple[tuple[int, ...], ...]
-    source_resblock_kernels: tuple[int, ...]
-    source_resblock_dilations: tuple[tuple[int, ...], ...]
-    n_fft: int
-    fft_hop: int
-    leaky_slope: float
-    audio_limit: float
+    vocoder: Hift
 
 
 def read_config(folder: Path) -> Config:
@@ -76,10 +60,10 @@ def read_config(folder: Path) -> Config:
     decoder = flow.section("decoder")
     estimator, solver = decoder.section("estimator"), decoder.section("cfm_params").section("content")
     sampling = llm.section("sampling", {KIND: "ras_sampling"})
-    regulator, pitch = flow.section("length_regulator"), hift.section("f0_predictor")
-    istft = hift.section("istft_params", {"n_fft": 16, "hop_len": 4})
+    regulator = flow.section("length_regulator")
+    top.require("sample_rate", SAMPLE_RATE, SAMPLE_RATE)
     config = Config(
-        sample_rate=top.size("sample_rate", 22050),
+        sample_rate=SAMPLE_RATE,
         token_rate=flow.size("input_frame_rate", 50),
         text_tokens=llm.size("text_token_size"),
         speech_tokens=llm.size("speech_token_size"),
@@ -99,22 +83,7 @@ def read_config(folder: Path) -> Config:
         estimator_transformers=estimator.size("n_blocks", 1),
         estimator_mid_blocks=estimator.size("num_mid_blocks", 2),
         guidance=solver.number("inference_cfg_rate", 0.7),
-        pitch_channels=pitch.size("cond_channels", 512),
-        harmonics=hift.size("nb_harmonics", 8) + 1,
-        sine_amplitude=hift.number("nsf_alpha", 0.1),
-        noise_std=hift.number("nsf_sigma", 0.003),
-        voiced_threshold=hift.number("nsf_voiced_threshold", 10),
-        vocoder_channels=hift.size("base_channels", 512),
-        upsample_rates=hift.sizes("upsample_rates", [8, 8]),
-        upsample_kernels=hift.sizes("upsample_kernel_sizes", [16, 16]),
-        resblock_kernels=hift.sizes("resblock_kernel_sizes", [3, 7, 11]),
-        resblock_dilations=hift.table("resblock_dilation_sizes", [DILATIONS] * 3),
-        source_resblock_kernels=hift.sizes("source_resblock_kernel_sizes", [7, 11]),
-        source_resblock_dilations=hift.table("source_resblock_dilation_sizes", [DILATIONS] * 2),
-        n_fft=istft.size("n_fft"),
-        fft_hop=istft.size("hop_len"),
-        leaky_slope=hift.number("lrelu_slope", 0.1),
-        audio_limit=hift.number("audio_limit", 0.99, most=1),
+        vocoder=read_hift(hift, SAMPLE_RATE, flow.size("output_size", 80), MEL_HOP),
     )
     for section, kind in [
         (llm, "TransformerLM"),
@@ -123,11 +92,8 @@ def read_config(folder: Path) -> Config:
         (regulator, "InterpolateRegulator"),
         (decoder, "ConditionalCFM"),
         (estimator, "ConditionalDecoder"),
-        (hift, "HiFTGenerator"),
-        (pitch, "ConvRNNF0Predictor"),
     ]:
         section.require(KIND, kind)
-    top.require("sample_rate", 22050, 22050)
     llm.require("text_token_size", WHISPER_TOKENS)
     flow.require("input_frame_rate", 50, 50)
     regulator.require("groups", 1, 1)
@@ -137,7 +103,6 @@ def read_config(folder: Path) -> Config:
     estimator.require("causal", False, False)
     if len(config.estimator_channels) != 2:
         raise estimator.refusal("channels", config.estimator_channels, "two levels")
-    _check_vocoder(hift, config)
     return config
 
 
@@ -171,19 +136,3 @@ def _stack(section: Section, *, conformer: bool, causal: bool) -> Stack:
     if stack.width % stack.heads:
         raise section.refusal("attention_heads", stack.heads, f"a divisor of output_size, {stack.width}")
     return stack
-
-
-def _check_vocoder(hift: Section, config: Config) -> None:
-    hift.require("sampling_rate", config.sample_rate, 22050)
-    rates = config.upsample_rates
-    if len(rates) != 2 or math.prod(rates) * config.fft_hop != MEL_HOP:
-        raise hift.refusal("upsample_rates", rates, f"two whose product with hop_len is {MEL_HOP}")
-    if config.upsample_kernels != tuple(2 * rate for rate in rates):
-        raise hift.refusal("upsample_kernel_sizes", config.upsample_kernels, "twice the upsample_rates")
-    for key, values, count in [
-        ("resblock_dilation_sizes", config.resblock_dilations, len(config.resblock_kernels)),
-        ("source_resblock_kernel_sizes", config.source_resblock_kernels, len(rates)),
-        ("source_resblock_dilation_sizes", config.source_resblock_dilations, len(rates)),
-    ]:
-        if len(values) != count:
-            raise hift.refusal(key, values, f"{count} entries")

@@ -1,4 +1,4 @@
-"""Holding each INT8 stage to float32 on the user's own weights, whose outliers no stand-in has."""
+"""The sentences on which each INT8 stage is held to float32."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,35 +12,18 @@ from ...runtime.engines.cosyvoice.flow import Flow
 from ...runtime.engines.cosyvoice.language_model import LanguageModel
 from ...runtime.engines.cosyvoice.prompt import Prompt
 from ...runtime.engines.cosyvoice.tokenizer import encode
-from ...runtime.engines.cosyvoice.trace import STEPS, decode, replay
-from ...runtime.engines.cosyvoice.vocoder import Source, Vocoder
+from ...runtime.engines.cosyvoice.trace import decode, replay
 from ...runtime.inference.lengths import Lengths
 from ...runtime.inference.sampling import RepeatAwareSampler
 from ...runtime.inference.sessions import Sessions
+from ...runtime.inference.solver import STEPS, Euler
+from ...runtime.inference.vocoder import Source, Vocoder
 from ...runtime.voices.voice import Arrays
 from ..graphs.matmul import Floats
 
 SENTENCES = ("今天下午可能会下雨，出门记得带伞。", "The train to the coast leaves from platform nine.")
 TOKENS = 60  # drawn for each sentence
 LEAST = {"text": 25, "logits": 22, "mu": 25, "velocity": 18, "mel": 22, "wave": 25}  # decibels
-
-
-def decibels(expected: Floats, actual: Floats) -> float:
-    """Signal to error. Zero, not minus infinity, for a result that is not finite: JSON has to hold it."""
-    if not np.isfinite(actual).all():
-        return 0.0
-    error = np.square(expected.astype(np.float64) - actual).mean()
-    return float(10 * np.log10(max(expected.var(dtype=np.float64), 1e-30) / max(error, 1e-30)))
-
-
-def weakest(expected: list[Arrays], actual: list[Arrays]) -> tuple[float, float]:
-    """The decibels, and the least allowed, of the output that does worst against its limit."""
-    scores = [
-        (round(decibels(exact[name], ours[name]), 1), LEAST[name])
-        for exact, ours in zip(expected, actual, strict=True)
-        for name in exact
-    ]
-    return min(scores, key=lambda score: score[0] - score[1])
 
 
 @dataclass
@@ -76,7 +59,7 @@ class Probe:
         mu, speaker = self.kept["mu"], self.kept["speaker"]
         noise = np.random.default_rng(0).standard_normal(mu.shape, np.float32)
         first, *_, mel = Flow(sessions, self.config).solve(
-            noise, mu, speaker, self.prompt, STEPS, self.config.guidance
+            noise, mu, speaker, self.prompt, Euler(STEPS, self.config.guidance)
         )
         self.kept.setdefault("mel", mel)
         return {"velocity": first - noise, "mel": mel}
@@ -98,7 +81,7 @@ def make_probes(config: Config, speakers: list[Floats]) -> list[Probe]:
     ]
 
 
-def run_stage(folder: Path, output: Output, probes: list[Probe]) -> list[Arrays]:
+def run_stage(output: Output, probes: list[Probe], folder: Path) -> list[Arrays]:
     sessions = open_sessions(folder, threads=0)
     try:
         return [output(probe, sessions) for probe in probes]

@@ -12,7 +12,9 @@ from .graph import MICROSOFT, Value
 TILES = {3: 8, 5: 16, 7: 24, 11: 32}  # the quickest size, by taps
 
 
-def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int) -> Value:
+def convolve(
+    x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int, causal: bool = False
+) -> Value:
     """`x` (time, inputs) by `kernel`, of `shape` (taps, inputs, outputs), zero-padded to keep the length."""
     taps, inputs, outputs = shape
     tile = TILES[taps]
@@ -21,7 +23,8 @@ def convolve(x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int
     length = x.size()
     tiles = (length + (hop * dilation - 1)) / (hop * dilation)
     reach = taps // 2 * dilation
-    padded = x.op("Pad", x.graph.integers(reach, 0, tiles * (hop * dilation) - length + reach, 0))
+    left, right = (2 * reach, 0) if causal else (reach, reach)
+    padded = x.op("Pad", x.graph.integers(left, 0, tiles * (hop * dilation) - length + right, 0))
     # Each stretch of time has `dilation` interleaved tiles, within which the taps fall on neighbours.
     moments = np.arange(dilation)[:, None] + np.arange(tile) * dilation
     starts = tiles.count_up().reshape(-1, 1, 1) * (hop * dilation)

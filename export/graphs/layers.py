@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from .graph import Graph, Value, join
 from .matmul import Floats, MatMul
 
 EPSILON = 1e-5
+
+Padding = Literal["both", "left", "right"] | tuple[int, int]  # or the zeros on each side
 
 
 @dataclass(frozen=True)
@@ -87,12 +90,38 @@ def group_norm(x: Value, w: Weights, groups: int) -> Value:
     return normed.transpose(0, 2, 1, 3).reshape(-1, len(gain)) * gain + w["bias"]
 
 
-def conv(x: Value, w: Weights, product: MatMul | None = None, *, stride: int = 1, dilation: int = 1) -> Value:
+def conv(
+    x: Value,
+    w: Weights,
+    product: MatMul | None = None,
+    *,
+    stride: int = 1,
+    dilation: int = 1,
+    padding: Padding = "both",
+) -> Value:
+    """Zeros keep the length, over the stride. With all of them on the left it is causal."""
     weight = w.weight
     outputs, inputs, taps = weight.shape
     if taps > 1:
-        x = _windows(x, inputs, taps, ((taps - 1) * dilation + 1 - stride + 1) // 2, stride, dilation)
+        zeros = (taps - 1) * dilation + 1 - stride
+        sides = {"both": ((zeros + 1) // 2, (zeros + 1) // 2), "left": (zeros, 0), "right": (0, zeros)}
+        x = _windows(
+            x, inputs, taps, sides[padding] if isinstance(padding, str) else padding, stride, dilation
+        )
     return (product or w.precision.exact)(x, weight.transpose(2, 1, 0).reshape(-1, outputs), w.bias)
+
+
+def conv_repeated(x: Value, w: Weights, repeats: int) -> Value:
+    """A causal convolution of x with each row repeated. Taps that fall on one row are added up beforehand."""
+    weight = w.weight
+    outputs, inputs, taps = weight.shape
+    behind = -(-(taps - 1) // repeats)
+    matrix = np.zeros((behind + 1, inputs, repeats, outputs), np.float32)
+    for phase, tap in np.ndindex(repeats, taps):
+        matrix[behind + (phase + tap - taps + 1) // repeats, :, phase] += weight[:, :, tap].T
+    rows = _windows(x, inputs, behind + 1, (behind, 0))
+    y = w.precision.exact(rows, matrix.reshape(-1, repeats * outputs), np.tile(w["bias"], repeats))
+    return y.reshape(-1, outputs)
 
 
 def conv_transposed(x: Value, w: Weights) -> Value:
@@ -103,15 +132,17 @@ def conv_transposed(x: Value, w: Weights) -> Value:
     matrix = (
         weight.reshape(inputs, outputs, 2, stride)[:, :, ::-1].transpose(2, 0, 3, 1).reshape(2 * inputs, -1)
     )
-    y = w.precision.exact(_windows(x, inputs, 2, 1), matrix, np.tile(w["bias"], stride))
+    y = w.precision.exact(_windows(x, inputs, 2, (1, 1)), matrix, np.tile(w["bias"], stride))
     return y.reshape(-1, outputs).cut(stride // 2, -(stride // 2))
 
 
-def _windows(x: Value, channels: int, taps: int, padding: int, stride: int = 1, dilation: int = 1) -> Value:
+def _windows(
+    x: Value, channels: int, taps: int, zeros: tuple[int, int], stride: int = 1, dilation: int = 1
+) -> Value:
     """Each output moment's inputs in one row."""
-    moments = (x.size() + (2 * padding - (taps - 1) * dilation - 1 + stride)) / stride
+    moments = (x.size() + (sum(zeros) - (taps - 1) * dilation - 1 + stride)) / stride
     indices = moments.count_up().reshape(-1, 1) * stride + np.arange(taps) * dilation
-    return x.op("Pad", [padding, 0, padding, 0]).take(indices).reshape(-1, taps * channels)
+    return x.op("Pad", [zeros[0], 0, zeros[1], 0]).take(indices).reshape(-1, taps * channels)
 
 
 def silu(x: Value) -> Value:

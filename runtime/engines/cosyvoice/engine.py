@@ -9,15 +9,16 @@ from ...inference.batching import Batch
 from ...inference.lengths import Lengths, Limits, length_warnings, lengths_for
 from ...inference.sampling import RepeatAwareSampler
 from ...inference.sessions import Sessions, release_working_memory
+from ...inference.solver import Euler
+from ...inference.vocoder import Source, Vocoder, WaveStream, change_speed
 from ...models import Model, damaged
 from ...settings import Settings
 from ...system import machine
 from .. import Report, Step, Steps, Utterance
 from .config import Config
-from .flow import OVERLAP, Flow, MelStream, change_speed
+from .flow import OVERLAP, Flow, MelStream
 from .language_model import LanguageModel, Sequence, sequence_for
 from .prompt import Prompt, build_prompt
-from .vocoder import Source, Vocoder, WaveStream
 
 FIRST_DRAW, SECOND_DRAW, FLOW_NOISE, SOURCE_NOISE = range(4)  # each has random numbers of its own
 # The official cap of 20 cuts short English off. The model learnt from speech of up to 30 seconds.
@@ -59,8 +60,7 @@ class CosyVoice:
         mels = MelStream(
             self.flow,
             prompt,
-            utterance.options.steps,
-            utterance.options.guidance,
+            Euler(utterance.options.steps, utterance.options.guidance),
             lambda shape: noise.standard_normal(shape, np.float32),
         )
         waves = WaveStream(self.vocoder, Source.drawn(self.config, utterance.random(SOURCE_NOISE)))

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inference.sessions import Sessions
+from ...inference.solver import Solver
+from ...inference.vocoder import interpolation
 from .. import Step
 from .config import Config
 from .prompt import Prompt, unit
@@ -35,7 +37,7 @@ class Flow:
             parts = [(OVERLAP, edge), (count - 2 * OVERLAP, frames - 2 * edge), (OVERLAP, edge)]
         if len(prompt.flow_prompt_tokens):
             parts.insert(0, (len(prompt.flow_prompt_tokens), prompt.prompt_mel.shape[1]))
-        before, after, share = _interpolation(parts)
+        before, after, share = interpolation(parts)
         mu, speaker = self._sessions.run(
             "flow_encoder",
             tokens=np.concatenate([prompt.flow_prompt_tokens, tokens]).astype(np.int64),
@@ -47,32 +49,31 @@ class Flow:
         return mu, speaker
 
     def solve(
-        self, x: Floats, mu: Floats, speaker: Floats, prompt: Prompt, steps: int, guidance: float
+        self, x: Floats, mu: Floats, speaker: Floats, prompt: Prompt, solver: Solver
     ) -> Iterator[Floats]:
-        """x after each Euler step from noise."""
+        """x after each step from noise."""
         cond = np.zeros_like(mu)
         if prompt.prompt_mel.size:
             cond[: prompt.prompt_mel.shape[1]] = prompt.prompt_mel.T
         conditions = np.hstack([mu, np.broadcast_to(speaker, mu.shape), cond])
-        branches = [conditions, np.zeros_like(conditions)] if guidance else [conditions]
-        for times, interval in zip(self._times(steps), np.diff(schedule(steps)), strict=True):
-            guided, *free = self._sessions.side_by_side(partial(self._estimate, x, times), branches)
-            x = x + interval * (guided + guidance * (guided - free[0]) if free else guided)
-            yield x
+        branches = [conditions, np.zeros_like(conditions)] if solver.guidance else [conditions]
+        times = self._times(solver.times)
+        return solver.solve(
+            x, lambda step, x: self._sessions.side_by_side(partial(self._estimate, x, times[step]), branches)
+        )
 
     def _estimate(self, x: Floats, times: Floats, conditions: Floats) -> Floats:
         return self._sessions.run("estimator", inputs=np.hstack([x, conditions]), times=times)[0]
 
-    def _embed_times(self, steps: int) -> Floats:
-        return self._sessions.run("estimator_times", schedule=schedule(steps)[:-1])[0]
+    def _embed_times(self, times: tuple[float, ...]) -> Floats:
+        return self._sessions.run("estimator_times", schedule=np.array(times, np.float32))[0]
 
 
 class MelStream:
     """One sentence's mel, a chunk of tokens at a time, joined as the official code joins it."""
 
-    def __init__(self, flow: Flow, prompt: Prompt, steps: int, guidance: float, noise: Noise) -> None:
-        self._flow, self._prompt, self._noise = flow, prompt, noise
-        self._steps, self._guidance = steps, guidance
+    def __init__(self, flow: Flow, prompt: Prompt, solver: Solver, noise: Noise) -> None:
+        self._flow, self._prompt, self._solver, self._noise = flow, prompt, solver, noise
         self._carried: tuple[Floats, Floats, Floats] | None = None  # noise, mu and mel of the overlap
 
     def chunk(self, tokens: Sequence[int], *, last: bool) -> Generator[Step, None, Floats]:
@@ -83,7 +84,7 @@ class MelStream:
         noise = self._noise((len(mu), mu.shape[1]))
         if self._carried:
             noise[: prompt_frames + edge], mu[: prompt_frames + edge], _ = self._carried
-        for x in flow.solve(noise, mu, speaker, self._prompt, self._steps, self._guidance):
+        for x in flow.solve(noise, mu, speaker, self._prompt, self._solver):
             mel = x[prompt_frames:]
             yield Step("flow")
         if self._carried:
@@ -94,23 +95,3 @@ class MelStream:
         kept = np.r_[:prompt_frames, -edge:0]
         self._carried = noise[kept], mu[kept], mel[-edge:]
         return mel[:-edge]
-
-
-def schedule(steps: int) -> Floats:
-    return (1 - np.cos(np.linspace(0, np.pi / 2, steps + 1))).astype(np.float32)
-
-
-def change_speed(mel: Floats, speed: float) -> Floats:
-    before, after, share = _interpolation([(len(mel), max(1, int(len(mel) / speed)))])
-    return mel[before] + (mel[after] - mel[before]) * share
-
-
-def _interpolation(parts: list[tuple[int, int]]) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
-    """Each new row's two sources and their mix, for consecutive parts each stretched (from, to) alone."""
-    places, start = [], 0
-    for old, new in parts:
-        places.append(start + ((np.arange(new) + 0.5) * old / max(new, 1) - 0.5).clip(0, old - 1))
-        start += old
-    place = np.concatenate(places)
-    before = np.floor(place).astype(np.int64)
-    return before, np.ceil(place).astype(np.int64), (place - before).astype(np.float32)[:, None]

@@ -7,16 +7,16 @@ import numpy as np
 
 from ...errors import BadInput
 from ...inference.batching import Batch
+from ...inference.solver import STEPS, Euler, schedule
+from ...inference.vocoder import Source
 from ...models import Model
 from ...settings import Settings
 from ...voices.voice import Arrays
 from .engine import CosyVoice
-from .flow import OVERLAP, Floats, MelStream, schedule
+from .flow import OVERLAP, Floats, MelStream
 from .language_model import Draw, LanguageModel, sequence_for
 from .prompt import Prompt
-from .vocoder import Source
 
-STEPS = 10
 OFFICIAL_HOP = 100
 
 
@@ -37,7 +37,7 @@ def trace(engine: CosyVoice, given: Arrays) -> Arrays:
         return outputs | {"stream_mel": _streamed_mel(engine, prompt, tokens, given["stream_noise"]).T}
     mu, speaker = engine.flow.encode(prompt, tokens)
     noise = given["flow_noise"].T
-    first, *_, last = engine.flow.solve(noise, mu, speaker, prompt, STEPS, engine.config.guidance)
+    first, *_, last = engine.flow.solve(noise, mu, speaker, prompt, Euler(STEPS, engine.config.guidance))
     velocity = (first - noise) / schedule(STEPS)[1]
     outputs |= {"mu": mu.T, "velocity": velocity.T, "mel": last[prompt.prompt_mel.shape[-1] :].T}
     return outputs | _vocoder_stages(engine, {name: array for name, array in given.items() if array.size})
@@ -65,7 +65,10 @@ def decode(model: LanguageModel, prompt: Prompt, text: Floats, draw: Draw) -> tu
 def _streamed_mel(engine: CosyVoice, prompt: Prompt, tokens: list[int], noise: Floats) -> Floats:
     noises = iter(noise)
     stream = MelStream(
-        engine.flow, prompt, STEPS, engine.config.guidance, lambda shape: next(noises).T[: shape[0]].copy()
+        engine.flow,
+        prompt,
+        Euler(STEPS, engine.config.guidance),
+        lambda shape: next(noises).T[: shape[0]].copy(),
     )
     mels = []
     while len(tokens) >= OFFICIAL_HOP + OVERLAP:

@@ -168,7 +168,7 @@ def test_constants_come_from_the_file_or_the_official_defaults(configured):
     edit(configured, "inference_cfg_rate: 0.7", "inference_cfg_rate: 0.5")
     config = read_config(configured)
     assert (config.top_p, config.top_k, config.repeat_window, config.repeat_share) == (0.8, 25, 10, 0.1)
-    assert (config.noise_std, config.guidance, config.estimator_heads) == (0.005, 0.5, 8)
+    assert (config.vocoder.noise_std, config.guidance, config.estimator_heads) == (0.005, 0.5, 8)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])

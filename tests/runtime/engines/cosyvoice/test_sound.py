@@ -5,11 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from cosyvoice_lite.runtime.engines.cosyvoice import vocoder
-from cosyvoice_lite.runtime.engines.cosyvoice.flow import MelStream, change_speed
+from cosyvoice_lite.runtime.engines.cosyvoice.flow import MelStream
 from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import result_of
-from cosyvoice_lite.runtime.engines.cosyvoice.vocoder import Source, WaveStream
+from cosyvoice_lite.runtime.inference import vocoder
+from cosyvoice_lite.runtime.inference.solver import Euler
+from cosyvoice_lite.runtime.inference.vocoder import Source, WaveStream, change_speed
 from support import parity
 
 MEL = np.random.default_rng(0).standard_normal((500, 80), np.float32)
@@ -61,7 +62,9 @@ def test_a_later_chunk_starts_from_the_prompt_and_overlap_of_the_one_before(engi
     known, seen, solve = prompt.prompt_mel.shape[1], [], engine.flow.solve
     monkeypatch.setattr(engine.flow, "solve", lambda *args: seen.append(args[:2]) or solve(*args))
     random = np.random.default_rng(3)
-    stream = MelStream(engine.flow, prompt, 2, 0.7, lambda shape: random.standard_normal(shape, np.float32))
+    stream = MelStream(
+        engine.flow, prompt, Euler(2, 0.7), lambda shape: random.standard_normal(shape, np.float32)
+    )
 
     first = result_of(stream.chunk(range(60), last=False))
     second = result_of(stream.chunk(range(40, 90), last=True))

@@ -37,7 +37,7 @@ def end_after(monkeypatch, *counts):
         count = left.pop(0)
         return lambda logits, tokens: len(tokens) if len(tokens) < count else None
 
-    monkeypatch.setattr(engine, "Sampler", sampler)
+    monkeypatch.setattr(engine, "RepeatAwareSampler", sampler)
     return left
 
 

@@ -1,14 +1,14 @@
-"""Mel to audio. The network has no norms, so any stretch, given its context, equals the one-piece audio."""
+"""Mel to audio by HiFT. It has no norms, so any stretch, given its context, equals the one-piece audio."""
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...inference.sessions import Sessions
-from .config import Config
+from .sessions import Sessions
 
 Floats = NDArray[np.float32]
 
@@ -16,17 +16,45 @@ WINDOW_FRAMES, FINE_WINDOW_FRAMES = 220, 56  # the most that one run makes, to f
 MAX_MAGNITUDE = 100
 
 
+@dataclass(frozen=True)
+class VocoderConfig:
+    """A model's configuration has these among its fields."""
+
+    sample_rate: int
+    frame_samples: int
+    n_fft: int
+    fft_hop: int
+    sine_amplitude: float
+    noise_std: float
+    voiced_threshold: float
+    audio_limit: float
+    harmonic_weights: list[float]
+    harmonic_bias: float
+    # How far the "pitch", "coarse" and "fine" graphs see: to either side, or behind and ahead.
+    context_frames: dict[str, int | list[int]]
+
+    def context(self, graph: str) -> tuple[int, int]:
+        frames = self.context_frames[graph]
+        return (frames, frames) if isinstance(frames, int) else (frames[0], frames[1])
+
+
 class Source:
     """Harmonics of the pitch, plus noise. It keeps its phase from one call to the next."""
 
     def __init__(
-        self, config: Config, phases: NDArray[np.floating], noise: Callable[[tuple[int, int]], Floats]
+        self,
+        config: VocoderConfig,
+        phases: NDArray[np.floating],
+        noise: Callable[[tuple[int, int]], Floats],
+        *,
+        held: bool = False,
     ):
-        self._config, self._phases, self._noise = config, phases, noise
+        """`held` keeps each harmonic at one value for a whole frame, as the causal network was trained."""
+        self._config, self._phases, self._noise, self._held = config, phases, noise, held
         self._turns = 0.0
 
     @classmethod
-    def drawn(cls, config: Config, random: np.random.Generator) -> "Source":
+    def drawn(cls, config: VocoderConfig, random: np.random.Generator) -> "Source":
         phases = np.append(0, random.uniform(-np.pi, np.pi, len(config.harmonic_weights) - 1))
         return cls(config, phases, lambda shape: random.standard_normal(shape, np.float32))
 
@@ -35,6 +63,10 @@ class Source:
         hertz = np.repeat(f0.astype(np.float64), config.frame_samples)[:, None]
         turns = self._turns + np.cumsum(hertz, axis=0) / config.sample_rate
         self._turns = float(turns[-1, 0] % 1)
+        if self._held:
+            turns = np.repeat(
+                turns[config.frame_samples - 1 :: config.frame_samples], config.frame_samples, 0
+            )
         angles = 2 * np.pi * (turns % 1) * np.arange(1, len(self._phases) + 1) + self._phases
         sines = config.sine_amplitude * np.sin(angles.astype(np.float32))
         noise = self._noise((len(hertz), len(self._phases)))
@@ -46,15 +78,16 @@ class Source:
 
 
 class Vocoder:
-    def __init__(self, sessions: Sessions, config: Config) -> None:
+    def __init__(self, sessions: Sessions, config: VocoderConfig) -> None:
         self._sessions, self.config = sessions, config
         self._window = np.hanning(config.n_fft + 1)[:-1].astype(np.float32)
-        self.context = config.context_frames["coarse"] + config.context_frames["fine"]
+        self.behind, self.ahead = map(sum, zip(config.context("coarse"), config.context("fine"), strict=True))
 
     def pitch(self, mel: Floats, start: int, end: int) -> Floats:
         """Hertz in these frames."""
-        first = max(0, start - self.config.context_frames["pitch"])
-        (f0,) = self._sessions.run("pitch", mel=mel[first : end + self.config.context_frames["pitch"]])
+        behind, ahead = self.config.context("pitch")
+        first = max(0, start - behind)
+        (f0,) = self._sessions.run("pitch", mel=mel[first : end + ahead])
         return f0[start - first : end - first]
 
     def render(self, mel: Floats, source: Floats, start: int, end: int) -> Iterator[Floats]:
@@ -66,14 +99,14 @@ class Vocoder:
             )
 
     def _run(self, mel: Floats, source: Floats, start: int, end: int) -> Floats:
-        size, near = self.config.frame_samples, self.config.context_frames["fine"]
-        first, last = max(0, start - self.context), min(len(mel), end + self.context)
+        size, (behind, ahead) = self.config.frame_samples, self.config.context("fine")
+        first, last = max(0, start - self.behind), min(len(mel), end + self.ahead)
         spectrum = self._stft(source[first * size : last * size])
         (hidden,) = self._sessions.run("vocoder_coarse", mel=mel[first:last], spectrum=spectrum)
         steps, moments = len(hidden) // (last - first), size // self.config.fft_hop  # in a frame
         waves = []
         for begin, stop in _spans(start - first, end - first, FINE_WINDOW_FRAMES):
-            low, high = max(0, begin - near), min(last - first, stop + near)
+            low, high = max(0, begin - behind), min(last - first, stop + ahead)
             (output,) = self._sessions.run(
                 "vocoder_fine",
                 hidden=hidden[low * steps : high * steps],
@@ -124,14 +157,30 @@ class WaveStream:
         vocoder, config = self._vocoder, self._vocoder.config
         self._mels.append(frames)
         mel = np.concatenate(self._mels)
-        pitched = len(mel) if last else len(mel) - config.context_frames["pitch"]
+        pitched = len(mel) if last else len(mel) - config.context("pitch")[1]
         for start in range(len(self._source) // config.frame_samples, pitched, 2 * WINDOW_FRAMES):
             f0 = vocoder.pitch(mel, start, min(pitched, start + 2 * WINDOW_FRAMES))
             self._source = np.concatenate([self._source, self._make_source(f0)])
-        ready = pitched if last else pitched - vocoder.context
+        ready = pitched if last else pitched - vocoder.ahead
         if ready > self._rendered:
             yield from vocoder.render(mel, self._source, self._rendered, ready)
             self._rendered = ready
+
+
+def change_speed(mel: Floats, speed: float) -> Floats:
+    before, after, share = interpolation([(len(mel), max(1, int(len(mel) / speed)))])
+    return mel[before] + (mel[after] - mel[before]) * share
+
+
+def interpolation(parts: list[tuple[int, int]]) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
+    """Each new row's two sources and their mix, for consecutive parts each stretched (from, to) alone."""
+    places, start = [], 0
+    for old, new in parts:
+        places.append(start + ((np.arange(new) + 0.5) * old / max(new, 1) - 0.5).clip(0, old - 1))
+        start += old
+    place = np.concatenate(places)
+    before = np.floor(place).astype(np.int64)
+    return before, np.ceil(place).astype(np.int64), (place - before).astype(np.float32)[:, None]
 
 
 def _spans(start: int, end: int, longest: int) -> list[tuple[int, int]]:

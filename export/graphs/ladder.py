@@ -1,0 +1,95 @@
+"""Holding each stage to float32 on the user's own weights, whose outliers no stand-in has."""
+
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...runtime.errors import BadInput
+from ...runtime.voices.voice import Arrays
+from ..install.progress import Progress
+from .layers import FP32, Precision, Weights
+from .matmul import Floats, float16, int8_blocks, int8_rows, int8_tensor
+
+HALF = Precision("fp16", float16, float16, float16)
+# From quickest to safest; float32 follows each.
+ENCODER_LADDER = (
+    Precision("int8", int8_rows, int8_rows, float16),
+    Precision("int8-mixed", int8_rows, int8_blocks, float16),
+    Precision("int8-blocks", int8_blocks, int8_blocks, float16),
+)
+ESTIMATOR_LADDER = (  # it has so many rows that float32 is quicker than blocks
+    Precision("int8", int8_tensor, int8_tensor, float16),
+    Precision("int8-mixed", int8_rows, float16, float16),
+    HALF,
+)
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    write: Callable[[Path, Weights], None]  # its graphs, into a folder
+    tensors: Mapping[str, Floats]
+    ladder: Sequence[Precision]
+    run: Callable[[Path], list[Arrays]]  # each probe's outputs from a folder's graphs; the reference's first
+    least: Mapping[str, float]  # decibels, by output
+    reference: Precision = FP32  # also the last rung
+
+
+def write_stages(stages: Sequence[Stage], target: Path, precision: str, progress: Progress) -> dict[str, Any]:
+    """Each in float32, or in the quickest precision that is faithful to it. Returns the manifest's notes."""
+    checks = []
+    for done, stage in enumerate(stages):
+        progress("Exporting", done, len(stages))
+        if precision == "fp32":
+            stage.write(target, Weights(stage.tensors, FP32))
+        else:
+            checks.append(climb(stage, target))
+    progress("Exporting", len(stages), len(stages))
+    return {"precision_check": checks} if checks else {}
+
+
+def climb(stage: Stage, target: Path) -> dict[str, Any]:
+    """Write the stage at each rung in turn, until it agrees with the reference on every probe."""
+    reference = target / "reference"
+    reference.mkdir()
+    stage.write(reference, Weights(stage.tensors, stage.reference))
+    expected = stage.run(reference)
+    shutil.rmtree(reference)
+    fell_short: dict[str, float] = {}
+    for precision in (*stage.ladder, stage.reference):
+        stage.write(target, Weights(stage.tensors, precision))
+        score, least = _weakest(expected, stage.run(target), stage.least)
+        if score >= least:
+            break
+        fell_short[precision.name] = score
+    else:
+        raise BadInput(f"The checkpoint's {stage.name} gives no usable result even in float32.")
+    return {
+        "stage": stage.name,
+        "precision": precision.name,
+        "decibels": score,
+        "least": least,
+        "fell_short": fell_short,
+    }
+
+
+def decibels(expected: Floats, actual: Floats) -> float:
+    """Signal to error. Zero, not minus infinity, for a result that is not finite: JSON has to hold it."""
+    if not np.isfinite(actual).all():
+        return 0.0
+    error = np.square(expected.astype(np.float64) - actual).mean()
+    return float(10 * np.log10(max(expected.var(dtype=np.float64), 1e-30) / max(error, 1e-30)))
+
+
+def _weakest(expected: list[Arrays], actual: list[Arrays], least: Mapping[str, float]) -> tuple[float, float]:
+    """The decibels, and the least allowed, of the output that does worst against its limit."""
+    scores = [
+        (round(decibels(exact[name], ours[name]), 1), least[name])
+        for exact, ours in zip(expected, actual, strict=True)
+        for name in exact
+    ]
+    return min(scores, key=lambda score: score[0] - score[1])
