@@ -49,6 +49,7 @@ class Settings:
     steps: int = _setting(0, "flow steps when a request names no quality; 0 follows `quality`", most=100)
     guidance: float = _setting(-1.0, "flow guidance; 0 is none, -1 the model's own (0.7)", least=-1, most=5)
     chunk_tokens: int = _setting(40, "speech tokens (50 a second) in the first streamed chunk", 21, 500)
+    paragraph_pause: float = _setting(0.5, "seconds of silence after a paragraph or heading", most=5)
 
     threads: int = _setting(0, "cores to use; 0 is all that this process may use")
     batch_size: int = _setting(8, "most sentences that the language model decodes at once", 1, 64)

@@ -99,6 +99,7 @@ class Family:
 
     # A frozen dataclass for `Utterance.options`. The flag is set for a request's first sentence.
     options: Callable[[Model, Request, Settings, bool], Any] = lambda *_: None
+    alphabets: frozenset[str] = frozenset()  # which of a run's "ipa" and "pinyin" its engine says
     tunables: Mapping[str, Sequence[int]] = field(default_factory=dict)  # settings' values for `tune` to try
     instructions: Sequence[str] = ()  # that its makers list, for a page to suggest
 
