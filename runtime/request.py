@@ -1,7 +1,7 @@
 """The request that every way in builds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -31,6 +31,8 @@ class Request:
     prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
     volume: float = 1.0  # a factor of amplitude; peaks that would clip are rounded off
     dialogue_voice: str | None = None  # a name or role, for speech in quotation marks
+    prefer_models: tuple[str, ...] = ()  # a role picks a voice of these, if one speaks the language
+    choose: Callable[[list[Voice]], Voice] | None = None  # among voices that suit a role equally well
 
     def __post_init__(self) -> None:
         if isinstance(self.text, bytes) or not isinstance(self.text, Iterable):

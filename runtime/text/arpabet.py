@@ -3,53 +3,14 @@
 import regex
 
 # ARPAbet: its respelling, its IPA, and other IPA that is nearest to it.
-SOUNDS = {
-    name: rest
-    for name, *rest in map(
-        str.split,
-        [
-            "AA ah ɑː ɑ ɒ a aː",
-            " AE a æ",
-            " AH uh ʌ ə ɐ",
-            " AO aw ɔː ɔ",
-            " AW ow aʊ",
-            " AY igh aɪ",
-            " EH eh ɛ e",
-            " ER er ɜː ɚ ɝ ɜ ɜːɹ ɜːr",
-            " EY ay eɪ eː",
-            " IH i ɪ ᵻ ɨ",
-            " IY ee iː i",
-            " OW oh oʊ əʊ o oː",
-            " OY oy ɔɪ",
-            " UH uu ʊ",
-            " UW oo uː u",
-            " B b b",
-            " CH ch tʃ ʧ",
-            " D d d",
-            " DH th ð",
-            " F f f",
-            " G g ɡ g",
-            " HH h h",
-            " JH j dʒ ʤ",
-            " K k k",
-            " L l l ɫ",
-            " M m m",
-            " N n n",
-            " NG ng ŋ",
-            " P p p",
-            " R r ɹ r",
-            " S s s",
-            " SH sh ʃ",
-            " T t t ɾ ʔ",
-            " TH th θ",
-            " V v v",
-            " W w w ʍ",
-            " Y y j",
-            " Z z z",
-            " ZH zh ʒ",
-        ],
-    )
-}
+TABLE = """
+    AA ah ɑː ɑ ɒ a aː, AE a æ, AH uh ʌ ə ɐ, AO aw ɔː ɔ, AW ow aʊ, AY igh aɪ, EH eh ɛ e,
+    ER er ɜː ɚ ɝ ɜ ɜːɹ ɜːr, EY ay eɪ eː, IH i ɪ ᵻ ɨ, IY ee iː i, OW oh oʊ əʊ o oː, OY oy ɔɪ, UH uu ʊ,
+    UW oo uː u, B b b, CH ch tʃ ʧ, D d d, DH th ð, F f f, G g ɡ g, HH h h, JH j dʒ ʤ, K k k, L l l ɫ,
+    M m m, N n n, NG ng ŋ, P p p, R r ɹ r, S s s, SH sh ʃ, T t t ɾ ʔ, TH th θ, V v v, W w w ʍ, Y y j,
+    Z z z, ZH zh ʒ
+"""
+SOUNDS = {name: rest for name, *rest in map(str.split, TABLE.split(","))}
 NAMES = {ipa: name for name, (_, *forms) in SOUNDS.items() for ipa in forms}
 STRESSES = {"1": "ˈ", "2": "ˌ"}
 UNSTRESSED = {"AH0": "ə", "ER0": "ɚ", "IY0": "i"}

@@ -123,6 +123,7 @@ class Selection:
             places = [i for i, name in enumerate(settings.default_voices) if name in (voice.id, voice.name)]
             native = voice.language == (role.language or language)
             return (
+                model.name not in self._request.prefer_models,
                 0 if places else _reluctance(voice),
                 self._request.prefer_live and not runs_live(model, settings),
                 not everything.issubset(voice.languages),
@@ -131,13 +132,21 @@ class Selection:
                 not places,
                 not native,
                 min(places, default=0),
+            )
+
+        def order(voice: Voice) -> tuple[float, ...]:
+            model = voice.model
+            return (
                 model.family.cost(model, settings) if quickest_first else families.NAMES.index(model.engine),
                 Ability.INSTRUCT in model.abilities,
             )
 
-        return min(
-            (voice for voice in self._voices if language in voice.languages), key=shortcomings, default=None
-        )
+        able = [(shortcomings(voice), voice) for voice in self._voices if language in voice.languages]
+        if not able:
+            return None
+        least = min(faults for faults, _ in able)
+        best = sorted((voice for faults, voice in able if faults == least), key=order)
+        return self._request.choose(best) if self._request.choose else best[0]
 
     def _nobody_speaks(self, language: str) -> str:
         who = f"{self._named.id} does not speak" if self._named else "No installed voice speaks"
