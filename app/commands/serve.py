@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import importlib.metadata
 import ipaddress
 import logging
 
@@ -9,6 +10,7 @@ from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ..http.ports import listen
 from ..http.server import serve
+from ..logs import start_logging
 
 log = logging.getLogger("cosyvoice_lite.http")
 
@@ -19,10 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
     sockets = listen(settings.host, settings.port)
-    logging.getLogger("cosyvoice_lite").setLevel(logging.INFO)
-    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what callers send
+    start_logging()
+    log.info("CosyVoice Lite %s is starting.", importlib.metadata.version("cosyvoice-lite"))
     for warning in exposure(settings, [sock.getsockname()[0] for sock in sockets]):
-        log.warning("warning: %s", warning)
+        log.warning("%s", warning)
     asyncio.run(serve(Synthesizer(settings), sockets))
 
 
@@ -33,7 +35,7 @@ def exposure(settings: Settings, addresses: list[str]) -> list[str]:
     warnings = []
     if not settings.api_key:
         warnings.append(
-            f"listening on {settings.host} without an API key. Anyone who can reach this machine can speak, "
+            f"Listening on {settings.host} without an API key. Anyone who can reach this machine can speak, "
             "and change its voices and models. Set one with --api-key or COSYVOICE_LITE_API_KEY."
         )
     if settings.wyoming:

@@ -17,9 +17,13 @@ from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
+from ..callers import Caller
+from ..http.arrivals import open_when_installed
 from ..http.errors import explain
-from ..http.guard import check_key
+from ..http.guard import check_key, offered_keys
 from ..http.speaking import in_thread
+from ..installer import Installer
+from ..logs import log_refusal
 from ..official_requests import SAMPLE_RATE, with_clip, with_speaker
 from . import messages as messages
 
@@ -47,11 +51,11 @@ class Stalled(Cancelled):
 
 
 @asynccontextmanager
-async def serving(synthesizer: Synthesizer) -> AsyncIterator[None]:
+async def serving(synthesizer: Synthesizer, installer: Installer) -> AsyncIterator[None]:
     settings = synthesizer.settings
     # On the wire a call that sends one message is a stream of one. Read as a stream, a message is not
     # taken in until the key has been checked.
-    inference = grpc.stream_stream_rpc_method_handler(partial(_inference, synthesizer))
+    inference = grpc.stream_stream_rpc_method_handler(partial(_inference, synthesizer, installer))
     server = grpc.aio.server(
         handlers=[grpc.method_handlers_generic_handler(messages.SERVICE, {messages.METHOD: inference})],
         maximum_concurrent_rpcs=settings.max_connections,
@@ -80,20 +84,23 @@ async def serving(synthesizer: Synthesizer) -> AsyncIterator[None]:
         await server.stop(FAREWELL_SECONDS)
 
 
-async def _inference(synthesizer: Synthesizer, _: object, context: Any) -> None:
-    settings = synthesizer.settings
+async def _inference(synthesizer: Synthesizer, installer: Installer, _: object, context: Any) -> None:
+    settings, request = synthesizer.settings, None
     try:
         if settings.api_key:
-            check_key(_headers(context), settings.api_key)
+            check_key(offered_keys(_headers(context)), settings.api_key)
         async with _unless_stalled(settings.stall_seconds):
             raw = await context.read()
         request = await in_thread(partial(_request, synthesizer, b"" if raw is grpc.aio.EOF else raw))
-        # A client's leaving cancels this task, which closes the stream and so wakes the thread that reads it.
-        with await in_thread(partial(synthesizer.open, request)) as stream:
-            await _send(stream, context, settings.stall_seconds)
+        with Caller() as caller:  # a client's leaving cancels this task
+            opening = partial(open_when_installed, synthesizer, installer, request, caller.left)
+            with await in_thread(lambda: caller.owning(opening())) as stream:
+                await _send(stream, context, settings.stall_seconds)
     except Exception as error:
         if not context.done():
             failure = explain(error)
+            if not request:
+                log_refusal(failure)
             code = (
                 "DEADLINE_EXCEEDED"
                 if isinstance(failure, Stalled)
@@ -125,8 +132,9 @@ def _request(synthesizer: Synthesizer, raw: bytes) -> Request:
         message = messages.Request.FromString(raw)
     except DecodeError:
         raise BadInput("The message is not a cosyvoice.Request, or its text is not UTF-8.") from None
-    if not (mode := message.WhichOneof(messages.ONEOF)):
-        raise BadInput(f"The request must set one of {', '.join(messages.MESSAGES['Request'])}.")
+    (modes,) = message.DESCRIPTOR.oneofs
+    if not (mode := message.WhichOneof(modes.name)):
+        raise BadInput(f"The request must set one of {', '.join(field.name for field in modes.fields)}.")
     form = getattr(message, mode)
     if hasattr(form, "spk_id"):
         return with_speaker(synthesizer, form.tts_text, form.spk_id, getattr(form, "instruct_text", ""))

@@ -9,9 +9,9 @@ from starlette.middleware.cors import CORSMiddleware
 
 from ...runtime.synthesizer import Synthesizer
 from ..installer import Installer
-from . import library, official, openai, page, recordings, status, text, tts, voices
+from . import conversation, library, official, openai, page, recordings, status, text, tts, voices
 from .bodies import invalid
-from .errors import error_response, explain
+from .errors import explain, refusal
 from .guard import Guard
 from .metrics import Metrics
 from .origins import cors_origins
@@ -29,7 +29,7 @@ def create_app(synthesizer: Synthesizer, installer: Installer) -> FastAPI:
     app.state.recordings = recordings.Recordings(settings)
     app.state.metrics = Metrics(synthesizer)
     app.state.warming = False
-    for module in (status, tts, recordings, openai, text, library, voices, official, page):
+    for module in (status, tts, conversation, recordings, openai, text, library, voices, official, page):
         app.include_router(module.router)
     app.openapi = functools.cache(lambda: describe(app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError):  # the guard answers for every other kind
@@ -48,4 +48,4 @@ def create_app(synthesizer: Synthesizer, installer: Installer) -> FastAPI:
 
 async def _refuse(http: Request, error: Exception) -> Response:
     failure = invalid(error.errors()[0]) if isinstance(error, RequestValidationError) else explain(error)
-    return error_response(http.scope["path"], failure, getattr(error, "headers", None))
+    return refusal(http.scope, failure, getattr(error, "headers", None))

@@ -19,14 +19,16 @@ class Installing(Unavailable):
 
 
 def open_when_installed(
-    synthesizer: Synthesizer, installer: Installer, request: Request, gone: threading.Event
+    synthesizer: Synthesizer, installer: Installer, request: Request, left: threading.Event
 ) -> Stream:
     """Open the request, waiting briefly if an install under way may bring a voice for it."""
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
-        busy = installer.busy  # read first, so that an install that ends meanwhile gets another try
+        # Read first, so that an install that ends meanwhile gets another try.
+        busy = installer.busy
+        models = synthesizer.models.usable() if busy else []
         try:
-            return synthesizer.open(request)
+            return synthesizer.open(request, left)
         except Damaged:
             raise
         except (Unavailable, NoVoice, NotFound) as error:
@@ -37,8 +39,9 @@ def open_when_installed(
                 ]
                 error.args = (" ".join([str(error), *filter(None, news)]),)
                 raise
-            if time.monotonic() > deadline or gone.wait(POLL_SECONDS):
-                raise Installing(f"No voice for this is ready yet. {progress(installer)}".strip()) from error
+        while installer.busy and synthesizer.models.usable() == models:
+            if time.monotonic() > deadline or left.wait(POLL_SECONDS):
+                raise Installing(f"No voice for this is ready yet. {progress(installer)}".strip())
 
 
 def progress(installer: Installer) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from contextlib import suppress
 from http import HTTPStatus
+from typing import Any
 
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -29,9 +30,16 @@ def connection_class(settings: Settings) -> type[asyncio.Protocol]:
     return type("Connection", (Connection,), {"settings": settings})
 
 
+def websocket_connection(**arguments: Any) -> asyncio.Protocol:
+    """uvicorn's own, imported for the first WebSocket and not at launch."""
+    from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+    return WebSocketsSansIOProtocol(**arguments)
+
+
 class Connection(H11Protocol):
     settings: Settings
-    _refused = False
+    _refused = _upgraded = False
     _received = 0  # bytes since the last progress
     _unsent = 0
 
@@ -68,6 +76,10 @@ class Connection(H11Protocol):
         self._progress()
         super().on_response_complete()
 
+    def handle_websocket_upgrade(self, event: h11.Request) -> None:
+        self._upgraded = True  # from now on we hear nothing of the connection, and only watch it
+        super().handle_websocket_upgrade(event)
+
     def send_400_response(self, msg: str) -> None:
         if self.cycle is None or self.conn.our_state is h11.IDLE:
             self._refuse(BadInput("The request is not valid HTTP/1.1, or its headers are too large."))
@@ -92,8 +104,10 @@ class Connection(H11Protocol):
     def _watch(self) -> None:
         """Drop a client that we are waiting for, to send or to read, once it has stalled."""
         unsent = self.transport.get_write_buffer_size()
-        waiting = unsent or self.conn.their_state in (h11.IDLE, h11.SEND_BODY)
-        if not waiting or unsent != self._unsent:
+        if self.transport.is_closing() and not unsent:
+            return
+        waiting = unsent or (not self._upgraded and self.conn.their_state in (h11.IDLE, h11.SEND_BODY))
+        if not waiting or unsent < self._unsent:
             self._progress()
         self._unsent = unsent
         self._timer = self.loop.call_later(self.settings.stall_seconds / 8, self._watch)

@@ -10,11 +10,15 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
+from starlette.types import Scope
 
 from ...runtime.errors import BadInput, Cancelled, DiskFull, NotFound, SpeechError, TooLarge, Unavailable
+from ..logs import log_refusal
 
 MAX_MESSAGE = 2000  # characters; a message may quote what the caller sent
 OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+SPEAKING_PATHS = ("/tts", "/api/tts", "/v1/audio/speech", "/inference_")  # how they begin
+LOGGED = "logged"  # in a request's scope, once it is the Synthesizer's to log
 
 log = logging.getLogger("cosyvoice_lite.http")
 
@@ -25,6 +29,12 @@ class Unauthorized(BadInput):
 
 class Forbidden(BadInput):
     code, status = "forbidden", 403
+
+
+def refusal(scope: Scope, error: SpeechError, headers: Mapping[str, str] | None = None) -> Response:
+    if scope["path"].startswith(SPEAKING_PATHS) and LOGGED not in scope:
+        log_refusal(error)
+    return error_response(scope["path"], error, headers)
 
 
 def error_response(path: str, error: SpeechError, headers: Mapping[str, str] | None = None) -> Response:
@@ -97,6 +107,6 @@ def _refused(error: HTTPException) -> SpeechError:
             return NotFound("There is no such route. /openapi.json lists them.")
         case 413, _:
             return TooLarge(error.detail)
-    refusal = SpeechError(error.detail)
-    refusal.status, refusal.code = error.status_code, HTTPStatus(error.status_code).name.lower()
-    return refusal
+    other = SpeechError(error.detail)
+    other.status, other.code = error.status_code, HTTPStatus(error.status_code).name.lower()
+    return other

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ...export.install.first_start import FIRST_VOICE
 from ...runtime import catalogue, families
-from ...runtime.audio.encode import usable_formats
+from ...runtime.audio.encode import FORMATS
 from ...runtime.engines.family import Ability
 from ...runtime.errors import Damaged
 from ...runtime.models import Model
@@ -91,7 +91,7 @@ def models(http: Request) -> dict[str, object]:
         "jobs": [asdict(job) for job in jobs],
         "memory": {"used": machine.used_memory(), "total": machine.total_memory()},
         "disk": _disk(synthesizer.settings.models),
-        "formats": usable_formats(),
+        "formats": list(FORMATS),
     }
 
 

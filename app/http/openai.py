@@ -4,7 +4,6 @@ import base64
 import io
 import math
 import tempfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -15,21 +14,16 @@ from pydantic import BaseModel, Field, field_validator
 
 from ...runtime.audio.captions import Captioner
 from ...runtime.audio.encode import FORMATS, encode_file, encode_stream, output_rate
-from ...runtime.errors import NotFound, near_matches
-from ...runtime.request import FASTEST, SLOWEST, Request
+from ...runtime.request import FASTEST, LOUDEST, SLOWEST, Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices.selection import is_role, role_of
-from ...runtime.voices.voice import Voice
 from .bodies import Body, json_router
 from .errors import openai_shape, to_json
+from .guard import offered_keys
+from .openai_voices import GENDERS, VoiceNames, aliases
 from .speaking import StreamedSpeech, Wire, after_first_audio, in_thread, speech_headers, streamed_audio
 from .tts import AUDIO_TYPES
 
-GENDERS = {
-    **dict.fromkeys(("alloy", "coral", "marin", "nova", "sage", "shimmer"), "female"),
-    **dict.fromkeys(("ash", "ballad", "cedar", "echo", "fable", "onyx", "verse"), "male"),
-}
 MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
 PCM_RATE = 24_000  # raw samples carry no rate, and OpenAI's clients assume this one
 HURRIED_FORMATS = ("pcm", "wav")  # what OpenAI advises for the earliest audio
@@ -52,6 +46,7 @@ class SpeechBody(Body):
     instructions: str = ""
     response_format: str = Field("mp3", json_schema_extra={"enum": list(FORMATS)})
     speed: float = Field(1.0, json_schema_extra={"minimum": SLOWEST, "maximum": FASTEST})
+    volume: float = Field(1.0, json_schema_extra={"minimum": 0, "maximum": LOUDEST})
     stream_format: Literal["audio", "sse"] = "audio"
 
     @field_validator("voice", mode="before", json_schema_input_type=str | VoiceId)
@@ -99,15 +94,19 @@ def audio_models(http: HttpRequest) -> dict[str, object]:
 
 @router.get("/v1/audio/voices")
 def audio_voices(http: HttpRequest) -> dict[str, object]:
-    """The installed voices and OpenAI's names, as Open WebUI asks for them."""
+    """The installed voices and OpenAI's names, as Open WebUI asks for them. Saved voices need the key."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    trusted = not synthesizer.settings.api_key or offered_keys(http.headers)  # a wrong key never gets here
     installed = [
         {
             "id": voice.id,
             "name": voice.name if voice.name == voice.model.name else f"{voice.name} ({voice.model.name})",
         }
-        for voice in http.app.state.synthesizer.voices()
+        for voice in synthesizer.voices()
+        if trusted or voice.kind == "preset"
     ]
-    return {"voices": installed + [{"id": name, "name": name} for name in sorted(GENDERS)]}
+    names = sorted({*GENDERS, *aliases(synthesizer.settings)})
+    return {"voices": installed + [{"id": name, "name": name} for name in names]}
 
 
 def _events(request: Request, format: str, rate: int | None, notes: list[str], characters: int) -> Response:
@@ -143,38 +142,13 @@ def _whole_flac(request: Request, notes: list[str], scratch: Path) -> Response:
 
 def _translate(body: SpeechBody, synthesizer: Synthesizer) -> tuple[Request, list[str]]:
     """Our request for OpenAI's, and warnings about what it could not keep."""
-    request = Request(body.input, body.voice, speed=body.speed)  # checks the text before anything reads it
-    voice = _voice(body, synthesizer)
-    follows = False
-    with suppress(NotFound):  # opening says so, or waits for an install
-        follows = bool(body.instructions.strip()) and synthesizer.can_instruct(voice)
-    notes = ([IGNORED] if body.instructions.strip() and not follows else []) + body.notes()
-    return replace(request, voice=voice, instruct=body.instructions if follows else None), notes
-
-
-def _voice(body: SpeechBody, synthesizer: Synthesizer) -> str:
-    """A voice's id or name, or a role. An installed voice wins over OpenAI's of the same name."""
-    voices, name = synthesizer.voices(), body.voice.casefold()
-    of_model = [voice for voice in voices if voice.model.name == body.model]
-    named = [voice for voice in voices if name in (voice.id.casefold(), voice.name.casefold())]
-    if named:
-        return next((voice.id for voice in named if voice in of_model), body.voice)
-    role = GENDERS.get(name, name)
-    if not role or is_role(role):
-        return _fill(role, of_model, body.input, synthesizer).id if of_model else role
-    if voices and "/" not in name:
-        advice = near_matches(name, [*GENDERS, *(voice.name for voice in voices)]) or " See /v1/audio/voices."
-        raise NotFound(f"Unknown voice {body.voice[:100]!r}.{advice}", field="voice")
-    return body.voice
-
-
-def _fill(role: str, voices: list[Voice], text: str, synthesizer: Synthesizer) -> Voice:
-    """The voice among one model's that suits a role and the text best."""
-    gender, language = role_of(role)
-    language = language or next((each.language for each in synthesizer.segments(text) if each.runs), None)
-    return max(
-        voices, key=lambda voice: (voice.kind == "preset", voice.language == language, voice.gender == gender)
-    )
+    names = VoiceNames(synthesizer, body.model)
+    request, notes = names.resolve(Request(body.input, body.voice, speed=body.speed, volume=body.volume))
+    if body.instructions.strip() and names.follows_instructions(request.voice):
+        request = replace(request, instruct=body.instructions)
+    elif body.instructions.strip():
+        notes.append(IGNORED)
+    return request, notes + body.notes()
 
 
 def _model_names(synthesizer: Synthesizer) -> list[str]:

@@ -6,21 +6,21 @@ import re
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from fastapi import APIRouter, Request, Response
 from starlette.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner, Cue
+from ...runtime.audio.decode import read_back
 from ...runtime.audio.encode import FORMATS, output_rate, write_audio
-from ...runtime.errors import NotFound, import_extra
+from ...runtime.errors import Damaged, NotFound
 from ...runtime.settings import Settings
-from ...runtime.speech import Chunk, Samples
+from ...runtime.speech import Chunk, Word
 from ...runtime.system.bounded_folder import BoundedFolder
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
@@ -29,7 +29,6 @@ from .speaking import in_thread
 FORMAT = 1
 NAME = re.compile(r"([0-9a-f]{32})\.([a-z0-9]+)")
 CAPTION_TYPES = {"srt": "application/x-subrip; charset=utf-8", "vtt": "text/vtt; charset=utf-8"}
-BLOCK_SAMPLES = 65_536
 
 router = APIRouter()
 
@@ -40,6 +39,8 @@ class Recording(NamedTuple):
     sample_rate: int
     duration: float
     cues: list[Cue]
+    words: Sequence[Word] = ()
+    size: int = 0  # bytes; an earlier release did not note it
 
     def url(self, format: str) -> str:
         return f"/static/{self.token}.{format}"
@@ -61,15 +62,16 @@ class Recordings:
         audio = self._path(token, format)
         duration = write_audio(audio, captioner.through(chunks), source_rate, format, rate, durable=False)
         cues = [Cue(round(start, 3), round(end, 3), text) for start, end, text in captioner.cues]
-        recording = Recording(token, format, rate, round(duration, 3), cues)
+        recording = Recording(
+            token, format, rate, round(duration, 3), cues, captioner.words, audio.stat().st_size
+        )
         try:
             with atomic_write(self._path(token, "json"), durable=False) as file:
                 size = file.write(json.dumps({"format": FORMAT, "recording": recording._asdict()}).encode())
         except BaseException:
             audio.unlink(missing_ok=True)
             raise
-        os.utime(audio)  # the folder spares its newest file, even one over the limit
-        self.folder.added(size + audio.stat().st_size)
+        self.folder.added(size + recording.size)
         return recording
 
     def describe(self, token: str) -> Recording:
@@ -78,21 +80,27 @@ class Recordings:
             stored = json.loads(path.read_bytes())
             if stored["format"] == FORMAT:
                 recording = Recording(**stored["recording"])
-                return recording._replace(cues=[Cue(*cue) for cue in recording.cues])
+                cues, words = [Cue(*cue) for cue in recording.cues], [Word(*word) for word in recording.words]
+                return recording._replace(cues=cues, words=words)
         raise self.gone()
 
     def audio(self, token: str, format: str, wanted: str) -> Path:
         """The file of a recording, in the wanted format."""
-        source = self._fresh(token, format)
+        source, recording = self._fresh(token, format), self.describe(token)
+        if format == recording.format and source.stat().st_size < recording.size:  # by a power cut
+            raise self.gone()
         if wanted == format:
             return source
         output_rate(wanted, 16_000)  # an unknown format is refused before it names a file
-        recording, target = self.describe(token), self._path(token, wanted)
+        target = self._path(token, wanted)
         with self._converting:
             if not target.exists():
                 made = source.stat()
                 rate = recording.sample_rate
-                chunks = (Chunk(block, rate, "", "", 0) for block in self._decode(recording))
+                blocks = read_back(
+                    self._fresh(token, recording.format), recording.format, rate, recording.duration
+                )
+                chunks = (Chunk(block, rate, "", "", 0) for block in blocks)
                 write_audio(target, chunks, rate, wanted, durable=False)
                 self.folder.added(target.stat().st_size)
                 os.utime(target, ns=(made.st_atime_ns, made.st_mtime_ns))  # it expires with its source
@@ -103,25 +111,6 @@ class Recordings:
             f"There is no such audio. Audio is kept for {self.folder.lifetime / 60:g} minutes, "
             "or less when its share of the disk is full."
         )
-
-    def _decode(self, recording: Recording) -> Iterator[Samples]:
-        path = self._fresh(recording.token, recording.format)
-        if recording.format == "aac":
-            with import_extra("av", "aac", "AAC audio").open(str(path), format="aac") as container:
-                yield from (frame.to_ndarray()[0] for frame in container.decode(audio=0))
-        elif recording.format == "pcm":
-            with path.open("rb") as file:
-                while data := file.read(2 * BLOCK_SAMPLES):
-                    yield np.frombuffer(data, "<i2") / np.float32(32767)
-        else:
-            import soundfile
-
-            try:
-                with soundfile.SoundFile(path) as sound:
-                    while len(block := sound.read(BLOCK_SAMPLES, "float32")):
-                        yield block
-            except soundfile.LibsndfileError as error:  # cut short by a power cut
-                raise self.gone() from error
 
     def _fresh(self, token: str, suffix: str) -> Path:
         path = self._path(token, suffix)
@@ -155,7 +144,8 @@ async def recording(http: Request, name: str, format: str | None = None) -> Resp
         token, suffix = match.groups() if match else ("", "")
         headers = {"Cache-Control": "private, no-cache"}
         if suffix in CAPTION_FORMATS:
-            captions = CAPTION_FORMATS[suffix](recordings.describe(token).cues)
+            described = recordings.describe(token)
+            captions = CAPTION_FORMATS[suffix](described.cues, described.words)
             return Response(captions, headers=headers, media_type=CAPTION_TYPES[suffix])
         if suffix not in FORMATS:
             raise recordings.gone()
@@ -165,5 +155,5 @@ async def recording(http: Request, name: str, format: str | None = None) -> Resp
 
     try:
         return await in_thread(respond)
-    except FileNotFoundError:  # dropped just now, to make room
+    except (FileNotFoundError, Damaged):  # dropped just now to make room, or cut short
         raise recordings.gone() from None

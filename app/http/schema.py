@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel
 
-from .guard import is_open
+from .guard import KEY_OPTIONAL_PATHS, is_open
 
 KEY_SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer"},
@@ -53,4 +53,5 @@ def describe(app: FastAPI) -> dict[str, Any]:
             operation["responses"]["5XX"] = {"description": "Not possible just now", "content": content}
             if app.state.synthesizer.settings.api_key and not is_open(method.upper(), path):
                 operation["security"] = [{scheme: []} for scheme in KEY_SCHEMES]
+                operation["security"] += [{}] if path in KEY_OPTIONAL_PATHS else []
     return schema

@@ -14,8 +14,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.system.machine import MB
 from ..installer import Installer
-from .connection import connection_class
+from .connection import connection_class, websocket_connection
 from .ports import url_of
 from .speaking import in_thread
 
@@ -48,7 +49,7 @@ async def serve(synthesizer: Synthesizer, sockets: list[socket.socket]) -> None:
         if settings.grpc:
             from ..grpc import server as grpc_server
 
-            await stack.enter_async_context(grpc_server.serving(synthesizer))
+            await stack.enter_async_context(grpc_server.serving(synthesizer, installer))
         running = asyncio.create_task(server.serve(sockets))
         while not (server.started or running.done()):
             await asyncio.sleep(0.001)
@@ -91,7 +92,10 @@ class Server(uvicorn.Server):
             uvicorn.Config(
                 app,
                 http=connection,
-                ws="none",
+                ws=websocket_connection,  # type: ignore[arg-type]
+                ws_max_size=int(synthesizer.settings.max_body_mb * MB),
+                ws_per_message_deflate=False,
+                ws_ping_timeout=None,  # a client that plays as it reads finds our ping behind the audio
                 lifespan="off",
                 interface="asgi3",
                 log_config=None,

@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -12,6 +11,7 @@ from itertools import chain, islice
 from typing import TypeVar
 from urllib.parse import quote
 
+from starlette.datastructures import State
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
@@ -21,8 +21,10 @@ from ...runtime.errors import Cancelled, SpeechError
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.speech import Chunk
+from ..callers import Caller
+from ..logs import redacted
 from .arrivals import open_when_installed
-from .errors import explain
+from .errors import LOGGED, explain
 
 T = TypeVar("T")
 
@@ -39,37 +41,35 @@ async def in_thread(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(_threads.submit(work))
 
 
-async def speak(http: HttpRequest, request: Request, work: Callable[[Stream], T]) -> T:
-    """Open a stream and run `work` on it, both in one thread. The stream closes if the caller leaves.
-
-    The request's body must have been read already.
-    """
-    gone = threading.Event()
-    opened: list[Stream] = []
-
-    def run() -> T:
-        with open_when_installed(
-            http.app.state.synthesizer, http.app.state.installer, request, gone
-        ) as stream:
-            opened.append(stream)
-            if gone.is_set():
-                raise Cancelled("The caller left.")
-            return work(stream)
+async def while_connected(http: HttpRequest, work: Callable[[Caller], T]) -> T:
+    """Run `work` in a thread, for a caller that leaves by hanging up. The body must have been read."""
+    caller = Caller()
 
     async def watch() -> None:
-        try:
+        with caller:
             while (await http.receive())["type"] != "http.disconnect":
                 pass
-        finally:
-            gone.set()
-            for stream in opened:
-                stream.close()
 
     watcher = asyncio.create_task(watch())
     try:
-        return await in_thread(run)
+        return await in_thread(lambda: work(caller))
     finally:
         watcher.cancel()
+
+
+async def speak(http: HttpRequest, request: Request, work: Callable[[Stream], T]) -> T:
+    """Open a stream and run `work` on it, both in one thread. The stream closes if the caller leaves."""
+    http.scope[LOGGED] = True
+
+    def run(caller: Caller) -> T:
+        with open_for(caller, http.app.state, request) as stream:
+            return work(stream)
+
+    return await while_connected(http, run)
+
+
+def open_for(caller: Caller, state: State, request: Request) -> Stream:
+    return caller.owning(open_when_installed(state.synthesizer, state.installer, request, caller.left))
 
 
 class Wire:
@@ -128,7 +128,7 @@ class StreamedSpeech(Response):
                 raise
             failure = explain(error)
             if not isinstance(failure, Cancelled):
-                log.warning("A stream ended early: %r", str(failure))
+                log.warning("A stream ended early: %s", redacted(str(failure)))
             if not self._last_words:
                 return
             ending = self._last_words(failure)

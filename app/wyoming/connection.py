@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from concurrent.futures import Executor, Future
 from contextlib import suppress
 from typing import Any
 
@@ -14,12 +13,14 @@ from wyoming.ping import Ping, Pong
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeStopped
 
 from ...runtime.audio.encode import pcm16
-from ...runtime.errors import BadInput, Busy, Cancelled, SpeechError, Unavailable
+from ...runtime.errors import BadInput, Busy, SpeechError, Unavailable
 from ...runtime.request import Request, check_unicode
-from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
-from .incoming import BoundedReader, Pieces
+from ..callers import Caller, Pieces
+from ..http.speaking import in_thread
+from ..logs import redacted
+from .incoming import BoundedReader
 from .info import describe
 
 WIDTH, CHANNELS = 2, 1  # 16-bit mono
@@ -35,11 +36,10 @@ class Connection:
     def __init__(
         self,
         synthesizer: Synthesizer,
-        threads: Executor,
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
     ) -> None:
-        self._synthesizer, self._settings, self._threads = synthesizer, synthesizer.settings, threads
+        self._synthesizer, self._settings = synthesizer, synthesizer.settings
         self._reader, self._writer = reader, writer
         self._events = BoundedReader(reader, int(self._settings.max_body_mb * MB))
         self._speaking: asyncio.Task[None] | None = None
@@ -114,17 +114,16 @@ class Connection:
         except Exception as error:
             await self._send(_error(error))
         finally:
-            pieces.end(Cancelled("The client has gone."))
+            pieces.end(abandoned=True)
         self._owes_stopped = False
         await self._send(SynthesizeStopped())
 
     async def _speak(self, request: Request) -> None:
         """One audio-start, so one sample rate: Home Assistant makes its WAV header from the first."""
-        opening = self._threads.submit(self._synthesizer.open, request)
-        try:
-            stream = await asyncio.wrap_future(opening)
+        with Caller() as caller:
+            stream = await in_thread(lambda: caller.owning(self._synthesizer.open(request, caller.left)))
             await self._send(AudioStart(stream.sample_rate, WIDTH, CHANNELS))
-            while chunk := await asyncio.wrap_future(self._threads.submit(next, stream, None)):
+            while chunk := await in_thread(lambda: next(stream, None)):
                 audio = pcm16(chunk.samples)
                 for at in range(0, len(audio), CHUNK_BYTES):
                     await self._send(
@@ -132,9 +131,7 @@ class Connection:
                     )
             await self._send(AudioStop())
             for warning in stream.warnings:  # the protocol has no place for them
-                log.warning("Wyoming: %r", warning)
-        finally:
-            opening.add_done_callback(_close_stream)
+                log.warning("Wyoming: %s", redacted(warning))
 
     async def _send(self, message: Eventable) -> None:
         async with asyncio.timeout(self._settings.stall_seconds):
@@ -182,8 +179,3 @@ def _error(failure: BaseException) -> Error:
         return Error(str(failure), failure.code)
     log.error("A Wyoming request failed.", exc_info=failure)
     return Error("Synthesis failed. The server's log has the cause.", SpeechError.code)
-
-
-def _close_stream(opening: Future[Stream]) -> None:
-    if not opening.cancelled() and not opening.exception():
-        opening.result().close()

@@ -1,36 +1,12 @@
 """What a client sends, kept within the limits."""
 
 import asyncio
-import queue
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import cast
 
 from wyoming.event import Event, async_read_event
 
-from ...runtime.errors import BadInput, Cancelled, TooLarge
-
-
-class Pieces:
-    """Streamed text, on its way from the event loop to the thread that reads it."""
-
-    def __init__(self, most: int) -> None:
-        self._queue: queue.SimpleQueue[str | Cancelled | None] = queue.SimpleQueue()
-        self._room = most
-
-    def add(self, text: str) -> None:
-        if text and self._room >= 0:  # the Synthesizer refuses the piece that goes past the limit
-            self._room -= len(text)
-            self._queue.put(text)
-
-    def end(self, error: Cancelled | None = None) -> None:
-        self._queue.put(error)
-
-    def __iter__(self) -> Iterator[str]:
-        while isinstance(piece := self._queue.get(), str):
-            yield piece
-        if piece:
-            raise piece
+from ...runtime.errors import BadInput, TooLarge
 
 
 class BoundedReader:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 from ...runtime.errors import Unavailable
@@ -15,14 +14,13 @@ from .discovery import announcing
 @asynccontextmanager
 async def serving(synthesizer: Synthesizer) -> AsyncIterator[asyncio.Server]:
     settings = synthesizer.settings
-    threads = ThreadPoolExecutor(settings.max_connections, "wyoming")  # each may wait long for text
     talks: set[asyncio.Task[None]] = set()
 
     def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(talks) >= 2 * settings.max_connections:  # too many even to be told so
             writer.transport.abort()
             return
-        connection = Connection(synthesizer, threads, reader, writer)
+        connection = Connection(synthesizer, reader, writer)
         talk = asyncio.create_task(connection.run(admitted=len(talks) < settings.max_connections))
         talks.add(talk)
         talk.add_done_callback(talks.discard)
@@ -43,4 +41,3 @@ async def serving(synthesizer: Synthesizer) -> AsyncIterator[asyncio.Server]:
         for talk in talks:
             talk.cancel()
         await asyncio.gather(*talks, return_exceptions=True)
-        threads.shutdown(wait=False)

@@ -29,7 +29,10 @@ class BoundedFolder:
             self.trim()
 
     def trim(self) -> None:
-        """Drop what has expired, then the oldest files until there is room to spare. The newest stays."""
+        """Drop what has expired, then the oldest files until there is room to spare. The newest stays.
+
+        A file that could never fit displaces only others like it: dropping the rest would make it no room.
+        """
         files = []
         with suppress(FileNotFoundError), os.scandir(self.path) as entries:
             for entry in entries:
@@ -40,8 +43,12 @@ class BoundedFolder:
                         Path(entry).unlink()
                     elif not partial:
                         files.append((status.st_mtime_ns, status.st_size, Path(entry)))
-        total = sum(size for _, size, _ in files)
         spare = self.limit * RESCAN_SHARE
+        for _, _, path in sorted(file for file in files if file[1] > self.limit - spare)[:-1]:
+            with suppress(OSError):
+                path.unlink()
+        files = [file for file in files if file[1] <= self.limit - spare]
+        total = sum(size for _, size, _ in files)
         for _, size, path in sorted(files)[:-1]:
             if total <= self.limit - spare:
                 break

@@ -7,6 +7,7 @@ import grpc
 import pytest
 
 from cosyvoice_lite.app.grpc import server as grpc_server
+from cosyvoice_lite.app.installer import Installer
 from support.cloning import hum, wav
 from support.server import PATIENCE
 
@@ -66,7 +67,7 @@ def open_channel(port, *options):
 
 def over_grpc(synthesizer, client):
     async def run():
-        async with grpc_server.serving(synthesizer):
+        async with grpc_server.serving(synthesizer, Installer(synthesizer.settings)):
             with open_channel(synthesizer.settings.grpc, ("grpc.http2.bdp_probe", 0)) as channel:
                 return await asyncio.to_thread(client, channel)
 

@@ -25,6 +25,8 @@ from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.synthesizer import Synthesizer
 from support.server import PATIENCE
 
+RAW = {"pcm": "s16le", "ulaw": "mulaw", "alaw": "alaw"}  # ffmpeg's names for the formats with no header
+
 
 @dataclass
 class Stage:
@@ -91,7 +93,12 @@ def staged(models, data, **settings):
         synthesizer.listeners.append(stage.ended.append)
         with client, pytest.MonkeyPatch.context() as patch:
             make_engine = scheduler.make_engine
-            patch.setattr(scheduler, "make_engine", lambda *given: Directed(make_engine(*given), stage))
+
+            def directed(model, given):
+                engine = make_engine(model, given)
+                return Directed(engine, stage) if given is settings else engine  # other stages may be up
+
+            patch.setattr(scheduler, "make_engine", directed)
             thread.start()
             try:
                 yield stage

@@ -27,6 +27,7 @@ def test_voices(shared):
     assert voice == {
         "id": f"{PIPER}/{PIPER}", "name": PIPER, "model": PIPER, "engine": "piper", "language": "en",
         "languages": ["en"], "gender": None, "kind": "preset", "live": True, "instruct": False,
+        "abilities": ["live"],
     }  # fmt: skip
 
 
@@ -101,12 +102,13 @@ def test_a_waiting_request_is_spoken_when_its_model_arrives(start, tmp_path, tin
     stage, tries = start(models=tmp_path), []
     installing(stage, Job(PIPER, "running", "downloading", 0, 0))
     open_stream = stage.synthesizer.open
-    monkeypatch.setattr(stage.synthesizer, "open", lambda request: tries.append(1) or open_stream(request))
+    monkeypatch.setattr(stage.synthesizer, "open", lambda *given: tries.append(1) or open_stream(*given))
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(stage.tts, "Hello.")
-        wait_until(lambda: len(tries) > 1)
+        wait_until(lambda: tries)
         shutil.copytree(tiny_piper, tmp_path / ".staged").rename(tmp_path / PIPER)
         assert reply.result()["voice"] == f"{PIPER}/{PIPER}"
+    assert len(tries) <= 2  # each reads the text, and a refusal is logged
 
 
 @pytest.mark.parametrize("same_size", [False, True], ids=["truncated", "overwritten"])

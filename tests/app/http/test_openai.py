@@ -9,13 +9,13 @@ import openai
 import pytest
 import soundfile
 
-from cosyvoice_lite.app.http.openai import GENDERS
+from cosyvoice_lite.app.http.openai_voices import GENDERS
 from cosyvoice_lite.runtime.audio.encode import FORMATS, pcm16
 from cosyvoice_lite.runtime.audio.resample import resample
 from cosyvoice_lite.runtime.models import MANIFEST
 from support.ffmpeg import decode
 from support.server import wait_until
-from support.stage import staged
+from support.stage import RAW, staged
 
 TEXT = "Hello there. How are you?"
 
@@ -59,8 +59,9 @@ def test_the_default_is_mp3(shared):
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_decodes(shared, format):
     wanted = shared.synthesizer.say(TEXT)
-    samples = decode(create(shared, response_format=format).content, 24_000, raw=format == "pcm")
-    assert len(samples) / 24_000 == pytest.approx(wanted.duration, abs=0.2)
+    rate = 8000 if format in ("ulaw", "alaw") else 24_000
+    samples = decode(create(shared, response_format=format).content, rate, raw=RAW.get(format))
+    assert len(samples) / rate == pytest.approx(wanted.duration, abs=0.2)
     assert samples.std() == pytest.approx(wanted.samples.std(), rel=0.2)
 
 
@@ -108,7 +109,7 @@ def test_names_map_by_gender_language_and_model(mixed, model, voice, text, chose
 
 def test_instructions_reach_only_voices_that_follow_them(mixed):
     reply = create(mixed, input="好", instructions="Calm.", speed=4)
-    assert (mixed.spoken[-1].instruct, mixed.spoken[-1].voice.model.variant) == ("Calm.", "instruct")
+    assert (mixed.spoken[-1].options.instruct, mixed.spoken[-1].voice.model.variant) == ("Calm.", "instruct")
     assert "x-warnings" not in reply.headers
     reply = create(mixed, voice="en_US-tiny-low", instructions="Calm. " * 600)
     assert "instructions were ignored" in json.loads(reply.headers["x-warnings"])[0]

@@ -1,9 +1,11 @@
 """The `serve` command, from launch to stop."""
 
 import asyncio
+import importlib.metadata
 import socket
 import subprocess
 import sys
+from datetime import datetime
 
 import httpx
 import pytest
@@ -27,6 +29,7 @@ HEAVY = {
     "soxr",
     "tiktoken",
     "torch",
+    "websockets",
     "wyoming",
 }
 
@@ -42,7 +45,11 @@ def test_it_starts_light_speaks_and_stops_cleanly(tmp_path, tiny_piper, models_w
         server.process.terminate()
         assert server.process.wait(PATIENCE) == 0
         said = [line for line in server.log().splitlines() if not line.startswith("import time:")]
-    assert [line.split()[0] for line in said] == ["CosyVoice", "done", "Stopping."]
+    times, levels, messages = zip(*(line.split(maxsplit=2) for line in said), strict=True)
+    assert all(datetime.fromisoformat(time).tzinfo for time in times)
+    assert set(levels) == {"INFO"}
+    assert messages[0] == f"CosyVoice Lite {importlib.metadata.version('cosyvoice-lite')} is starting."
+    assert [message.split()[0] for message in messages[1:]] == ["CosyVoice", "done", "Stopping."]
     assert "private" not in "".join(said)
 
 

@@ -14,7 +14,7 @@ import pytest
 from cosyvoice_lite.runtime.audio.encode import FORMATS, pcm16
 from support.ffmpeg import decode
 from support.server import wait_until
-from support.stage import read_reply, refusal
+from support.stage import RAW, read_reply, refusal
 
 NDJSON = {"Accept": "application/x-ndjson"}
 LONG = 'Wait. <break time="5s"/>' * 100  # far more audio than any buffer holds
@@ -35,7 +35,7 @@ def test_every_format_streams(shared, format):
     body = {"text": "One of each. And again.", "format": format, "sample_rate": 24_000}
     reply = shared.client.post("/api/tts/stream", json=body)
     wanted = shared.synthesizer.say(body["text"])
-    samples = decode(reply.content, 24_000, raw=format == "pcm")
+    samples = decode(reply.content, 24_000, raw=RAW.get(format))
     assert (reply.headers["content-type"], reply.headers["x-sample-rate"]) == (
         FORMATS[format].media_type,
         "24000",

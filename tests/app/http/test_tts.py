@@ -16,7 +16,7 @@ from cosyvoice_lite.app.http import recordings
 from cosyvoice_lite.runtime.audio import codecs
 from cosyvoice_lite.runtime.audio.encode import FORMATS
 from support.ffmpeg import decode
-from support.stage import refusal
+from support.stage import RAW, refusal
 
 RATE = 22_050
 
@@ -60,7 +60,7 @@ def test_every_format_is_served_and_converts(shared, format):
     reply = shared.tts("One of each kind.", format=format.upper(), sample_rate=16_000)
     audio = shared.client.get(reply["audio_url"])
     assert audio.headers["content-type"] == FORMATS[format].media_type
-    samples = decode(audio.content, 16_000, raw=format == "pcm")
+    samples = decode(audio.content, 16_000, raw=RAW.get(format))
     assert len(samples) / 16_000 == pytest.approx(reply["duration"], abs=0.2)
     converted, rate = soundfile.read(
         io.BytesIO(shared.client.get(reply["audio_url"] + "?format=wav").content)
@@ -110,6 +110,28 @@ def test_audio_keeps_to_its_share_of_the_disk(start):
     assert [stage.client.get(url).status_code for url in (urls[0], urls[-1])] == [404, 200]
     oversized = stage.tts('Wait. <break time="5s"/>' * 6)
     assert len(stage.client.get(oversized["audio_url"]).content) > 1_000_000
+
+
+def test_a_recording_over_the_limit_displaces_only_the_last_such(start):
+    stage, long = start(audio_disk_mb=1), 'Wait. <break time="5s"/>' * 6
+    urls = [stage.tts(text)["audio_url"] for text in ("One.", long, "Two.", long, "Three.")]
+    assert [stage.client.get(url).status_code for url in urls] == [200, 404, 200, 200, 200]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_recording_that_was_cut_short_is_gone(shared, format, kept):
+    url = shared.tts("Hello there. How are you?", format=format)["audio_url"]
+    path = shared.app.state.recordings.folder.path / url.rpartition("/")[2]
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size) | 1])
+    converted = f"{url}?format={'flac' if format == 'wav' else 'wav'}"
+    for each in (url, converted):
+        refusal(shared.client.get(each), 404, "not_found")
+    about = json.loads(path.with_suffix(".json").read_bytes())
+    del about["recording"]["size"], about["recording"]["words"]  # as an earlier release wrote it
+    path.with_suffix(".json").write_text(json.dumps(about))
+    refusal(shared.client.get(converted), 404, "not_found")
+    assert shared.client.get(url.replace(f".{format}", ".srt")).status_code == 200
 
 
 def test_a_replica_serves_the_same_urls(start):
@@ -176,4 +198,4 @@ def test_chinese_goes_to_cosyvoice_by_role(start, tiny_piper, tiny_cosyvoice):
         "/api/tts/stream", json={"text": "你好。", "voice": "中文女", "quality": "fast"}
     )
     assert streamed.headers["x-voice"] == "cosyvoice-300m-sft/%E4%B8%AD%E6%96%87%E5%A5%B3"
-    assert [bool(utterance.first_chunk) for utterance in stage.spoken] == [False, True]
+    assert [bool(utterance.options.first_chunk) for utterance in stage.spoken] == [False, True]

@@ -17,6 +17,7 @@ from wyoming.ping import Ping
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeVoice
 
 from cosyvoice_lite.app.wyoming import discovery
+from cosyvoice_lite.app.wyoming.info import describe
 from cosyvoice_lite.app.wyoming.server import serving
 from cosyvoice_lite.export.install.models import add_model
 from cosyvoice_lite.runtime import Synthesizer
@@ -104,6 +105,32 @@ def test_describe(talk):
         }
 
     talk(scenario)
+
+
+def home_assistants_choice(info, language):
+    """Its integration sorts the voices of a language by description, and a new assistant takes the first."""
+    voices = [voice for voice in info.tts[0].voices if language in voice.languages]
+    assert len({voice.name for voice in voices}) == len(voices)
+    return min(voices, key=lambda voice: voice.description).name.partition("/")[2]
+
+
+@pytest.mark.parametrize(
+    ("settings", "english", "chinese"),
+    [
+        ({"live_models": "en_US-tiny-low"}, "en_US-tiny-low", "中文女"),
+        ({"live_models": "cosyvoice-300m-sft"}, "英文女", "中文女"),
+        ({"live_models": "cosyvoice-300m-sft", "default_voices": "英文男,中文男"}, "英文男", "中文男"),
+    ],
+)
+def test_live_and_native_voices_sort_first(
+    models_with, tiny_piper, tiny_cosyvoice, settings, english, chinese
+):
+    with Synthesizer(models=models_with(tiny_piper, tiny_cosyvoice), **settings) as tts:
+        info = Info.from_event(describe(tts).event())
+        listed = {(voice.name, language) for voice in info.tts[0].voices for language in voice.languages}
+        assert listed >= {(voice.id, language) for voice in tts.voices() for language in voice.languages}
+    chosen = [home_assistants_choice(info, language) for language in ("en", "zh", "ja", "ko", "zh-HK")]
+    assert chosen == [english, chinese, "日语男", "韩语女", "粤语女"]
 
 
 def test_whole_texts_are_answered_in_order_with_the_library_s_audio(talk):
@@ -270,7 +297,7 @@ def test_a_client_that_stops_reading_is_dropped(talk):
 def test_waiting_for_slow_audio_is_no_stall(talk):
     async def scenario(client, tts):
         opener, slowly = tts.open, threading.Event().wait
-        tts.open = lambda request: slowly(2) or opener(request)
+        tts.open = lambda *given: slowly(2) or opener(*given)
         await send(client, Synthesize("Hi."))
         assert audio(await until(client, "audio-stop"))
 

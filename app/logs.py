@@ -1,0 +1,38 @@
+"""A server's log: each line with its time and level, and none with a caller's words."""
+
+import logging
+import re
+import traceback
+from typing import Any
+
+from ..runtime.errors import SpeechError
+from ..runtime.scheduling.stream import Summary
+
+# From the first quotation mark to the last, for the words between may have marks of their own.
+QUOTATION = re.compile(r"""['"‘“「].*['"’”」]""", re.DOTALL)
+
+
+def start_logging() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("cosyvoice_lite").setLevel(logging.INFO)
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what callers send
+
+
+def redacted(message: str) -> str:
+    """A warning or an error, without what it quotes."""
+    return QUOTATION.sub("“…”", message)
+
+
+def log_refusal(error: SpeechError) -> None:
+    """The line of a speech request that never reached the Synthesizer, which logs the others."""
+    Summary("", error.code, cached=False).log()
+
+
+class _Formatter(logging.Formatter):
+    def formatException(self, ei: Any) -> str:
+        """A library's exception may quote the text that it failed on."""
+        parts = traceback.format_exception(*ei)
+        return "".join(part if part.startswith("  File ") else redacted(part) for part in parts).rstrip()
