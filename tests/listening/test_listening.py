@@ -1,32 +1,25 @@
-"""Whisper listens to the real voices. These need the `check` extra: pytest -m listening."""
+"""Whisper listens to the real voices."""
 
 import asyncio
-import io
 
 import grpc
-import httpx
-import numpy as np
 import openai
 import pytest
-import soundfile
 from wyoming.audio import AudioChunk, AudioStop
 from wyoming.client import AsyncTcpClient
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeStopped
 
 from cosyvoice_lite.app.check import sentences, trials
 from cosyvoice_lite.app.check.scoring import fold, score
-from cosyvoice_lite.app.check.whisper import Whisper, exported
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.grpc import messages as grpc_messages
 from cosyvoice_lite.runtime import Synthesizer
-from cosyvoice_lite.runtime.settings import Settings
-from support.kokoro import DOWNLOADS, real_kokoro
-from support.server import PATIENCE, free_port, running_server
+from support.kokoro import real_kokoro
+from support.listening import BASE, check, from_file, from_pcm, http
+from support.server import PATIENCE
 
 pytestmark = pytest.mark.listening
 
-DATA = DOWNLOADS / "check"  # keeps each exported Whisper for later runs
-BASE = "openai/whisper-base"
 VOICE = "en_US-ljspeech-medium"
 SENTENCES = [
     "Please close the window. ",
@@ -38,22 +31,9 @@ SENTENCES = [
 TEXT = "".join(SENTENCES)
 
 
-def check(capsys, models, *flags):
-    """The exit code, and the cells of each row."""
-    code = main(["check", "--models", str(models), "--data", str(DATA), *flags])
-    printed = capsys.readouterr()
-    print(printed.err, printed.out)
-    return code, [line.split() for line in printed.out.splitlines()[1:]]
-
-
 def assert_understood(whisper, samples, rate):
     result = score(TEXT, whisper.transcribe(samples, rate, "en"), "en")
     assert result.rate <= sentences.LIMITS["en"], result.mistakes
-
-
-@pytest.fixture(scope="module")
-def whisper():
-    return Whisper(exported(BASE, Settings(data=DATA)))
 
 
 def test_piper_and_kokoro_are_understood(capsys, models_with, real_piper):
@@ -101,27 +81,6 @@ def test_stretched_speech_is_understood(whisper, real_piper, tmp_path, speed):
     with Synthesizer(models=real_piper.parent, data=tmp_path) as tts:
         speech = tts.say(TEXT, VOICE, speed=speed)
     assert_understood(whisper, speech.samples, speech.sample_rate)
-
-
-@pytest.fixture(scope="module")
-def server(models_with, real_piper, tmp_path_factory):
-    ports = {"wyoming": free_port(), "grpc": free_port()}
-    flags = [word for name, port in ports.items() for word in (f"--{name}", port)]
-    with running_server(models_with(real_piper), tmp_path_factory.mktemp("data"), *flags) as server:
-        server.ports = ports
-        yield server
-
-
-def from_file(data):
-    return soundfile.read(io.BytesIO(data), dtype="float32")
-
-
-def from_pcm(data, rate):
-    return np.frombuffer(data, "<i2").astype(np.float32) / 32768, rate
-
-
-def http(server):
-    return httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False)
 
 
 def api_whole(server):
