@@ -7,6 +7,7 @@ from pathlib import Path
 from ...runtime.errors import BadInput
 from ...runtime.models import Model
 from ...runtime.voices.importing import Imported
+from ..graphs.solver_report import solver_remarks
 from ..install.progress import Progress
 from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
 from ..install.store import Description, read_manifest
@@ -50,7 +51,7 @@ def remarks(model: Model, asked_variant: str | None) -> list[str]:
     said = [f"The checkpoint is {origin} {model.variant} model."]
     if asked_variant not in (None, model.variant):
         said.append(f"warning: llm.pt's hash says {model.variant}, not {asked_variant}.")
-    return said
+    return said + solver_remarks(model)
 
 
 def read_voices(path: Path, model: Model) -> dict[str, Callable[[], Imported]]:

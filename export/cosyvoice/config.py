@@ -11,6 +11,8 @@ CONFIG = "cosyvoice.yaml"
 SUPPORTED = "Only CosyVoice-300M, -300M-SFT, -300M-Instruct and their fine-tunes can be exported."
 WHISPER_TOKENS = 51866
 SAMPLE_RATE, MEL_HOP = 22050, 256
+GROUPS = 8  # of the estimator's norms
+HEAD_MULTIPLE = 8  # GroupQueryAttention takes no other sizes
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,11 @@ def read_config(folder: Path) -> Config:
     estimator.require("causal", False, False)
     if len(config.estimator_channels) != 2:
         raise estimator.refusal("channels", config.estimator_channels, "two levels")
+    if any(channels % GROUPS for channels in config.estimator_channels):
+        raise estimator.refusal("channels", config.estimator_channels, f"multiples of {GROUPS}")
+    if config.llm.width % (HEAD_MULTIPLE * config.llm.heads):
+        wanted = f"heads whose size is a multiple of {HEAD_MULTIPLE}"
+        raise llm.section("llm").refusal("attention_heads", config.llm.heads, wanted)
     return config
 
 
@@ -135,4 +142,6 @@ def _stack(section: Section, *, conformer: bool, causal: bool) -> Stack:
     )
     if stack.width % stack.heads:
         raise section.refusal("attention_heads", stack.heads, f"a divisor of output_size, {stack.width}")
+    if stack.width % 2:  # positions are pairs of a sine and a cosine
+        raise section.refusal("output_size", stack.width, "an even number")
     return stack

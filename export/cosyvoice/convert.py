@@ -19,19 +19,22 @@ from .checkpoint import Checkpoint
 from .flow import write_estimator, write_flow_encoder
 from .language_model import cache_shape, write_language_model, write_text_encoder
 from .precision_check import LEAST, Output, Probe, make_probes, run_stage
+from .solver_examples import fit_flow
 
 LANGUAGES = {"中文": "zh", "英文": "en", "日语": "ja", "粤语": "yue", "韩语": "ko"}  # as voices' names begin
 GENDERS = {"女": "female", "男": "male"}  # and end
+STRANGERS = 7  # made-up voices, for checking a model that has none
 
 
 def convert(
     checkpoint: Checkpoint, target: Path, precision: str, variant: str, progress: Progress
 ) -> Description:
     config = _runtime_config(checkpoint, variant)
-    speakers = [voice["flow_speaker"] for voice in checkpoint.speakers.values()]
-    stranger = np.random.default_rng(0).standard_normal(checkpoint.config.speaker_size, np.float32)
-    stages = _stages(checkpoint, make_probes(config, speakers or [stranger]))
-    notes = write_stages(stages, target, precision, progress)
+    shape = STRANGERS, checkpoint.config.speaker_size
+    strangers = np.random.default_rng(0).standard_normal(shape, np.float32)
+    speakers = [voice["flow_speaker"] for voice in checkpoint.speakers.values()] or list(strangers)
+    notes = write_stages(_stages(checkpoint, make_probes(config, speakers)), target, precision, progress)
+    notes["solvers"] = {} if precision == "fp32" else fit_flow(target, config, speakers, progress)
     presets = _write_voices(checkpoint, target)
     languages = list(LANGUAGES.values())
     return Description("cosyvoice", precision, config.sample_rate, languages, presets, asdict(config), notes)

@@ -19,9 +19,8 @@ from ..graphs.layers import (
     silu,
     sinusoids,
 )
+from .config import GROUPS
 from .encoder import encode
-
-GROUPS = 8
 
 
 def write_flow_encoder(folder: Path, w: Weights) -> None:
@@ -42,11 +41,15 @@ def write_flow_encoder(folder: Path, w: Weights) -> None:
 def write_estimator(folder: Path, w: Weights, heads: int) -> None:
     w = w / "decoder.estimator"
     downs, mids, ups = ((w / f"{part}_blocks").numbered() for part in ("down", "mid", "up"))
-    _write_times(folder, w, [*downs, *mids, *ups])
+    mlps = [level / "0.mlp.1" for level in (*downs, *mids, *ups)]
+    widths = [len(mlp["bias"]) for mlp in mlps]
+    _write_times(folder, w, mlps, max(widths))
     with GraphFile(folder / "estimator.onnx") as graph:
         x = graph.input("inputs", np.float32, "frames", "channels")  # x, mu, s and cond
-        times = iter(
-            graph.input("times", np.float32, "resnets", "width").split(len(downs + mids + ups), axis=0)
+        rows = graph.input("times", np.float32, "resnets", "width").split(len(widths), axis=0)
+        times = (
+            row if width == max(widths) else row.cut(0, width, axis=1)
+            for row, width in zip(rows, widths, strict=True)
         )
         skips = []
         for down in downs:
@@ -62,7 +65,7 @@ def write_estimator(folder: Path, w: Weights, heads: int) -> None:
         graph.output("velocity", conv(_block(x, w / "final_block"), w / "final_proj"))
 
 
-def _write_times(folder: Path, w: Weights, levels: list[Weights]) -> None:
+def _write_times(folder: Path, w: Weights, mlps: list[Weights], width: int) -> None:
     """What each resnet adds at each time: it depends on the schedule alone, so it is computed once."""
     half = (w / "time_mlp.linear_1").weight.shape[1] // 2
     frequencies = (1000 * 10000.0 ** (-np.arange(half) / (half - 1))).astype(np.float32)
@@ -71,7 +74,10 @@ def _write_times(folder: Path, w: Weights, levels: list[Weights]) -> None:
         time = linear(
             silu(linear(time, w / "time_mlp.linear_1", w.seldom)), w / "time_mlp.linear_2", w.seldom
         )
-        shifts = [linear(mish(time), level / "0.mlp.1", w.seldom).reshape(0, 1, -1) for level in levels]
+        shifts = [
+            linear(mish(time), mlp, w.seldom).op("Pad", [0, 0, 0, width - len(mlp["bias"])]).reshape(0, 1, -1)
+            for mlp in mlps
+        ]
         graph.output("times", join(*shifts, axis=1))
 
 

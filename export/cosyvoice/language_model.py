@@ -56,7 +56,7 @@ def _write_decoder(folder: Path, w: Weights) -> None:
     """
     _, heads, size = cache_shape(w)
     with GraphFile(folder / "lm.onnx") as graph:
-        x = graph.input("inputs", np.float32, "batch", "new", heads * size)
+        x = graph.input("inputs", np.float32, "batch", "new", (w / "llm_embedding").weight.shape[1])
         past = graph.input("past", np.int64, "batch")
         new = x.size(1)
         total = past.op("ReduceMax") + new

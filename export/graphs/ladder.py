@@ -40,12 +40,14 @@ class Stage:
 
 
 def write_stages(stages: Sequence[Stage], target: Path, precision: str, progress: Progress) -> dict[str, Any]:
-    """Each in float32, or in the quickest precision that is faithful to it. Returns the manifest's notes."""
+    """Write and run each, in float32 or the quickest faithful precision. Returns the manifest's notes."""
     checks = []
     for done, stage in enumerate(stages):
         progress("Exporting", done, len(stages))
         if precision == "fp32":
             stage.write(target, Weights(stage.tensors, FP32))
+            if not all(np.isfinite(each).all() for probe in _run(stage, target) for each in probe.values()):
+                raise _unusable(stage)
         else:
             checks.append(climb(stage, target))
     progress("Exporting", len(stages), len(stages))
@@ -57,17 +59,17 @@ def climb(stage: Stage, target: Path) -> dict[str, Any]:
     reference = target / "reference"
     reference.mkdir()
     stage.write(reference, Weights(stage.tensors, stage.reference))
-    expected = stage.run(reference)
+    expected = _run(stage, reference)
     shutil.rmtree(reference)
     fell_short: dict[str, float] = {}
     for precision in (*stage.ladder, stage.reference):
         stage.write(target, Weights(stage.tensors, precision))
-        score, least = _weakest(expected, stage.run(target), stage.least)
+        score, least = _weakest(expected, _run(stage, target), stage.least)
         if score >= least:
             break
         fell_short[precision.name] = score
     else:
-        raise BadInput(f"The checkpoint's {stage.name} gives no usable result even in float32.")
+        raise _unusable(stage)
     return {
         "stage": stage.name,
         "precision": precision.name,
@@ -75,6 +77,23 @@ def climb(stage: Stage, target: Path) -> dict[str, Any]:
         "least": least,
         "fell_short": fell_short,
     }
+
+
+def _run(stage: Stage, folder: Path) -> list[Arrays]:
+    try:
+        return stage.run(folder)
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:  # onnxruntime's errors have no common base
+        # Not a session's own message, which advises installing the model again.
+        cause = " ".join(str(error.__cause__ or error).split())
+        raise BadInput(
+            f"The checkpoint's {stage.name} was exported, but does not run: {cause:.400}"
+        ) from error
+
+
+def _unusable(stage: Stage) -> BadInput:
+    return BadInput(f"The checkpoint's {stage.name} gives no usable result even in {stage.reference.name}.")
 
 
 def decibels(expected: Floats, actual: Floats) -> float:

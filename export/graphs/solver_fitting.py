@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,8 @@ from .ladder import decibels
 from .matmul import Floats
 
 LEAST = 30.0  # decibels of agreement that `best` needs
-CANDIDATES = 3  # sets of steps that are run, of each size
+CANDIDATES = 4  # sets of steps that are run, of each size
+LASTING = 0.2  # roughly the share of a hop's error that later steps do not mend
 HOPE = 3.0  # decibels short of a goal, within which more work may still reach it
 FITTING = "Fitting the flow solver"
 
@@ -32,7 +33,8 @@ class Example:
     prompt_frames: int = 0  # at the start; they are not scored
 
     def solve(self, solver: Solver) -> Floats:
-        *_, mel = solver.solve(self.noise, lambda step, x: self.velocities(solver.times[step], x))
+        times, branches = solver.times, 2 if solver.guidance else 1
+        *_, mel = solver.solve(self.noise, lambda step, x: self.velocities(times[step], x)[:branches])
         return mel
 
     def agreement(self, expected: Floats, actual: Floats) -> float:
@@ -46,7 +48,7 @@ def fit_solvers(
 ) -> dict[str, Any]:
     """The manifest's `solvers`: for each kind of voice in `scoring`, the fewest steps for each quality.
 
-    At the very most, a fitting example takes 118 steps and a scoring one 59.
+    At the very most, a fitting example takes 154 steps and a scoring one 59.
     """
     total = len(scoring) * (STEPS - 1)
     progress(FITTING, 0, total)
@@ -81,7 +83,7 @@ class Search:
             return self._official[-1]
 
         self._path = [self._noise, *Euler(STEPS, guidance).solve(self._noise, noted)]
-        self._run = cache(self._run_uncached)
+        self._fit, self._run = cache(self._fit_uncached), cache(self._run_uncached)
         self._hop_error = cache(self._hop_error_uncached)
 
     def best(self, steps: int, goal: float) -> Fitted | None:
@@ -92,7 +94,7 @@ class Search:
             return None
         return max(map(self._fit, [first, *others]), key=lambda fit: fit[0])[1]
 
-    def _fit(self, visited: Visited) -> tuple[float, Fitted]:
+    def _fit_uncached(self, visited: Visited) -> tuple[float, Fitted]:
         rows, terms = self._run(visited)
         last = _least_squares(terms, self._path[-1])
         parts = (np.split(mel, self._ends) for mel in (self._path[-1], mix(last, terms)))
@@ -112,8 +114,8 @@ class Search:
 
     def _promise(self, visited: Visited) -> float:
         """The error of each hop if it began on the official path, summed. It costs no run of the network."""
-        stops = (*visited, STEPS)
-        return sum(self._hop_error(visited[: hop + 1], end) for hop, (_, end) in enumerate(pairwise(stops)))
+        earlier = sum(self._hop_error(visited[:hop], visited[hop]) for hop in range(1, len(visited)))
+        return LASTING * earlier + self._hop_error(visited, STEPS)
 
     def _hop_error_uncached(self, visited: Visited, end: int) -> float:
         each = len(self._official[0])

@@ -1,12 +1,14 @@
 """The ways from noise to a mel along a flow, and which of them a request gets."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import Damaged
 from ..models import Model, damaged
 from ..request import Request
 from ..settings import QUALITY_STEPS, Settings
@@ -87,7 +89,10 @@ def choose(model: Model, request: Request, settings: Settings, kind: str) -> Cho
         return Choice(settings.steps, guidance)
     if guidance != own or not model.solvers:
         return Choice(QUALITY_STEPS[quality], guidance)
-    return Choice(len(_recorded(model, kind, quality).times), guidance, quality)
+    steps = QUALITY_STEPS[quality]
+    with suppress(Damaged):  # which is told when the model speaks: listing voices must go on
+        steps = len(_recorded(model, kind, quality).times)
+    return Choice(steps, guidance, quality)
 
 
 def solver_for(model: Model, choice: Choice, kind: str) -> Solver:

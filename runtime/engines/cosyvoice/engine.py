@@ -9,7 +9,7 @@ from ...inference.batching import Batch
 from ...inference.lengths import Lengths, Limits, length_warnings, lengths_for
 from ...inference.sampling import RepeatAwareSampler
 from ...inference.sessions import Sessions, release_working_memory
-from ...inference.solver import Euler
+from ...inference.solver import PLAIN, PROMPTED, Choice, solver_for
 from ...inference.vocoder import Source, Vocoder, WaveStream, change_speed
 from ...models import Model, damaged
 from ...settings import Settings
@@ -36,6 +36,7 @@ class CosyVoice:
             self.config = Config(**model.config)
         except TypeError as error:
             raise damaged(model.folder, error) from error
+        self.model = model
         self.sessions = open_sessions(model.folder, settings.threads)
         self.memory = int(model.size * WORKING_SHARE)
         self.language_model = LanguageModel(self.sessions, self.config, settings.batch_size)
@@ -55,14 +56,11 @@ class CosyVoice:
         self.sessions.unload()
 
     def _speak(self, utterance: Utterance, report: Report) -> Steps:
-        prompt = build_prompt(utterance)
+        prompt, options = build_prompt(utterance), utterance.options
+        choice = Choice(options.steps, options.guidance, options.fitted)
+        solver = solver_for(self.model, choice, PROMPTED if prompt.prompt_mel.size else PLAIN)
         noise = utterance.random(FLOW_NOISE)
-        mels = MelStream(
-            self.flow,
-            prompt,
-            Euler(utterance.options.steps, utterance.options.guidance),
-            lambda shape: noise.standard_normal(shape, np.float32),
-        )
+        mels = MelStream(self.flow, prompt, solver, lambda shape: noise.standard_normal(shape, np.float32))
         waves = WaveStream(self.vocoder, Source.drawn(self.config, utterance.random(SOURCE_NOISE)))
 
         def sound(tokens: list[int], *, last: bool) -> Steps:
@@ -83,7 +81,7 @@ class CosyVoice:
         try:
             yield Step("lm")
             start = 0
-            for hop in _hops(utterance.options.first_chunk):
+            for hop in _hops(options.first_chunk):
                 end = start + hop + OVERLAP
                 yield from self._draw(sequence, end, alone=start == 0)
                 if len(sequence.tokens) < end:

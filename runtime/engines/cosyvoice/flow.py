@@ -22,11 +22,11 @@ OVERLAP = 20  # tokens that a streamed chunk shares with the next
 class Flow:
     def __init__(self, sessions: Sessions, config: Config) -> None:
         self._sessions, self._config = sessions, config
-        self._times = lru_cache(maxsize=4)(self._embed_times)
+        self.embedded = lru_cache(maxsize=16)(self._embed_times)
         self.overlap_frames = config.frames(OVERLAP)
 
     def unload(self) -> None:
-        self._times.cache_clear()
+        self.embedded.cache_clear()
 
     def encode(self, prompt: Prompt, tokens: Sequence[int]) -> tuple[Floats, Floats]:
         """`mu`, for the prompt's frames and then the speech's, and the speaker vector."""
@@ -52,15 +52,20 @@ class Flow:
         self, x: Floats, mu: Floats, speaker: Floats, prompt: Prompt, solver: Solver
     ) -> Iterator[Floats]:
         """x after each step from noise."""
+        conditions = self.conditions(mu, speaker, prompt, guided=bool(solver.guidance))
+        times = self.embedded(solver.times)
+        return solver.solve(x, lambda step, x: self.velocities(conditions, times[step], x))
+
+    def conditions(self, mu: Floats, speaker: Floats, prompt: Prompt, *, guided: bool) -> list[Floats]:
+        """What the estimator reads beside x; for guidance, zeros in its place too."""
         cond = np.zeros_like(mu)
         if prompt.prompt_mel.size:
             cond[: prompt.prompt_mel.shape[1]] = prompt.prompt_mel.T
-        conditions = np.hstack([mu, np.broadcast_to(speaker, mu.shape), cond])
-        branches = [conditions, np.zeros_like(conditions)] if solver.guidance else [conditions]
-        times = self._times(solver.times)
-        return solver.solve(
-            x, lambda step, x: self._sessions.side_by_side(partial(self._estimate, x, times[step]), branches)
-        )
+        given = np.hstack([mu, np.broadcast_to(speaker, mu.shape), cond])
+        return [given, np.zeros_like(given)] if guided else [given]
+
+    def velocities(self, conditions: list[Floats], time: Floats, x: Floats) -> list[Floats]:
+        return self._sessions.side_by_side(partial(self._estimate, x, time), conditions)
 
     def _estimate(self, x: Floats, times: Floats, conditions: Floats) -> Floats:
         return self._sessions.run("estimator", inputs=np.hstack([x, conditions]), times=times)[0]

@@ -1,13 +1,20 @@
-"""What a request and the settings ask of CosyVoice-300M."""
+"""What a request and the settings ask of CosyVoice-300M, and what that costs."""
 
 from dataclasses import dataclass
 
+from ...inference.solver import PLAIN, PROMPTED, choose
 from ...models import Model
 from ...request import Request
-from ...settings import QUALITY_STEPS, Settings
+from ...settings import Settings
+from ...system.machine import MB
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
-FIXED_COST, STEP_COST = 0.6, 0.045
+# By the start of their files' names: the published model's INT8 graphs' size, and their seconds of work
+# for a second of audio. Work is taken to follow size, which also tells float32 from INT8.
+LANGUAGE_MODEL = (("lm.",), 183 * MB, 0.35)
+VOCODER = (("vocoder_", "pitch."), 48 * MB, 0.17)
+FLOW_STEP = (("estimator.",), 84 * MB, 0.045)
+OVERHEAD = 0.08  # of Python and of calling operators, whatever their size
 
 
 @dataclass(frozen=True)
@@ -16,18 +23,26 @@ class Options:
     steps: int
     guidance: float
     first_chunk: int  # speech tokens; 0 speaks the segment in one piece
+    fitted: str = ""  # the quality whose fitted solver to take; else Euler's
+    short_clip: bool = False  # a clone's clip is cut short
 
 
 def options_for(model: Model, request: Request, settings: Settings, opening: bool) -> Options:
-    steps = QUALITY_STEPS[request.quality or settings.quality]
+    choice = choose(model, request, settings, PROMPTED if model.variant == "base" else PLAIN)
     first_chunk = settings.chunk_tokens * (1 if opening else LATER_CHUNK_FACTOR)
     return Options(
         instruct=(request.instruct or "").strip(),
-        steps=steps if request.quality else settings.steps or steps,
-        guidance=settings.guidance if settings.guidance >= 0 else model.config["guidance"],
         first_chunk=first_chunk if request.streamed else 0,
+        # A model that was exported with no record of solvers keeps the sound that its clones have had.
+        short_clip=(request.quality or settings.quality) == "fast" and model.solvers is not None,
+        **choice._asdict(),
     )
 
 
 def cost(model: Model, settings: Settings) -> float:
-    return FIXED_COST + STEP_COST * options_for(model, Request(""), settings, True).steps
+    def work(starts: tuple[str, ...], size: int, seconds: float) -> float:
+        sizes = [int(file["bytes"]) for name, file in model.files.items() if name.startswith(starts)]
+        return seconds * sum(sizes or [size]) / size
+
+    steps = options_for(model, Request(""), settings, True).steps
+    return OVERHEAD + work(*LANGUAGE_MODEL) + work(*VOCODER) + steps * work(*FLOW_STEP)

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...voices.voice import Arrays
 from .. import Utterance
 from .tokenizer import encode
 
+TAGS = ("[laughter]", "[breath]", "<strong>", "</strong>", "<laughter>", "</laughter>")
 END_OF_INSTRUCTION = "<endofprompt>"
+SHORT_FLOW_PROMPT, SHORT_LLM_PROMPT = 150, 500  # speech tokens: 3 and 10 seconds
 
 
 def _absent() -> NDArray[Any]:
@@ -32,8 +35,10 @@ class Prompt:
 def build_prompt(utterance: Utterance) -> Prompt:
     voice, segment = utterance.voice, utterance.segment
     arrays = {name: array for name, array in voice.arrays().items() if name in Prompt.__dataclass_fields__}
+    if utterance.options.short_clip:
+        arrays = _shortened(arrays)
     # Only the Instruct checkpoint learnt [laughter] and its kind; the others would read them out.
-    text = (segment.tagged if voice.model.variant == "instruct" else "") or segment.text
+    text = segment.marked(TAGS if voice.model.variant == "instruct" else ())
     # The SFT checkpoint is known to stop at an enumeration comma.
     tokens = encode(text.strip().replace("、", "，"))
     if utterance.options.instruct:
@@ -42,6 +47,21 @@ def build_prompt(utterance: Utterance) -> Prompt:
     elif len(arrays.get("flow_prompt_tokens", ())) and not len(arrays.get("llm_prompt_tokens", ())):
         tokens = encode(f"<|{segment.language}|>") + tokens  # a cross-lingual clone
     return Prompt(text_tokens=np.array(tokens, np.int64), **arrays)
+
+
+def _shortened(arrays: Arrays) -> Arrays:
+    """A clone that costs little in each sentence, however long its clip."""
+    arrays = dict(arrays)
+    if (tokens := len(arrays.get("flow_prompt_tokens", ()))) > SHORT_FLOW_PROMPT:
+        frames = max(1, round(arrays["prompt_mel"].shape[1] * SHORT_FLOW_PROMPT / tokens))
+        # The end, since the speech goes on from there.
+        arrays["flow_prompt_tokens"] = arrays["flow_prompt_tokens"][-SHORT_FLOW_PROMPT:]
+        arrays["prompt_mel"] = arrays["prompt_mel"][:, -frames:]
+    if len(arrays.get("llm_prompt_tokens", ())) > SHORT_LLM_PROMPT:
+        # Nothing tells where to cut the transcript, so it speaks as a clone that has none.
+        del arrays["llm_prompt_tokens"]
+        arrays.pop("prompt_text_tokens", None)
+    return arrays
 
 
 def unit(speaker: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -138,6 +138,15 @@ def test_later_generations(tmp_path, generation):
         ),
         ("upsample_rates: [8, 8]", "upsample_rates: [8, 5, 3]", "upsample_rates"),
         ("attention_heads: 16", "attention_heads: 0", "positive whole number"),
+        (
+            "1024, output_size: 1024, attention_heads: 16",
+            "1024, output_size: 1024, attention_heads: 256",
+            "llm.llm.attention_heads is 256.*multiple of 8",
+        ),
+        ("512, attention_heads: 8", "511, attention_heads: 7", "flow.encoder.output_size is 511"),
+        ("channels: [256, 256]", "channels: [256, 100]", "channels.*multiples of 8"),
+        ("[3, 7, 11]", "[3, 4, 11]", "resblock_kernel_sizes.*odd"),
+        ("n_fft: 16", "n_fft: 18", "n_fft is 18"),
         ("top_p: 0.8", "top_p: .nan", "top_p"),
         ("<width>", "<wide>", None),  # a value that nothing reads
         ("<spk_embed_dim>", "<nowhere>", "refers to <nowhere>"),

@@ -40,7 +40,7 @@ def test_a_plain_checkpoint_stays_in_int8(tiny_cosyvoice):
 
 
 @pytest.mark.parametrize("factor", [60, 3000])
-def test_stages_with_outliers_move_to_a_safer_precision(tiny_checkpoint, tmp_path, factor):
+def test_stages_with_outliers_move_to_a_safer_precision(tiny_checkpoint, tmp_path, factor, no_fitting):
     folder = shutil.copytree(tiny_checkpoint, tmp_path / "checkpoint")
     plain = Checkpoint(tiny_checkpoint)
     standin.save(with_outliers(plain.llm, "norm2", ["feed_forward.w_1"], factor), folder / "llm.pt")
