@@ -1,4 +1,4 @@
-"""`voices list | add | mix | remove`."""
+"""`voices list | add | design | mix | remove`."""
 
 import argparse
 import sys
@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ...runtime.audio.decode import Clip, decode
+from ...runtime.engines.family import Graphs
 from ...runtime.errors import BadInput, TooLarge
 from ...runtime.models import Model
 from ...runtime.settings import Settings
@@ -14,6 +15,7 @@ from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
 from ...runtime.text.characters import columns
 from ...runtime.voices.cloning import clone
+from ...runtime.voices.design import design
 from ...runtime.voices.importing import Imported, import_voice
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
@@ -51,13 +53,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="take the cloning graphs from this checkpoint's folder, and download nothing",
     )
 
+    draw = actions.add_parser("design", help="make a voice from a description")
+    draw.set_defaults(action=_design)
+    draw.add_argument("name", metavar="NAME")
+    draw.add_argument("description", metavar="DESCRIPTION", help='as in "a warm older man, speaking slowly"')
+    draw.add_argument("--language", help="the speaker's own; by default the description's")
+    draw.add_argument("--seed", type=int, default=0, help="each gives another voice (default: 0)")
+    draw.add_argument("--model", help="the model to speak with; by default the smallest that can")
+
     blend = actions.add_parser("mix", help="blend voices of one family by weight")
     blend.set_defaults(action=_mix)
     blend.add_argument("name", metavar="NAME")
     blend.add_argument(
         "parts", metavar="VOICE[=WEIGHT]", nargs="+", help="weights are relative, and 1 by default"
     )
-    for maker in (add, blend):
+    for maker in (add, draw, blend):
         maker.add_argument("--gender", help="female or male")
 
     remove = actions.add_parser("remove", help="delete a saved voice")
@@ -84,9 +94,6 @@ def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 
 def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
-    from ...export.install import progress
-    from ...export.install.models import cloning_graphs
-
     synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
     if not args.clip.exists() or args.clip.is_dir():
         raise BadInput(f"There is no file {args.clip}.")
@@ -100,12 +107,19 @@ def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     else:
         if args.speaker:
             raise BadInput("--speaker is for an official voice file (.pt), not for a clip.")
-        graphs = partial(
-            cloning_graphs, settings=synthesizer.settings, source=args.source, progress=progress.terminal()
+        recording, graphs = (
+            partial(_read_clip, args.clip),
+            partial(_graphs, synthesizer.settings, args.source),
         )
-        recording = partial(_read_clip, args.clip)
         made = clone(synthesizer, args.name, recording, graphs, transcript=args.transcript, **about)
     _save(synthesizer, made)
+
+
+def _design(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
+    synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
+    graphs = partial(_graphs, synthesizer.settings, None)
+    about = {"language": args.language, "seed": args.seed, "gender": args.gender, "model": args.model}
+    _save(synthesizer, design(synthesizer, args.name, args.description, graphs, **about))
 
 
 def _mix(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
@@ -117,6 +131,13 @@ def _mix(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 def _remove(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     print(f"Removed {synthesizer.saved_voices.remove(args.name, synthesizer.models.usable())}.")
+
+
+def _graphs(settings: Settings, source: Path | None, graphs: Graphs) -> Path:
+    from ...export.install import progress
+    from ...export.install.models import cloning_graphs
+
+    return cloning_graphs(graphs, settings, source=source, progress=progress.terminal())
 
 
 def _read_voices(path: Path, model: Model) -> Mapping[str, Callable[[], Imported]] | None:

@@ -1,4 +1,4 @@
-"""Cloning, mixing and removing saved voices."""
+"""Cloning, designing, mixing and removing saved voices."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -9,6 +9,7 @@ from pydantic import Field, StrictFloat
 from ...runtime.audio.decode import Clip, decode
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.cloning import clone
+from ...runtime.voices.design import design
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
 from ..official_requests import graphs_for
@@ -20,7 +21,7 @@ from .speaking import in_thread
 Text = Annotated[str, Form()]
 
 router = APIRouter(route_class=FormRoute)
-mixing = json_router()
+from_json = json_router()
 
 
 class MixBody(Body):
@@ -29,6 +30,15 @@ class MixBody(Body):
         description="Each voice's weight", examples=[{"中文女": 2, "英文女": 1}]
     )
     gender: str = ""
+
+
+class DesignBody(Body):
+    name: str = Field(examples=["narrator"])
+    description: str = Field(examples=["A warm, slightly hoarse older man, speaking slowly"])
+    language: str = Field("", description="The speaker's own; by default the description's")
+    seed: int = Field(0, description="Each gives another voice")
+    gender: str = ""
+    model: str = Field("", description="The model that speaks the voice; by default the smallest that can")
 
 
 @router.post("/api/voices")
@@ -57,7 +67,21 @@ async def clone_voice(
     return await in_thread(work)
 
 
-@mixing.post("/api/voices/mix")
+@from_json.post("/api/voices/design")
+async def design_voice(http: Request, body: DesignBody) -> dict[str, object]:
+    """Make a voice from a description, and save it in place of any saved voice of that name."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+
+    def work() -> dict[str, object]:
+        synthesizer.saved_voices.check_name(body.name, synthesizer.models.usable())
+        about = body.model_dump(include={"language", "seed", "gender", "model"})
+        voice, warnings = design(synthesizer, body.name, body.description, graphs_for(synthesizer), **about)
+        return _save(synthesizer, Made(voice, body.notes() + warnings))
+
+    return await in_thread(work)
+
+
+@from_json.post("/api/voices/mix")
 def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
     """Blend voices of one family by weight, and save the blend."""
     synthesizer: Synthesizer = http.app.state.synthesizer
@@ -65,7 +89,7 @@ def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
     return _save(synthesizer, Made(voice, body.notes() + warnings))
 
 
-router.include_router(mixing)
+router.include_router(from_json)
 
 
 @router.delete("/api/voices/{name:path}")
