@@ -19,10 +19,30 @@ LENGTH_BYTES = 8
 LONGEST_HEADER = 100_000_000  # the format's own limit
 
 
-class _Stored(NamedTuple):
+class Tensor(NamedTuple):
+    path: Path
+    name: str
     kind: str
     shape: Shape
     offset: int
+
+    @property
+    def is_float(self) -> bool:
+        return self.kind in FLOATS
+
+    def read(self) -> NDArray[np.float32]:
+        return self.values(0, math.prod(self.shape)).reshape(self.shape)
+
+    def values(self, first: int, count: int) -> NDArray[np.float32]:
+        if not self.is_float:
+            raise BadInput(
+                f"{self.path}: the tensor {self.name} holds {self.kind:.20}, not floating-point weights."
+            )
+        dtype = np.dtype(FLOATS[self.kind])
+        values = np.fromfile(self.path, dtype, count, offset=self.offset + first * dtype.itemsize)
+        if self.kind == "BF16":  # the upper half of a float32
+            values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
+        return np.asarray(values, np.float32)
 
 
 class Safetensors(Mapping[str, NDArray[np.float32]]):
@@ -32,22 +52,21 @@ class Safetensors(Mapping[str, NDArray[np.float32]]):
         check_present(path)
         self.path = path
         try:
-            self._stored = _read_header(path)
+            self.stored = _read_header(path)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise BadInput(
                 f"{path} is truncated, or is not a safetensors file. Download it again."
             ) from error
-        self.shapes = {name: stored.shape for name, stored in self._stored.items()}
+        self.shapes = {name: tensor.shape for name, tensor in self.stored.items()}
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        shape = self.shapes[name]
-        return self._read(name, 0, math.prod(shape)).reshape(shape)
+        return self.stored[name].read()
 
     def rows(self, name: str, start: int, stop: int) -> NDArray[np.float32]:
         """`self[name][start:stop]`, of a tensor too large to hold."""
         length, *rest = self.shapes[name]
         size = math.prod(rest)
-        return self._read(name, start * size, (min(stop, length) - start) * size).reshape(-1, *rest)
+        return self.stored[name].values(start * size, (min(stop, length) - start) * size).reshape(-1, *rest)
 
     def __contains__(self, name: object) -> bool:
         return name in self.shapes
@@ -58,18 +77,8 @@ class Safetensors(Mapping[str, NDArray[np.float32]]):
     def __len__(self) -> int:
         return len(self.shapes)
 
-    def _read(self, name: str, first: int, count: int) -> NDArray[np.float32]:
-        kind, _, offset = self._stored[name]
-        if kind not in FLOATS:
-            raise BadInput(f"{self.path}: the tensor {name} holds {kind:.20}, not floating-point weights.")
-        dtype = np.dtype(FLOATS[kind])
-        values = np.fromfile(self.path, dtype, count, offset=offset + first * dtype.itemsize)
-        if kind == "BF16":  # the upper half of a float32
-            return np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
-        return values.astype(np.float32, copy=False)
 
-
-def _read_header(path: Path) -> dict[str, _Stored]:
+def _read_header(path: Path) -> dict[str, Tensor]:
     with path.open("rb") as file:
         length = int.from_bytes(file.read(LENGTH_BYTES), "little")
         if length > LONGEST_HEADER:
@@ -83,5 +92,5 @@ def _read_header(path: Path) -> dict[str, _Stored]:
             raise ValueError("a tensor lies outside the file")
         if kind in FLOATS and end - start != math.prod(shape) * np.dtype(FLOATS[kind]).itemsize:
             raise ValueError("a tensor's size is not its shape's")
-        stored[name] = _Stored(kind, shape, data + start)
+        stored[name] = Tensor(path, name, kind, shape, data + start)
     return stored

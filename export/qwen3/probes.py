@@ -1,0 +1,69 @@
+"""Two sentences going through the stages, for the self-check. The talker's reference fixes what follows."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...runtime.engines.qwen3.codec import CodecStream
+from ...runtime.engines.qwen3.config import Config
+from ...runtime.engines.qwen3.engine import open_sessions
+from ...runtime.engines.qwen3.prompt import Codes, Prompter, Script
+from ...runtime.engines.qwen3.sampling import Sampler
+from ...runtime.engines.qwen3.talker import Talker
+from ...runtime.inference.lengths import Lengths
+from ...runtime.voices.voice import Arrays
+from ..graphs.matmul import Floats
+
+SENTENCES = {"chinese": "今天下午可能会下雨。", "english": "The train leaves from platform nine."}
+FRAMES = 16  # drawn for each sentence
+
+
+class Probes:
+    def __init__(self, target: Path, config: Config, voices: list[Arrays]) -> None:
+        """`target` holds the tables, and a predictor that is good enough to draw frames with."""
+        self._target, self._config, self._prompter = target, config, Prompter(target, config)
+        self._prompts = [
+            self._prompter(Script(text, language, voice))
+            for (language, text), voice in zip(SENTENCES.items(), (voices[0], voices[-1]), strict=True)
+        ]
+        self._frames: list[list[Codes]] = [[] for _ in SENTENCES]
+        self._hidden: list[list[Floats]] = [[] for _ in SENTENCES]
+
+    def talker(self, folder: Path) -> list[Arrays]:
+        talker, drawing = (Talker(open_sessions(each, 0), self._config) for each in (folder, self._target))
+        sampler = Sampler(self._config, Lengths(FRAMES, FRAMES, FRAMES, FRAMES), np.random.default_rng(0))
+        outputs: list[Arrays] = []
+        for prompt, frames, kept in zip(self._prompts, self._frames, self._hidden, strict=True):
+            talker.cache.clear()
+            talker.cache.lengths.append(0)
+            inputs, seen = prompt.inputs, []
+            for number in range(FRAMES):
+                hidden, logits = talker.decoder.prefill(inputs, 0)
+                seen.append((hidden, logits[: self._config.codebook_size]))
+                if number == len(frames):
+                    begun = np.array([sampler.begin(logits, frames)])
+                    frames.append(drawing.predict(hidden[None], begun, sampler.chances(number)[None])[0][0])
+                    kept.append(hidden)
+                inputs = self._prompter.embed(frames[number]) + prompt.trailing
+            states, scores = map(np.array, zip(*seen, strict=True))
+            outputs.append({"hidden": states, "logits": _centred(scores)})
+        return outputs
+
+    def predictor(self, folder: Path) -> list[Arrays]:
+        talker = Talker(open_sessions(folder, 0), self._config)
+        chances = np.zeros((FRAMES, self._config.codebooks - 1), np.float32)
+        # Each pass is judged alone, since an outlier may be at one position only.
+        return [
+            {"code_logits": _centred(logits)}
+            for hidden, frames in zip(self._hidden, self._frames, strict=True)
+            for logits in talker.predict(np.array(hidden), np.array(frames), chances)[1]
+        ]
+
+    def codec(self, folder: Path) -> list[Arrays]:
+        sessions = open_sessions(folder, 0)
+        return [{"wave": np.concatenate(list(CodecStream(sessions, {}).push(each)))} for each in self._frames]
+
+
+def _centred(logits: Floats) -> Floats:
+    """An offset changes no draw."""
+    return np.asarray(logits - logits.mean(axis=-1, keepdims=True))

@@ -1,0 +1,57 @@
+"""Tiny Qwen3-TTS stand-ins of the three kinds, exported once for a run. Treat them as read-only."""
+
+import json
+
+import pytest
+
+from cosyvoice_lite.export.install.models import export_model
+from support import qwen3_standin
+
+NAMES = {"custom": "qwen3-tts-1.7b", "base": "qwen3-tts-0.6b-base", "design": "qwen3-tts-1.7b-design"}
+MOST_FRAMES = 20  # a stand-in seldom draws the end token, so this is the length of nearly every sentence
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+@pytest.fixture(scope="session")
+def qwen3_checkpoints(tmp_path_factory):
+    """`qwen3_checkpoints(kind)` is a checkpoint's folder."""
+    root = tmp_path_factory.mktemp("qwen3-checkpoints")
+
+    def folder(kind):
+        if not (root / kind).exists():
+            qwen3_standin.write_checkpoint("tiny", root / kind, kind)
+            edit_json(root / kind / "generation_config.json", max_new_tokens=MOST_FRAMES)
+        return root / kind
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def qwen3_models(tmp_path_factory, qwen3_checkpoints):
+    """`qwen3_models(kind, precision)` is a model's folder, with a name from the catalogue."""
+    root = tmp_path_factory.mktemp("qwen3")
+
+    def folder(kind, precision="int8"):
+        if not (target := root / precision / NAMES[kind]).exists():
+            export_model(qwen3_checkpoints(kind), target, precision=precision, offline=True)
+        return target
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_qwen3(qwen3_models):
+    return qwen3_models("custom")
+
+
+@pytest.fixture(scope="session")
+def tiny_qwen3_base(qwen3_models):
+    return qwen3_models("base")
+
+
+@pytest.fixture(scope="session")
+def tiny_qwen3_design(qwen3_models):
+    return qwen3_models("design")
