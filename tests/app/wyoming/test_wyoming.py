@@ -176,7 +176,7 @@ def test_the_default_voice_runs_live(talk, models_with, tiny_piper, tiny_cosyvoi
         voices = Info.from_event(next(event for event in events if event.type == "info")).tts[0].voices
         assert [voice.description.endswith("(slow)") for voice in voices[:2]] == [False, True]
 
-    talk(scenario, models=models_with(tiny_piper, tiny_cosyvoice))
+    talk(scenario, models=models_with(tiny_piper, tiny_cosyvoice), live_models="en_US-tiny-low")
 
 
 @pytest.mark.parametrize(
