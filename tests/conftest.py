@@ -10,6 +10,13 @@ from hypothesis import settings as hypothesis_settings
 
 from cosyvoice_lite.runtime.settings import PREFIX, Settings
 from support import standin
+from support.qwen3 import (  # noqa: F401
+    qwen3_checkpoints,
+    qwen3_models,
+    tiny_qwen3,
+    tiny_qwen3_base,
+    tiny_qwen3_design,
+)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
