@@ -8,7 +8,7 @@ import numpy as np
 from ..graphs.decoder import gated, rms_norm
 from ..graphs.graph import GraphFile, Value
 from ..graphs.layers import FP32, Weights, linear
-from ..graphs.matmul import MatMul
+from ..graphs.matmul import MatMul, float32
 from .attention import BARRED, codebook, heads
 from .causal import after_context, carry, conv, conv_depthwise, conv_to_mono, conv_transposed, state
 from .config import CodecStack
@@ -19,24 +19,27 @@ CONVNEXT_EPSILON = 1e-6
 
 
 def write_codec(folder: Path, w: Weights, stack: CodecStack, codebooks: int) -> None:
-    """`bulk` multiplies the layers before the blocks, `fragile` the early blocks, and `exact` the late."""
+    """`fragile` multiplies the early blocks' residual units, `exact` the late blocks, and `bulk` the rest.
+
+    The small layers that all of the signal passes through stay in float32: the snakes magnify errors.
+    """
     precision = w.precision
     with GraphFile(folder / "codec.onnx") as graph:
         codes = graph.input("codes", np.int64, "frames", codebooks)
         x = _dequantise(codes.cut(0, 1, axis=1), w / "quantizer.rvq_first")
         x += _dequantise(codes.cut(1, axis=1), w / "quantizer.rvq_rest")
-        x, rate = conv(x, w / "pre_conv.conv", precision.bulk, 1), 1
+        x, rate = conv(x, w / "pre_conv.conv", float32, 1), 1
         all_bulk = replace(w, precision=replace(precision, fragile=precision.bulk))
         x = _transformer(x, all_bulk / "pre_transformer", stack)
         for stage in (w / "upsample").numbered():
             stride = (stage / "0.conv").weight.shape[2]
-            x, rate = conv_transposed(x, stage / "0.conv", precision.bulk, rate, stride), rate * stride
+            x, rate = conv_transposed(x, stage / "0.conv", float32, rate, stride), rate * stride
             x += _convnext(x, stage / 1)
         first, *blocks, last_snake, last = (w / "decoder").numbered()
         x = conv(x, first / "conv", precision.bulk, rate)
         for number, block in enumerate(blocks):
-            product = precision.fragile if number < EARLY_BLOCKS else precision.exact
-            x, rate = _block(x, block / "block", product, rate)
+            early, late = (precision.bulk, precision.fragile), (precision.exact, precision.exact)
+            x, rate = _block(x, block / "block", rate, *(early if number < EARLY_BLOCKS else late))
         graph.output("wave", conv_to_mono(_snake(x, last_snake), last / "conv").op("Clip", -1.0, 1.0))
 
 
@@ -47,7 +50,7 @@ def _dequantise(codes: Value, w: Weights) -> Value:
     stored = codes.graph.constant(table.astype(np.float16) if halves else table)
     rows = stored.take(codes + np.arange(len(books)) * len(books[0])).cast(np.float32)
     first, *others = (rows.op("Gather", number, axis=1) for number in range(len(books)))
-    return w.precision.bulk(sum(others, first), (w / "output_proj").weight[..., 0].T, None)
+    return float32(sum(others, first), (w / "output_proj").weight[..., 0].T, None)
 
 
 def _transformer(x: Value, w: Weights, stack: CodecStack) -> Value:
@@ -72,13 +75,13 @@ def _transformer(x: Value, w: Weights, stack: CodecStack) -> Value:
         mixed = (scores + mask).op("Softmax") @ values
         return linear(mixed.transpose(1, 0, 2, 3).reshape(0, -1), w / "o_proj")
 
-    x = linear(x, w / "input_proj")
+    x = linear(x, w / "input_proj", float32)
     for layer in (w / "layers").numbered():
         normed = rms_norm(x, layer / "input_layernorm", shape.epsilon)
         x += attention(normed, layer / "self_attn") * layer["self_attn_layer_scale.scale"]
         normed = rms_norm(x, layer / "post_attention_layernorm", shape.epsilon)
         x += gated(normed, layer / "mlp") * layer["mlp_layer_scale.scale"]
-    return linear(rms_norm(x, w / "norm", shape.epsilon), w / "output_proj")
+    return linear(rms_norm(x, w / "norm", shape.epsilon), w / "output_proj", float32)
 
 
 def _convnext(x: Value, w: Weights) -> Value:
@@ -87,10 +90,10 @@ def _convnext(x: Value, w: Weights) -> Value:
     return linear(linear(x, w / "pwconv1").op("Gelu"), w / "pwconv2") * w["gamma"]
 
 
-def _block(x: Value, w: Weights, product: MatMul, rate: int) -> tuple[Value, int]:
+def _block(x: Value, w: Weights, rate: int, upsampling: MatMul, product: MatMul) -> tuple[Value, int]:
     snake, upsample, *units = w.numbered()
     stride = (upsample / "conv").weight.shape[2] // 2
-    x, rate = conv_transposed(_snake(x, snake), upsample / "conv", product, rate, stride), rate * stride
+    x, rate = conv_transposed(_snake(x, snake), upsample / "conv", upsampling, rate, stride), rate * stride
     for unit, dilation in zip(units, DILATIONS, strict=True):
         y = conv(_snake(x, unit / "act1"), unit / "conv1.conv", product, rate, dilation)
         x += conv(_snake(y, unit / "act2"), unit / "conv2.conv", product, rate)

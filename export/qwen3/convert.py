@@ -11,7 +11,7 @@ from ...runtime.voices.voice import Arrays
 from ..graphs.decoder import DECODER_LADDER
 from ..graphs.ladder import HALF, Stage, write_stages
 from ..graphs.layers import FP32, Precision, Weights
-from ..graphs.matmul import float16, float32, int8_blocks, int8_rows, int8_wide_blocks
+from ..graphs.matmul import float16, float32, int8_blocks, int8_wide_blocks
 from ..install.progress import Progress
 from ..install.store import Description
 from .causal import int8_frames
@@ -45,8 +45,7 @@ PREDICTOR_LADDER = (
     Precision("int8-mixed", int8_blocks, float32, float32),
 )
 CODEC_LADDER = (
-    Precision("int8", int8_rows, int8_frames, int8_frames),
-    Precision("int8-early-blocks", int8_blocks, int8_frames, int8_frames),
+    Precision("int8", int8_blocks, int8_frames, int8_frames),
     Precision("int8-mixed", int8_blocks, int8_frames, float32),
     Precision("int8-blocks", int8_blocks, int8_blocks, float32),
 )
