@@ -45,7 +45,9 @@ def toy(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(toy):
     port = free_port()
-    with running_server(toy / "models", toy / "data", "--wyoming", port, env={"PYTHONPATH": str(toy)}) as server:
+    with running_server(
+        toy / "models", toy / "data", "--wyoming", port, env={"PYTHONPATH": str(toy)}
+    ) as server:
         server.wyoming = port
         yield server
 
@@ -53,7 +55,9 @@ def server(toy):
 def command(home, *words):
     flags = ["--offline", "--models", "models", "--data", "data"]
     env = os.environ | {"PYTHONPATH": str(home)}
-    return subprocess.check_output([sys.executable, ROOT / "app.py", *words, *flags], cwd=home, env=env, text=True)
+    return subprocess.check_output(
+        [sys.executable, ROOT / "app.py", *words, *flags], cwd=home, env=env, text=True
+    )
 
 
 def pitch(samples, rate=8000):
@@ -75,10 +79,14 @@ def test_http(server):
         listed = client.get("/api/models").json()
         assert listed["families"]["toy"]["title"] == "Toy"
         assert listed["models"][0]["abilities"] == ["clone", "live"]
-        client.post("/api/voices", data={"name": "Bo"}, files={"clip": wav(hum(pitch=400))}).raise_for_status()
+        client.post(
+            "/api/voices", data={"name": "Bo"}, files={"clip": wav(hum(pitch=400))}
+        ).raise_for_status()
         whole = client.get(client.post("/api/tts", json={"text": "Hello"}).json()["audio_url"])
         assert pitch(*soundfile.read(io.BytesIO(whole.content))) == 220
-        streamed = client.post("/api/tts/stream", json={"text": "One two three", "voice": "Bo", "format": "pcm"})
+        streamed = client.post(
+            "/api/tts/stream", json={"text": "One two three", "voice": "Bo", "format": "pcm"}
+        )
     samples = np.frombuffer(streamed.content, "<i2")
     assert (len(samples), pitch(samples)) == (3 * 8000, pytest.approx(400, abs=55))
 

@@ -59,7 +59,10 @@ def test_an_export_keeps_its_sound(tts):
 
 
 def test_the_lexicon(tts):
-    assert [segment.text.strip() for segment in tts.segments("qzx is ready. 重庆。")] == ["lunch is ready.", "崇庆。"]
+    assert [segment.text.strip() for segment in tts.segments("qzx is ready. 重庆。")] == [
+        "lunch is ready.",
+        "崇庆。",
+    ]
 
 
 def test_the_cloning_graphs_still_serve(home):
