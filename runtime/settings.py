@@ -55,6 +55,7 @@ class Settings:
     batch_size: int = _setting(8, "most sentences that the language model decodes at once", 1, 64)
     queue_size: int = _setting(32, "most requests under way at once", least=1)
     kv_cache_mb: int = _setting(180, "memory for the language model's key/value cache", least=1)
+    flow_cache_mb: int = _setting(380, "memory for a streaming flow's finished blocks; less only costs time")
     memory_mb: int = _setting(0, "memory for loaded models; 0 is half of the machine's")
     idle_seconds: float = _setting(900.0, "unload a model unused for this long; 0 never does")
     cache_memory_mb: int = _setting(16, "phrase cache in memory; 0 is none")
