@@ -58,17 +58,21 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     numbered = enumerate(lines, 1)
     put_back: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
+    failed_at = 0  # a quote that is left open above this line would only fail here again
 
     def feed() -> Iterator[str]:
         while entry := (put_back.popleft() if put_back else next(numbered, None)):
             taken.append(entry)
             yield entry[1]
+            if entry[0] < failed_at:
+                return
 
     while True:
         taken.clear()
         try:
             cells = next(csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True), None)
         except csv.Error:
+            failed_at = max(failed_at, taken[-1][0])
             put_back.extendleft(reversed(taken[1:]))
             yield _badly_quoted(*taken[0], separator)
             continue
@@ -83,16 +87,19 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 def _badly_quoted(number: int, line: str, separator: str) -> Row:
     """Programs that write TSV, and people, leave a text's own quotes as they are: "Hello," she said."""
-    cells = [""]
+    cells: list[list[str]] = []
+    quotes = 0  # so far, in a cell that opens with one
     for part in line.rstrip("\n").split(separator):
-        cells[-1] += part
-        if cells[-1].count('"') % 2 and cells[-1].lstrip().startswith('"'):
-            cells[-1] += separator
+        if quotes % 2:
+            cells[-1].append(part)
+            quotes += part.count('"')
         else:
-            cells.append("")
-    if cells[-1]:
-        return Row(f"line {number}", cells, "It has a double quote that is never closed.")
-    return Row(f"line {number}", [_unquoted(cell.strip()) for cell in cells[:-1]])
+            cells.append([part])
+            quotes = part.count('"') if part.lstrip().startswith('"') else 0
+    texts = [separator.join(parts) for parts in cells]
+    if quotes % 2:
+        return Row(f"line {number}", texts, "It has a double quote that is never closed.")
+    return Row(f"line {number}", [_unquoted(text.strip()) for text in texts])
 
 
 def _unquoted(cell: str) -> str:

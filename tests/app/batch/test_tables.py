@@ -157,3 +157,18 @@ def test_a_workbook_reads_as_it_looks(tmp_path):
 def test_a_file_that_cannot_be_used_says_why(name, content, message, tmp_path):
     with pytest.raises(BadInput, match=message):
         read(tmp_path / name, content)
+
+
+def test_stray_quotes_on_every_line_are_parsed_a_bounded_number_of_times(tmp_path, monkeypatch):
+    reader, parsed = csv.reader, []
+    monkeypatch.setattr(
+        csv, "reader", lambda lines, **how: reader((parsed.append(1) or it for it in lines), **how)
+    )
+
+    def work(count):
+        parsed.clear()
+        rows = read(tmp_path / "t.csv", "id,text\n" + 'a","b\n' * count + 'y,"Two\nlines"\n')
+        assert (len(rows), rows[-1]) == (count + 1, ("y", "Two\nlines", 1))
+        return len(parsed)
+
+    assert work(1000) - work(500) <= 2 * 500
