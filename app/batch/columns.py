@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...runtime.errors import BadInput, near_matches
 from .item import Item, Notify
 
-COLUMNS = ("text", "id", "voice", "language", "speed", "instruct")
+COLUMNS = ("text", "id", "voice", "language", "speed", "volume", "instruct")
 SYNONYMS = {"speaker": "voice", "lang": "language", "instruction": "instruct", "instructions": "instruct"}
 HEADER_WITHIN = 50  # rows
 SPREADSHEET_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")

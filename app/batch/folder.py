@@ -4,43 +4,66 @@ A file is recorded, with its hash, before it takes its name. So one that is ther
 that a power cut tore is found out.
 """
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
+from ...runtime.audio.cues import Cue, cut
 from ...runtime.audio.encode import FORMATS, encode_file
+from ...runtime.audio.remux import MUXERS, copy_with_tags
 from ...runtime.errors import BadInput
 from ...runtime.speech import Chunk
 from ...runtime.system.files import PARTIAL, atomic_write, sha256
 from .item import Notify
 from .ledger import Audio, Ledger
+from .names import safe_stem
 
 STATE = ".batch"
 SPARE = f"{STATE}/spare-"  # a replaced file waits here until the run ends, in case a later row has its text
 
 
 class OutputFolder:
-    def __init__(self, path: Path, source: str, format: str, captions: Sequence[str], notify: Notify) -> None:
-        self.path, self.format = path, format
+    def __init__(
+        self,
+        path: Path,
+        source: str,
+        format: str,
+        captions: Sequence[str],
+        notify: Notify,
+        parts: bool = False,
+    ) -> None:
+        """`parts` are files that will be joined into one. They are kept out of sight, for a later run."""
+        self.path, self.format, self.holds_parts = path, format, parts
         self._captions = captions
+        self._prefix = f"{STATE}/parts/{safe_stem(source)}/" if parts else ""
+        self._swept: set[Path] = set()
         (path / STATE).mkdir(parents=True, exist_ok=True)
-        self._ledger = Ledger(path / STATE / "state.sqlite", source, notify)
-        for abandoned in path.glob(f".{'[0-9a-f]' * 16}{PARTIAL}"):
-            abandoned.unlink()
+        self._ledger = Ledger(path / STATE / "state.sqlite", self._prefix + source, notify)
+        self._sweep(path)
 
     def name_for(self, stem: str) -> str:
-        return stem + FORMATS[self.format].suffix
+        return self._prefix + stem + FORMATS[self.format].suffix
+
+    def find(self, name: str) -> tuple[Path, Audio]:
+        """A file that this run has made or kept."""
+        audio = self._ledger.get(name)
+        assert audio
+        return self._path(name), audio
 
     def reuse(self, name: str, fingerprint: str) -> Audio | None:
         """Have the right file at `name` without synthesis, if the folder holds that audio under any name."""
-        if self._path(name).is_dir():
+        path = self._path(name)
+        if path.is_dir():
             raise BadInput(f"A folder named {name} is in the way.")
+        if not self.holds_parts and not path.parent.resolve().is_relative_to(self.path.resolve()):
+            raise BadInput(f"A link would lead {name} out of the output folder.")
+        self._sweep(path.parent)
         audio = self._ledger.get(name)
         if audio and audio.fingerprint == fingerprint and self._is_whole(name, audio):
-            self._write_captions(name, audio, self._captions)
+            self.write_captions(name, audio.cues, self._captions)
             self._ledger.mark_current(name)
             return audio
         while holder := self._ledger.holder(fingerprint):
@@ -63,18 +86,32 @@ class OutputFolder:
         captioner = Captioner()
         with atomic_write(self._path(name), durable=False) as file:
             seconds = encode_file(file, captioner.through(chunks), rates[0], self.format, rates[1])
-            file.seek(0)
-            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-            audio = Audio(fingerprint, digest, seconds, warnings, captioner.cues)
+            cues = list(cut(captioner.cues, captioner.words))
+            audio = Audio(fingerprint, _digest(file), seconds, warnings, cues, {})
             self._record(name, audio)
         return audio
+
+    def tag(self, name: str, audio: Audio, tags: dict[str, str]) -> None:
+        """Apart from speaking, so that a new title or track number costs no synthesis."""
+        if tags != audio.tags and self.format in MUXERS:
+            with atomic_write(self._path(name), durable=False) as file:
+                copy_with_tags(self._path(name), Path(file.name), self.format, tags)
+                self._record(name, audio._replace(sha256=_digest(file), tags=tags))
+            self._drop(SPARE + audio.fingerprint)
+
+    def write_captions(self, name: str, cues: list[Cue], kinds: Iterable[str]) -> None:
+        for kind in kinds:
+            path, content = self._path(name).with_suffix(f".{kind}"), CAPTION_FORMATS[kind](cues).encode()
+            if not path.is_file() or path.read_bytes() != content:
+                with atomic_write(path, durable=False) as file:
+                    file.write(content)
 
     def tidy(self) -> int:
         """After a whole run, drop files whose audio has a new name. Counts other leftovers, which stay."""
         staying = 0
         for name, twin in self._ledger.leftovers():
             path, audio = self._path(name), self._ledger.get(name)
-            if name.startswith(SPARE) or not path.exists():
+            if name.startswith(f"{STATE}/") or not path.exists():
                 path.unlink(missing_ok=True)
             elif not (twin and audio and self._is_whole(name, audio)):
                 staying += 1
@@ -94,30 +131,30 @@ class OutputFolder:
             file.flush()
             self._record(name, audio)
         if other.startswith(SPARE):
-            self._path(other).unlink()
-            self._ledger.forget(other)
+            self._drop(other)
+
+    def _drop(self, name: str) -> None:
+        self._path(name).unlink(missing_ok=True)
+        self._ledger.forget(name)
+
+    def _sweep(self, folder: Path) -> None:
+        """Remove what a killed run left half written."""
+        if folder not in self._swept:
+            self._swept.add(folder)
+            for abandoned in folder.glob(f".{'[0-9a-f]' * 16}{PARTIAL}"):
+                abandoned.unlink()
 
     def _record(self, name: str, audio: Audio) -> None:
         """The last step before new audio takes its name."""
         path, earlier = self._path(name), self._ledger.get(name)
         # Captions from an earlier run must not outlive their audio.
         stale = [kind for kind in CAPTION_FORMATS if earlier and path.with_suffix(f".{kind}").exists()]
-        if earlier and earlier.fingerprint != audio.fingerprint and self._is_whole(name, earlier):
+        if earlier and earlier != audio and self._is_whole(name, earlier):
             self._ledger.put(SPARE + earlier.fingerprint, earlier)
             path.replace(self._path(SPARE + earlier.fingerprint))
-        self._write_captions(name, audio, {*self._captions, *stale})
+        self.write_captions(name, audio.cues, {*self._captions, *stale})
         self._ledger.put(name, audio)
         self._ledger.mark_current(name)
-
-    def _write_captions(self, name: str, audio: Audio, kinds: Iterable[str]) -> None:
-        for kind in kinds:
-            path, content = (
-                self._path(name).with_suffix(f".{kind}"),
-                CAPTION_FORMATS[kind](audio.cues).encode(),
-            )
-            if not path.is_file() or path.read_bytes() != content:
-                with atomic_write(path, durable=False) as file:
-                    file.write(content)
 
     def _is_whole(self, name: str, audio: Audio) -> bool:
         path = self._path(name)
@@ -126,3 +163,8 @@ class OutputFolder:
     def _path(self, name: str) -> Path:
         # In UTF-8 whatever the locale, which under cron may be ASCII.
         return self.path / os.fsdecode(name.encode())
+
+
+def _digest(file: BinaryIO) -> str:
+    file.flush()
+    return sha256(Path(file.name))

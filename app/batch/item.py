@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...runtime.errors import BadInput
+from ...runtime.inference.lengths import expected_seconds
 from ...runtime.request import Request
 
 Notify = Callable[[str], None]  # tells the user something that is no error
+NUMBERS = {"speed", "volume"}
+LONGEST_HEADING = 60  # characters of a row's text
 
 
 @dataclass(frozen=True)
@@ -19,19 +22,31 @@ class Item:
     title: str | None = None  # only a chapter has one, which may be empty
     options: dict[str, str] = field(default_factory=dict)  # fields of a request, as typed
     problem: str = ""  # why it cannot be spoken, if its file already shows that
+    span: tuple[float, float] | None = None  # a subtitle's start and end, in seconds
 
     def request(self, defaults: Request) -> Request:
         if self.problem:
             raise BadInput(self.problem)
         options: dict[str, Any] = dict(self.options)
-        if "speed" in options:
-            options["speed"] = _speed(options["speed"])
+        for name in NUMBERS & options.keys():
+            options[name] = _number(name, options[name])
         return replace(defaults, text=self.text, **options)
 
+    def heading(self, number: int) -> str:
+        """What a list or a player calls it."""
+        if self.title is not None:
+            return self.title or f"Chapter {number}"
+        return self.id or " ".join(self.text[:LONGEST_HEADING].split())
 
-def _speed(typed: str) -> float:
-    # No speed reaches a thousand, so a comma can only be a decimal mark.
+    def estimated_seconds(self, defaults: Request) -> float:
+        """From its letters alone, whatever the voice."""
+        return expected_seconds(self.text) / self.request(defaults).speed
+
+
+def _number(name: str, typed: str) -> float:
+    # None reaches a thousand, so a comma can only be a decimal mark.
+    text = unicodedata.normalize("NFKC", typed).replace(",", ".")
     try:
-        return float(unicodedata.normalize("NFKC", typed).replace(",", ".").rstrip("xX×"))
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text.rstrip("xX×"))
     except ValueError:
-        raise BadInput(f"speed must be a number such as 1.25, not {typed[:40]!r}.", field="speed") from None
+        raise BadInput(f"{name} must be a number such as 1.25, not {typed[:40]!r}.", field=name) from None

@@ -2,8 +2,9 @@
 
 import errno
 import sqlite3
+import threading
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -12,14 +13,15 @@ from ...runtime.audio.encode import output_rate
 from ...runtime.errors import Cancelled, Damaged, DiskFull, SpeechError, Unavailable
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
+from ...runtime.voices.selection import is_role
 from .fingerprint import fingerprint_of
 from .folder import OutputFolder
 from .ledger import Audio
 from .names import bare_id
 from .plan import Entry, Plan, Result, weight_of
-from .progress import Progress, say
+from .progress import Progress
 
-BAD_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL, errno.EISDIR)
+BAD_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL, errno.EISDIR, errno.ENOTDIR, errno.EEXIST)
 
 
 @dataclass
@@ -46,28 +48,56 @@ def stops_everything(error: Exception) -> bool:
     return isinstance(error, hopeless) and not isinstance(error, Damaged)
 
 
+def check_defaults(synthesizer: Synthesizer, defaults: Request) -> None:
+    """Refuse a mistyped voice or language once, rather than on every row."""
+    for voice in (defaults.voice, defaults.dialogue_voice):
+        if isinstance(voice, str) and voice.strip() and not is_role(voice.strip()):
+            synthesizer.voice(voice)
+    synthesizer.segments("", defaults.language)
+
+
 class Job:
     def __init__(
-        self, synthesizer: Synthesizer, plan: Plan, folder: OutputFolder, defaults: Request, rate: int | None
+        self,
+        synthesizer: Synthesizer,
+        plan: Plan,
+        folder: OutputFolder,
+        defaults: Request,
+        rate: int | None,
+        tags: Callable[[Entry], dict[str, str]],
+        progress: Progress,
+        cancelled: threading.Event,
     ) -> None:
         self.tally: Counter[str] = Counter()  # rows "made", "kept" and "failed"
         self._synthesizer, self._plan, self._folder = synthesizer, plan, folder
-        self._defaults, self._rate = defaults, rate
+        self._defaults, self._rate, self._tags = defaults, rate, tags
+        self._progress, self._cancelled = progress, cancelled
         self._queue: deque[Queued] = deque()
-        self._progress = Progress(plan.count, plan.weight)
 
     def run(self) -> None:
+        self._progress.start(
+            sum(1 for _ in self._plan), sum(weight_of(each.item.text) for each in self._plan)
+        )
         try:
             for entry in self._plan:
+                self.check_cancelled()
                 self._begin(Work(entry, weight_of(entry.item.text)))
                 while self._enough_queued():
-                    self._finish(self._queue.popleft())
+                    self._finish_first()
             while self._queue:
-                self._finish(self._queue.popleft())
+                self._finish_first()
         finally:
-            for queued in self._queue:
-                queued.stream.close()
+            self.drop_queued()
             self._progress.close()
+
+    def check_cancelled(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled("The job was cancelled.")
+
+    def drop_queued(self) -> None:
+        """From any thread. It wakes `run` if that is waiting for a sentence."""
+        for queued in self._queue.copy():
+            queued.stream.close()
 
     def _enough_queued(self) -> bool:
         """Whether a full batch of sentences would remain once the first row is done."""
@@ -77,7 +107,8 @@ class Job:
 
     def _begin(self, work: Work) -> None:
         with self._failing_alone(work), ExitStack() as closer:
-            stream = closer.enter_context(self._synthesizer.open(work.entry.item.request(self._defaults)))
+            request = work.entry.item.request(self._defaults)
+            stream = closer.enter_context(self._synthesizer.open(request, self._cancelled))
             rate = output_rate(self._folder.format, stream.sample_rate, self._rate)
             fingerprint = fingerprint_of(stream.utterances, stream.sample_rate, self._folder.format, rate)
             if audio := self._folder.reuse(self._folder.name_for(work.entry.stem), fingerprint):
@@ -87,7 +118,9 @@ class Job:
             self._queue.append(Queued(work, stream, rate, fingerprint))
             closer.pop_all()
 
-    def _finish(self, queued: Queued) -> None:
+    def _finish_first(self) -> None:
+        self.check_cancelled()
+        queued = self._queue[0]
         work, stream = queued.work, queued.stream
         with self._failing_alone(work), stream:
             name, rates = self._folder.name_for(work.entry.stem), (stream.sample_rate, queued.rate)
@@ -95,6 +128,7 @@ class Job:
                 name, queued.fingerprint, self._watched(queued), rates, stream.warnings
             )
             self._succeed(work, "made", stream.voice, audio)
+        self._queue.popleft()
 
     def _watched(self, queued: Queued) -> Iterator[Chunk]:
         """Moves the bar a sentence at a time, since a chapter may take an hour."""
@@ -108,7 +142,8 @@ class Job:
     def _succeed(self, work: Work, outcome: str, voice: str, audio: Audio) -> None:
         _, item, stem = work.entry
         name, warnings = self._folder.name_for(stem), list(audio.warnings)
-        if item.id and stem != bare_id(item.id):
+        self._folder.tag(name, audio, self._tags(work.entry))
+        if item.id and not self._folder.holds_parts and stem != bare_id(item.id):
             warnings.append(f"The id cannot be a file name as it is, so the file is {name}.")
         for warning in warnings:
             self._progress.warn(item.place, warning)
@@ -123,11 +158,11 @@ class Job:
                 raise
             cause = error if isinstance(error, SpeechError) else f"{type(error).__name__}: {error}"
             message = f"{work.entry.item.place}: {cause}"
-            say(f"error: {message}")
+            self._progress.say(f"error: {message}")
             self._conclude(work, "failed", Result("failed", message=message))
 
     def _conclude(self, work: Work, outcome: str, result: Result) -> None:
         self.tally[outcome] += 1
         self._plan.conclude(work.entry, result)
         self._progress.conclude()
-        self._progress.skip(work.weight)
+        self._progress.advance(work.weight, spoken=False)

@@ -1,6 +1,7 @@
 """The record of what an output folder holds. It survives any crash, and admits one run at a time."""
 
 import json
+import math
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +20,9 @@ SCHEMA = f"""
     CREATE TEMP TABLE current (name TEXT PRIMARY KEY);
     PRAGMA user_version = {FORMAT};
 """
+FORGET_UNREADABLE = """DELETE FROM files WHERE
+    typeof(name) || typeof(fingerprint) || typeof(audio) != 'texttexttext'
+    OR NOT readable(CAST(name AS BLOB), CAST(fingerprint AS BLOB), CAST(audio AS BLOB))"""
 
 
 class Audio(NamedTuple):
@@ -27,6 +31,7 @@ class Audio(NamedTuple):
     seconds: float
     warnings: list[str]
     cues: list[Cue]
+    tags: dict[str, str]
 
 
 class Ledger:
@@ -41,6 +46,9 @@ class Ledger:
             notify(f"{path} is damaged, so every file will be made again.")
             path.replace(path.with_suffix(".damaged"))
             self._db = _connect(path)
+        self._db.create_function("readable", 3, _is_readable)
+        if lost := self._db.execute(FORGET_UNREADABLE).rowcount:
+            notify(f"{lost:,} record(s) in {path} are damaged, so their files will be made again.")
 
     def get(self, name: str) -> Audio | None:
         row = self._db.execute("SELECT audio FROM files WHERE name = ?", [name]).fetchone()
@@ -103,5 +111,18 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def _audio(stored: str) -> Audio:
-    audio = Audio(*json.loads(stored))
-    return audio._replace(cues=[Cue(*cue) for cue in audio.cues])
+    fingerprint, sha256, seconds, warnings, cues, *tags = json.loads(stored)  # older records have no tags
+    cues = [Cue(float(start), float(end), str(text)) for start, end, text in cues]
+    return Audio(fingerprint, sha256, float(seconds), list(map(str, warnings)), cues, dict(*tags))
+
+
+def _is_readable(name: bytes, fingerprint: bytes, stored: bytes) -> bool:
+    """SQLite checks its pages, but not what their cells hold."""
+    try:
+        audio = _audio(stored.decode())
+        times = audio.seconds + sum(cue.start + cue.end for cue in audio.cues)
+        return (
+            "\0" not in name.decode() and audio.fingerprint == fingerprint.decode() and math.isfinite(times)
+        )
+    except (AttributeError, OverflowError, TypeError, ValueError):
+        return False

@@ -18,11 +18,18 @@ def bare_id(id: str) -> str:
     return id.rpartition(".")[0] if id.lower().endswith(SUFFIXES) else id
 
 
-def stem_of(item: Item, number: int, total: int) -> str:
+def safe_stem(name: str) -> str:
+    stem = _safe(name, "_", LONGEST_ID) or "_"
+    return f"_{stem}" if RESERVED.match(stem) else stem
+
+
+def stem_of(item: Item, number: int, total: int, subfolders: bool = False) -> str:
     """The id made safe; else the item's number, padded so that the files sort, and a chapter's title."""
+    if item.id and subfolders:
+        steps = [step for step in re.split(r"[/\\]", bare_id(item.id)) if step not in ("", ".")]
+        return "/".join(map(safe_stem, steps)) or "_"
     if item.id:
-        stem = _safe(bare_id(item.id), "_", LONGEST_ID) or "_"
-        return f"_{stem}" if RESERVED.match(stem) else stem
+        return safe_stem(bare_id(item.id))
     digits = max(len(str(total)), 4 if item.title is None else 2)
     title = "-".join(_safe(item.title or "", " ", LONGEST_TITLE).split())
     return f"{number:0{digits}}-{title}".removesuffix("-")

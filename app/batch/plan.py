@@ -5,7 +5,8 @@ The input is read once, at the start: it may be edited while the job runs.
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Entry(NamedTuple):
 
 
 class Result(NamedTuple):
-    status: str = "pending"  # or "done", "failed"
+    status: str = "pending"  # or "done", "failed", "skipped"
     file: str = ""
     seconds: float = 0.0
     voice: str = ""
@@ -33,33 +34,42 @@ def weight_of(text: str) -> int:
 
 
 class Plan:
-    def __init__(self, items: Iterable[Item], taken: str = "") -> None:
+    def __init__(self, items: Iterable[Item], taken: str = "", *, subfolders: bool = False) -> None:
         """`taken` is a stem that no row may have."""
-        self._db = sqlite3.connect("", isolation_level=None)  # a file that goes when the process does
+        # A file that goes when the process does.
+        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self._db.executescript(
             """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 64;
             CREATE TABLE rows (
                 number INTEGER PRIMARY KEY, item TEXT, stem TEXT, key TEXT UNIQUE, result TEXT
             );"""
         )
-        self._taken = folded(taken)
-        self.count = self.weight = 0
+        self._taken, self._subfolders = folded(taken), subfolders
+        self._reading = threading.Lock()  # threads would share one prepared statement
+        self.count = 0
         for item in items:
             self.count += 1
-            self.weight += weight_of(item.text)
             self._db.execute("INSERT INTO rows (item, stem) VALUES (?, '')", [json.dumps(vars(item))])
         self._name_rows()
 
     def __iter__(self) -> Iterator[Entry]:
-        for number in range(1, self.count + 1):
-            item, stem = self._db.execute("SELECT item, stem FROM rows WHERE number = ?", [number]).fetchone()
-            yield Entry(number, Item(**json.loads(item)), stem)
+        """The rows that are still to do."""
+        return (entry for entry, result in self.results() if result.status == "pending")
+
+    def choose(self, wanted: Callable[[int], bool]) -> None:
+        """Skip the other rows, which keep their numbers and names."""
+        for entry in self:
+            if not wanted(entry.number):
+                self.conclude(entry, Result("skipped"))
 
     def conclude(self, entry: Entry, result: Result) -> None:
         self._db.execute("UPDATE rows SET result = ? WHERE number = ?", [json.dumps(result), entry.number])
 
     def results(self) -> Iterator[tuple[Entry, Result]]:
-        for number, item, stem, result in self._db.execute("SELECT number, item, stem, result FROM rows"):
+        query = "SELECT item, stem, result FROM rows WHERE number = ?"
+        for number in range(1, self.count + 1):
+            with self._reading:
+                item, stem, result = self._db.execute(query, [number]).fetchone()
             yield Entry(number, Item(**json.loads(item)), stem), Result(*json.loads(result or "[]"))
 
     def close(self) -> None:
@@ -69,7 +79,7 @@ class Plan:
         """Ids that are fit to be names choose first, so that no name that we make up takes one's place."""
         for as_typed in (True, False):
             for number, item, named in self:
-                stem = stem_of(item, number, self.count)
+                stem = stem_of(item, number, self.count, self._subfolders)
                 if not named and (stem == bare_id(item.id)) == as_typed:
                     while not item.id and self._owner(stem):
                         stem += "_"

@@ -14,9 +14,10 @@ from .epub import epub_sections
 from .item import Item, Notify
 from .json_lines import read_json
 from .plain_book import plain_sections, why_a_book
+from .subtitles import are_subtitles, read_subtitles
 from .text_file import TextFile
 
-KINDS = ("table", "lines", "book")
+KINDS = ("table", "lines", "book", "subtitles")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 SUFFIX_KINDS = dict.fromkeys((".csv", ".tsv", *JSON_SUFFIXES), "table") | dict.fromkeys(
@@ -29,6 +30,8 @@ OTHER_FILES = {
     b"{\\rtf": "an RTF document",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"\x1f\x8b": "a gzip archive",
+    b"[Script Info]": "an ASS subtitle file",
+    b"\xef\xbb\xbf[Script Info]": "an ASS subtitle file",
     b"RIFF": "a media file",
     b"<!doctype html": "a web page",
     b"<!DOCTYPE html": "a web page",
@@ -67,7 +70,7 @@ def _archive_items(path: Path, notify: Notify) -> Iterator[Item] | None:
     if what or path.suffix.lower() in (".xlsx", ".epub"):
         raise BadInput(
             f"{path.name} is {what or 'empty, damaged or misnamed'}. "
-            "Save it as CSV, xlsx, JSON Lines, plain text, Markdown or EPUB."
+            "Save it as CSV, xlsx, JSON Lines, plain text, Markdown, EPUB, SRT or VTT."
         )
     return None
 
@@ -77,6 +80,8 @@ def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -
     kind = kind or SUFFIX_KINDS.get(suffix) or _guess_kind(file, notify, books)
     if kind == "table":
         return (read_json if suffix in JSON_SUFFIXES or _is_json(file) else read_delimited)(file, notify)
+    if kind == "subtitles":
+        return read_subtitles(file)
     if kind == "lines":
         return (Item(f"line {number}", line.strip()) for number, line in enumerate(file, 1) if line.strip())
     if suffix in MARKDOWN_SUFFIXES:
@@ -87,6 +92,8 @@ def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -
 
 
 def _guess_kind(file: TextFile, notify: Notify, books: bool) -> str:
+    if are_subtitles(file):
+        return "subtitles"
     if _is_json(file) or _has_header(file):
         return "table"
     if not books:

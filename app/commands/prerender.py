@@ -13,11 +13,11 @@ from ...runtime.scheduling.cache import MAX_PHRASE, PhraseCache, is_short, key_o
 from ...runtime.settings import Settings
 from ...runtime.system.machine import MB
 from ..batch.item import Item
-from ..batch.job import stops_everything
+from ..batch.job import check_defaults, stops_everything
 from ..batch.plan import weight_of
-from ..batch.progress import Progress, say
+from ..batch.progress import ProgressBar, say
 from ..batch.sources import read_items
-from .speech_flags import add_speech_flags, check_defaults, request_from
+from .speech_flags import add_speech_flags, request_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +49,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
 def _render_all(synthesizer: Synthesizer, items: list[Item], defaults: Request) -> Iterator[set[str]]:
     """The cache keys of each phrase that could be rendered."""
-    with closing(Progress(len(items), sum(weight_of(item.text) for item in items))) as progress:
+    with closing(ProgressBar()) as progress:
+        progress.start(len(items), sum(weight_of(item.text) for item in items))
         for item in items:
             try:
                 keys, warnings = _render(synthesizer, item.request(defaults))

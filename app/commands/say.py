@@ -1,51 +1,62 @@
-"""say: one text into a file."""
+"""say: one text, aloud or into a file."""
 
 import argparse
 import os
+import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
-from ...runtime import Synthesizer
+from ...runtime import FLUSH, Synthesizer
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
-from ...runtime.audio.encode import encode_stream, format_of, output_rate, write_audio
+from ...runtime.audio.encode import FORMATS, encode_stream, format_of, output_rate, write_audio
 from ...runtime.errors import BadInput
 from ...runtime.settings import Settings
-from ...runtime.system.encoding import decode_text
+from ...runtime.system.encoding import NAME_THE_ENCODING, TextDecoder
 from ...runtime.system.files import atomic_write, naming_full_disk
+from ..batch.subtitles import are_subtitles
+from .player import find_player, play
 from .speech_flags import add_audio_flags, add_speech_flags, request_from
 
 STANDARD = "-"
+BLOCK = 1 << 16  # bytes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", help="what to say, or - to read it from standard input")
     parser.add_argument(
-        "-o", "--output", required=True, metavar="FILE", help="the audio file, or - for standard output"
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="the audio file, or - for standard output; default: the speaker",
     )
     add_speech_flags(parser)
-    add_audio_flags(parser, "the one that FILE's suffix names")
+    add_audio_flags(parser, FORMATS, "the one that FILE's suffix names")
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
-    path = Path(args.output)
-    piped = args.output == STANDARD or _is_pipe_or_device(path)
-    format = args.format or ("wav" if piped else format_of(path))
-    _check_output(args, piped)
+    path, aloud = Path(args.output or ""), args.output is None
+    live = aloud or args.output == STANDARD or _is_pipe_or_device(path)
+    _check_output(args, live)
+    format = "pcm" if aloud else args.format or ("wav" if live else format_of(path))
     output_rate(format, 1, args.sample_rate)  # refuse before waiting for standard input
-    request = request_from(args, _text(args))
+    player = find_player() if aloud else None
+    request = replace(request_from(args, _text(args, live)), streamed=aloud, prefer_live=aloud)
     captioner = Captioner()
     with Synthesizer(settings) as synthesizer, synthesizer.open(request) as stream:
-        chunks = captioner.through(stream)
-        if piped:
-            _pour(encode_stream(chunks, stream.sample_rate, format, args.sample_rate), args.output)
+        rate = output_rate(format, stream.sample_rate, args.sample_rate)
+        if player:
+            play(player, encode_stream(stream, stream.sample_rate, format, rate), rate)
+        elif live:
+            _pour(encode_stream(stream, stream.sample_rate, format, rate), args.output)
         else:
-            seconds = write_audio(path.resolve(), chunks, stream.sample_rate, format, args.sample_rate)
+            seconds = write_audio(path.resolve(), captioner.through(stream), stream.sample_rate, format, rate)
             print(f"{path}: {seconds:.1f} s, spoken by {stream.voice}", file=sys.stderr)
     for kind in args.captions:
         with atomic_write(path.with_suffix(f".{kind}")) as file:
-            file.write(CAPTION_FORMATS[kind](captioner.cues).encode())
+            file.write(CAPTION_FORMATS[kind](captioner.cues, captioner.words).encode())
     for warning in stream.warnings:
         print(f"warning: {warning}", file=sys.stderr)
 
@@ -54,19 +65,41 @@ def _is_pipe_or_device(path: Path) -> bool:
     return path == Path("/dev/stdout") or (path.exists() and not path.is_file() and not path.is_dir())
 
 
-def _check_output(args: argparse.Namespace, piped: bool) -> None:
+def _check_output(args: argparse.Namespace, live: bool) -> None:
     if args.output == STANDARD and sys.stdout.isatty():
         raise BadInput("Standard output is a terminal. Pipe the audio to a player, or name a file.")
-    if args.captions and (piped or Path(args.output).suffix.lower()[1:] in args.captions):
+    if args.output is None and args.format:
+        raise BadInput("--format is for a file. Name one with -o, or - for standard output.")
+    if args.captions and (live or Path(args.output).suffix.lower()[1:] in args.captions):
         raise BadInput("Captions go beside the audio and take its name. Name an audio file with -o.")
 
 
-def _text(args: argparse.Namespace) -> str:
-    if args.text == STANDARD:
-        return decode_text(sys.stdin.buffer.read(), "standard input", args.encoding)
+def _text(args: argparse.Namespace, live: bool) -> str | Iterator[str]:
+    """Whole unless someone is listening and waiting, since then all of it helps to choose the voice."""
     text: str = args.text
+    name = "standard input" if text == STANDARD else "the text"
+    decoder = TextDecoder(name, args.encoding, remedy=NAME_THE_ENCODING)
+    if text == STANDARD:
+        if live and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode):
+            return _arriving(decoder)
+        return _prose(decoder.decode(sys.stdin.buffer.read(), final=True))
     if any("\udc80" <= character <= "\udcff" for character in text):  # bytes that the locale could not read
-        return decode_text(os.fsencode(text), "the text", args.encoding)
+        return decoder.decode(os.fsencode(text), final=True)
+    return text
+
+
+def _arriving(decoder: TextDecoder) -> Iterator[str]:
+    # Unbuffered: Python cannot exit while another thread waits in a buffered read.
+    while data := os.read(sys.stdin.fileno(), BLOCK):
+        yield _prose(text := decoder.decode(data))
+        if text.endswith("\n") and len(data) < BLOCK:  # the writer has stopped at the end of a line
+            yield FLUSH
+    yield decoder.decode(b"", final=True)
+
+
+def _prose(text: str) -> str:
+    if are_subtitles(text[:BLOCK].splitlines()):
+        raise BadInput("Standard input holds subtitles. For a voice-over, give their file to batch.")
     return text
 
 

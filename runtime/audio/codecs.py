@@ -173,7 +173,7 @@ class Compressed:
     ) -> None:
         import av
 
-        options |= {"flush_packets": "1", "fflags": "bitexact"}
+        options |= {"flush_packets": "1", "fflags": "+bitexact"}
         self._container = av.open(sink, "w", format=muxer, container_options=options)
         self._stream = cast(av.AudioStream, self._container.add_stream(encoder, rate, layout="mono"))
         self._stream.bit_rate = bit_rate

@@ -45,10 +45,6 @@ FORMATS = {
 }
 
 
-def usable_formats() -> list[str]:
-    return list(FORMATS)
-
-
 def format_of(path: Path) -> str:
     """The format that a file's suffix names."""
     known = {format.suffix: name for name, format in FORMATS.items()}

@@ -26,12 +26,15 @@ class Lengths(NamedTuple):
     most: int
 
 
+def expected_seconds(text: str) -> float:
+    scripts = (unicodedata.name(letter, "").partition(" ")[0] for letter in filter(str.isalnum, text))
+    return sum(SECONDS.get(script, LETTER_SECONDS) for script in scripts)
+
+
 def lengths_for(utterance: Utterance, text_tokens: int, token_rate: float, limits: Limits) -> Lengths:
     if held := round(utterance.held_seconds * token_rate):
         return Lengths(held, 0, held, held)
-    letters = filter(str.isalnum, utterance.segment.text)
-    scripts = (unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
-    expected = token_rate * sum(SECONDS.get(script, LETTER_SECONDS) for script in scripts)
+    expected = token_rate * expected_seconds(utterance.segment.text)
     least = int(limits.least_per_text_token * text_tokens)
     most = max(least, int(min(limits.most_per_text_token * text_tokens, limits.longest_seconds * token_rate)))
     return Lengths(least, min(most, int(PLAUSIBLE_SHARE * expected)), min(most, int(expected)), most)

@@ -21,7 +21,8 @@ def cli(tmp_path, tiny_piper, models_with, capsys, monkeypatch):
     def run(*words):
         spoken.clear()
         code = main([*map(str, words), *run.flags])
-        return SimpleNamespace(code=code, messages=capsys.readouterr().err, spoken=list(spoken))
+        printed, messages = capsys.readouterr()
+        return SimpleNamespace(code=code, printed=printed, messages=messages, spoken=list(spoken))
 
     monkeypatch.setattr(Scheduler, "submit", noting)
     run.models, run.data = models_with(tiny_piper), tmp_path / "data"

@@ -67,7 +67,9 @@ def test_a_bad_row_sets_the_exit_code_and_stops_nothing(batch):
 
 def test_even_an_unforeseen_fault_in_a_row_stops_nothing(batch, monkeypatch):
     real = Synthesizer.open
-    monkeypatch.setattr(Synthesizer, "open", lambda self, it: 1 / 0 if "Big" in it.text else real(self, it))
+    monkeypatch.setattr(
+        Synthesizer, "open", lambda self, it, left: 1 / 0 if "Big" in it.text else real(self, it, left)
+    )
     done = batch(TABLE)
     assert (done.code, sorted(done.files)) == (1, ["a.wav", "c.wav"])
     assert "line 3: ZeroDivisionError" in done.messages
@@ -287,3 +289,25 @@ def test_an_epub_becomes_a_file_a_chapter_with_captions_that_match(batch, cli, t
                     len(part) == len(chunk.samples) and np.allclose(part, chunk.samples, atol=1e-4)
                     for part in nearby
                 )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "audio = 'rubbish'",
+        "audio = NULL",
+        "audio = '[1]'",
+        "audio = CAST(x'ff' AS TEXT)",
+        "audio = json_set(audio, '$[2]', 'long')",
+        "audio = json_set(audio, '$[4][0][0]', 9e999)",
+        "name = CAST(x'ff' AS TEXT)",
+        "name = NULL",
+    ],
+)
+def test_one_bad_cell_in_the_ledger_costs_one_row_once(batch, damage):
+    first = batch(TABLE, "--captions", "srt")
+    with closing(sqlite3.connect("out/.batch/state.sqlite")) as db, db:
+        db.execute(f"UPDATE files SET {damage} WHERE name = 'b.wav'")
+    mended = batch(None, "--captions", "srt")
+    assert (mended.code, mended.spoken, mended.files) == (0, ["Big bananas."], first.files)
+    assert "1 record(s)" in mended.messages and batch().spoken == []

@@ -1,0 +1,57 @@
+"""SRT and WebVTT files: an item for each cue, with its times."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+
+from .chapters import has_words, unwrap
+from .item import Item
+from .text_file import TextFile
+
+TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,6}))?"
+TIMING = re.compile(rf"\s*{TIME}\s*-+ ?>\s*{TIME}(?!\S)")
+MEANT_AS_TIMING = re.compile(r"\s*-?\d[\w:,.]*:[\w:,. ]*-+ ?>")
+STYLING = re.compile(r"<rt>[^<]*|</?[A-Za-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|\u2060")
+SPEAKERS_DASH = re.compile(r"^\s*[-–—](?!\d)")
+LATEST = 24 * 3600  # seconds; a mistyped hour would otherwise fill the disk with silence
+
+
+def are_subtitles(lines: Iterable[str]) -> bool:
+    opening = islice(filter(str.strip, lines), 5)
+    return any(line.startswith("WEBVTT") or TIMING.match(line) for line in opening)
+
+
+def read_subtitles(file: TextFile) -> Iterator[Item]:
+    """Cues with no words, such as ♪, are left out."""
+    for place, timing, lines in _cues(file):
+        text = unwrap(SPEAKERS_DASH.sub("", html.unescape(STYLING.sub("", line))) for line in lines)
+        if not has_words(text):
+            continue
+        if not (times := TIMING.match(timing)):
+            yield Item(
+                place, text, span=(0, 0), problem="Its times are not like 00:01:02,500 --> 00:01:04,000."
+            )
+            continue
+        start, end = _seconds(*times.groups()[:4]), _seconds(*times.groups()[4:])
+        problem = "It ends before it starts." if end <= start else "It ends after 24 hours." * (end > LATEST)
+        yield Item(place, text, span=(start, end), problem=problem)
+
+
+def _cues(file: TextFile) -> Iterator[tuple[str, str, list[str]]]:
+    lines = list(file)
+    webvtt = any(line.startswith("WEBVTT") for line in lines[:5])
+    starts = [index for index, line in enumerate(lines) if TIMING.match(line) or MEANT_AS_TIMING.match(line)]
+    for start, following in zip(starts, [*starts[1:], None], strict=False):
+        below = lines[start + 1 : following]
+        while below and not below[-1].strip():
+            below.pop()
+        if webvtt:  # after an empty line come notes, and the next cue's name
+            below = list(takewhile(lambda line: line != "\n", below))
+        elif following and len(below) > 1 and below[-1].strip().isdigit():
+            below.pop()
+        yield f"line {start + 1}", lines[start], below
+
+
+def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
+    return 3600 * int(hours or 0) + 60 * int(minutes) + float(f"{seconds}.{fraction or 0}")

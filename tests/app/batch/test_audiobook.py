@@ -1,0 +1,163 @@
+"""Books as one file or as tagged chapters, read back by ffprobe."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cosyvoice_lite.app.batch import folder
+from support.ffmpeg import ffmpeg, ffprobe
+
+BOOK = "# Dusk\n\nHe climbed.\n\n# 风 & =Wind;\n\nThe boat stayed in all day.\n\n# Dawn\n\nHe slept.\n"
+TITLES = ["Dusk", "风 & =Wind;", "Dawn"]
+M4B = ("--format", "m4b")
+
+
+@pytest.fixture
+def book(batch):
+    return lambda content=BOOK, *flags: batch(content, *flags, name="novel.md")
+
+
+def picture(name):
+    ffmpeg("-f", "lavfi", "-i", "testsrc=size=33x47", "-frames:v", 1, name)
+    return Path(name).read_bytes()
+
+
+def samples(path):
+    return np.frombuffer(ffmpeg("-i", path, "-vn", "-ar", 24_000, "-f", "f32le", "-"), "<f4")
+
+
+def tags(path):
+    about = ffprobe(path)
+    return about["format"].get("tags", {}) | about["streams"][0].get("tags", {})
+
+
+def titles(path):
+    return [chapter["tags"]["title"] for chapter in ffprobe(path)["chapters"]]
+
+
+@pytest.mark.parametrize("cover", ["c.png", "c.jpg"])
+def test_an_m4b_has_marks_tags_cover_and_captions(book, cover):
+    image = picture(cover)
+    done = book(BOOK, *M4B, "--title", "灯塔", "--author", "Anon", "--cover", cover, "--captions", "srt")
+    assert (done.code, sorted(done.files)) == (0, ["novel.m4b", "novel.srt"]), done.messages
+    assert [row["file"] for row in done.rows] == ["novel.m4b"] * 3
+    assert titles("out/novel.m4b") == TITLES
+    assert tags("out/novel.m4b").items() >= {"title": "灯塔", "artist": "Anon", "major_brand": "M4B "}.items()
+    assert ffmpeg("-i", "out/novel.m4b", "-map", "0:v", "-c", "copy", "-f", "image2pipe", "-") == image
+    heard, marks = samples("out/novel.m4b"), ffprobe("out/novel.m4b")["chapters"]
+    assert float(marks[-1]["end_time"]) == pytest.approx(len(heard) / 24_000, abs=0.002)
+    book(None, "--sample-rate", 24_000)
+    for mark, path in zip(marks, sorted(Path("out").glob("*.wav")), strict=True):
+        chapter, start = samples(path), round(float(mark["start_time"]) * 24_000)
+        lags = range(start + 1000, start + 1050)  # an AAC encoder leads with 1,024 samples
+        assert max(np.corrcoef(chapter, heard[at:][: len(chapter)])[0, 1] for at in lags) > 0.9
+    assert f"{float(marks[2]['start_time']):06.3f}".replace(".", ",") in done.files["novel.srt"].decode()
+
+
+def test_an_m4b_resumes_by_chapter(book, monkeypatch):
+    encode_file, calls = folder.encode_file, []
+
+    def stopping_third(*arguments):
+        calls.append(1)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return encode_file(*arguments)
+
+    monkeypatch.setattr(folder, "encode_file", stopping_third)
+    assert book(BOOK, *M4B).files == {}
+    assert [text for text in book(None, *M4B).spoken if text] == ["Dawn", "He slept."]
+    assert book(None, *M4B, "--title", "Other").spoken == []
+    assert "He climbed." not in book(BOOK.replace("Dawn", "Noon"), *M4B).spoken
+    assert titles("out/novel.m4b")[2] == "Noon"
+    assert len(list(Path("out/.batch").rglob("*.aac"))) == 3
+
+
+def test_an_m4b_with_a_failed_row_is_not_made_unless_that_is_left_out(batch):
+    done = batch("id,text,voice\na,One.,\nb,Two.,nobody\nc,Three.,\n", *M4B)
+    assert (done.code, done.files) == (1, {}) and "t.m4b was not made" in done.messages
+    rest = batch(None, *M4B, "--chapters", "1,3")
+    assert (rest.code, rest.spoken, titles("out/t-1,3.m4b")) == (0, [], ["a", "c"])
+
+
+def test_chapter_files_and_an_m4b_share_their_audio_and_both_stay(book):
+    first = book(BOOK, "--format", "aac", "--sample-rate", 24_000)
+    second = book(None, *M4B)
+    assert second.spoken == [] and second.files.items() > first.files.items()
+    assert titles("out/novel.m4b") == TITLES
+
+
+@pytest.mark.parametrize("format", ["wav", "flac", "mp3", "opus", "aac"])
+def test_chapter_files_are_tagged_and_renumbered_without_being_spoken_again(book, format):
+    first = book(BOOK, "--format", format, "--author", "Anon")
+    path = Path("out", first.rows[1]["file"])
+    wanted = {"title": TITLES[1], "artist": "Anon", "album": "novel", "track": "2/3"}
+    assert tags(path).items() >= wanted.items()
+    before = samples(path)
+    assert len(before) / 24_000 == pytest.approx(float(first.rows[1]["seconds"]), abs=0.1)
+    assert book(None, "--format", format, "--author", "Anon").files == first.files
+    moved = book(BOOK[BOOK.index("# 风") :], "--format", format)
+    path = Path("out", moved.rows[0]["file"])
+    assert (moved.spoken, tags(path)["track"], "artist" in tags(path)) == ([], "1/2", False)
+    np.testing.assert_array_equal(samples(path), before)
+
+
+def test_a_stop_while_tagging_loses_no_chapter(book, monkeypatch):
+    book()
+    with monkeypatch.context() as patch:
+        patch.setattr(folder.Ledger, "mark_current", stop_at_call(2))  # recorded, but not yet in place
+        assert book(None, "--author", "Anon").code == 130
+    again = book(None, "--author", "Anon")
+    assert (again.spoken, tags("out/01-Dusk.wav")["artist"]) == ([], "Anon")
+
+
+def stop_at_call(number):
+    calls = iter(range(1, 100))
+
+    def stop(*_):
+        if next(calls) == number:
+            raise KeyboardInterrupt
+
+    return stop
+
+
+def test_chosen_chapters_keep_their_numbers_and_leave_the_others_alone(book):
+    later = book(BOOK, "--chapters", "2-")
+    assert [name[:2] for name in sorted(later.files)] == ["02", "03"]
+    assert [row["status"] for row in later.rows] == ["skipped", "done", "done"]
+    first = book(None, "--chapters", "１")
+    assert len(first.files) == 3 and "earlier runs" not in first.messages
+    assert book(None).spoken == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("--chapters", "2-5"), "has chapters 1 to 3"),
+        (("--chapters", "0"), "has chapters 1 to 3"),
+        (("--chapters", "3-2"), "cannot be chosen"),
+        (("--chapters", "two"), "must be like"),
+        (("--chapters", "1 2"), "must be like"),
+        (("--chapters", ""), "must be like"),
+        ((*M4B, "--cover", "novel.md"), "not a JPEG or PNG"),
+        ((*M4B, "--cover", "none.png"), "no file none.png"),
+        ((*M4B, "--sample-rate", "12345"), "for aac"),
+        (("--dialogue-voice", "nobody"), "Unknown voice 'nobody'"),
+        (("--volume", "-1"), "volume must be"),
+    ],
+)
+def test_a_bad_flag_is_refused_before_anything_is_spoken(book, flags, message):
+    done = book(BOOK, *flags)
+    assert (done.code, Path("out").exists()) == (2, False) and message in done.messages
+
+
+def test_a_dry_run_lists_lengths_with_no_model_and_writes_nothing(cli, tmp_path):
+    Path("novel.md").write_text(BOOK.replace("He slept.", "He slept well. " * 300), "utf-8")
+    cli.flags[1] = str(tmp_path / "no-models")
+    done = cli("batch", "novel.md", "--dry-run", "--chapters", "2-3", "--speed", 2)
+    assert (done.code, [path.name for path in tmp_path.iterdir()]) == (0, ["novel.md"])
+    assert done.printed.splitlines() == [
+        "    2   0:00:01  风 & =Wind;",
+        "    3   0:01:56  Dawn",
+        "About 0:01:57 in all.",
+    ]
