@@ -1,7 +1,7 @@
 """Reads the voices in a spk2info.pt: the published presets, or voices that the official code saved."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import BadInput
+from ...runtime.models import Preset
 from ...runtime.voices.voice import Arrays
 from .torch_file import Tensor, read_torch_file
 
 MAX_VALUES = 1_000_000  # a 30-second prompt's mel has a fifth of that
+LANGUAGES = {"中文": "zh", "英文": "en", "日语": "ja", "粤语": "yue", "韩语": "ko"}  # as voices' names begin
+GENDERS = {"女": "female", "男": "male"}  # and end
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,18 @@ def read_voices(path: Path, form: VoiceForm) -> dict[str, Arrays]:
         except ValueError as error:
             raise BadInput(f"The voice {name!r:.80} in {path} cannot be used: {error}.") from error
     return speakers
+
+
+def write_presets(speakers: Mapping[str, Arrays], target: Path, languages: Collection[str]) -> list[Preset]:
+    """A voice is taken for Chinese unless its name begins with another of the model's `languages`."""
+    presets = []
+    for number, (name, arrays) in enumerate(speakers.items()):
+        file, language = f"voice{number}.npz", LANGUAGES.get(name[:2], "zh")
+        np.savez(target / file, **arrays)  # type: ignore[arg-type]
+        presets.append(
+            Preset(name, language if language in languages else "zh", GENDERS.get(name[-1:]), file)
+        )
+    return presets
 
 
 def _arrays(fields: Any, form: VoiceForm) -> Arrays:

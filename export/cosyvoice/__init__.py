@@ -74,4 +74,4 @@ def _convert(order: Order, source: Path, space: Workspace, progress: Progress) -
     return noting_sources(convert(checkpoint, space.staging, order.precision, kind, progress), hashes)
 
 
-EXPORTER = Exporter((CONFIG, *NEWER_CONFIGS, *WEIGHTS), recipe, remarks=remarks, read_voices=read_voices)
+EXPORTER = Exporter((CONFIG, "cosyvoice2.yaml", *WEIGHTS), recipe, remarks=remarks, read_voices=read_voices)

@@ -8,7 +8,7 @@ from ..checkpoints.hift import Hift, read_hift
 from ..checkpoints.hyperparameters import KIND, Section, read_hyperparameters
 
 CONFIG = "cosyvoice.yaml"
-SUPPORTED = "Only CosyVoice-300M, -300M-SFT, -300M-Instruct and their fine-tunes can be exported."
+SUPPORTED = "It cannot be exported as CosyVoice-300M, -300M-SFT or -300M-Instruct."
 WHISPER_TOKENS = 51866
 SAMPLE_RATE, MEL_HOP = 22050, 256
 GROUPS = 8  # of the estimator's norms

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ...runtime.engines.cosyvoice import LANGUAGES
 from ...runtime.engines.cosyvoice.config import Config
-from ...runtime.models import Preset
 from ...runtime.voices.voice import Arrays
+from ..checkpoints.speakers import write_presets
 from ..graphs.hift import vocoder_config, write_vocoder
 from ..graphs.ladder import ENCODER_LADDER, ESTIMATOR_LADDER, HALF, Stage, write_stages
 from ..graphs.layers import FP32, Weights
@@ -21,8 +22,6 @@ from .language_model import cache_shape, write_language_model, write_text_encode
 from .precision_check import LEAST, Output, Probe, make_probes, run_stage
 from .solver_examples import fit_flow
 
-LANGUAGES = {"中文": "zh", "英文": "en", "日语": "ja", "粤语": "yue", "韩语": "ko"}  # as voices' names begin
-GENDERS = {"女": "female", "男": "male"}  # and end
 STRANGERS = 7  # made-up voices, for checking a model that has none
 
 
@@ -35,9 +34,8 @@ def convert(
     speakers = [voice["flow_speaker"] for voice in checkpoint.speakers.values()] or list(strangers)
     notes = write_stages(_stages(checkpoint, make_probes(config, speakers)), target, precision, progress)
     notes["solvers"] = {} if precision == "fp32" else fit_flow(target, config, speakers, progress)
-    presets = _write_voices(checkpoint, target)
-    languages = list(LANGUAGES.values())
-    return Description("cosyvoice", precision, config.sample_rate, languages, presets, asdict(config), notes)
+    presets = write_presets(checkpoint.speakers, target, LANGUAGES)
+    return Description("cosyvoice", precision, config.sample_rate, LANGUAGES, presets, asdict(config), notes)
 
 
 def _stages(checkpoint: Checkpoint, probes: list[Probe]) -> list[Stage]:
@@ -55,15 +53,6 @@ def _stages(checkpoint: Checkpoint, probes: list[Probe]) -> list[Stage]:
         Stage("flow estimator", estimator, flow, ESTIMATOR_LADDER, on(Probe.mel), LEAST),
         Stage("vocoder", vocoder, checkpoint.hift, (HALF,), on(Probe.wave), LEAST),
     ]
-
-
-def _write_voices(checkpoint: Checkpoint, target: Path) -> list[Preset]:
-    presets = []
-    for number, (name, arrays) in enumerate(checkpoint.speakers.items()):
-        file = f"voice{number}.npz"
-        np.savez(target / file, **arrays)  # type: ignore[arg-type]
-        presets.append(Preset(name, LANGUAGES.get(name[:2], "zh"), GENDERS.get(name[-1:]), file))
-    return presets
 
 
 def _runtime_config(checkpoint: Checkpoint, variant: str) -> Config:
