@@ -17,7 +17,7 @@ COMMANDS = {
     "batch": "speak a table of prompts, or a book",
     "prerender": "put a list of phrases into the cache ahead of time",
     "models": "list, add or remove models",
-    "voices": "list, clone, mix or remove voices",
+    "voices": "list, clone, design, mix or remove voices",
     "lexicon": "list, add or remove readings of words",
     "export": "turn a checkpoint into a model",
     "bench": "measure speed and memory",

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from ...export.install import cloning, progress
 from ...export.install import models as install
-from ...export.install import progress
 from ...runtime.settings import Settings
 from .models import add_precision, report
 
@@ -31,5 +31,5 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         progress=progress.terminal(),
     )
     if model.folder.parent.resolve() == settings.models.resolve():
-        install.adopt_cloning_graphs(model, Path(args.source).expanduser(), settings)
+        cloning.adopt_cloning_graphs(model, Path(args.source).expanduser(), settings)
     report(model, args.variant)

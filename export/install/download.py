@@ -1,109 +1,138 @@
-"""Downloads that resume, and that take their final name only once their size and hash are right."""
+"""Downloads that resume, and that take their final name only once their size and hash are right.
+
+`hf_hub_download` would not do: it checks no hash, and starts a file again after an interrupted run.
+"""
 
 import hashlib
-import time
+import io
+import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import httpx
-
-from ...runtime.errors import Unavailable
+from ...runtime.errors import BadInput, Unavailable
 from ...runtime.system.files import PARTIAL, sha256
-from .hub import PAUSES, Hub, RemoteFile, is_transient
-from .progress import Progress
+from .hub import MODELSCOPE, Hub, RemoteFile, Unreachable, open_hub
+from .messages import message, message_of
+from .progress import Progress, silent
+from .recipes import Files
+from .workspace import Workspace
 
 
-def keep_only(files: Sequence[RemoteFile], folder: Path) -> None:
-    """Delete what an earlier attempt fetched of another repository, or of another version."""
-    keep = {path for file in files for path in (folder / file.path, _partial(file, folder))}
+def download(files: Files, space: Workspace, offline: bool, progress: Progress) -> None:
+    """Into the workspace's `downloads`."""
+    folder = space.downloads
+    hub, found = _locate(files, offline, progress)
+    _keep_only(found, folder)
+    for borrowed in files.borrowed:
+        lender, lent = _locate(borrowed, offline, silent)
+        _check_offered(borrowed, lender, lent)
+        _fetch_all(lender, lent, folder, silent)
+    if small := [file for file in found if file.path in files.screening]:
+        _fetch_all(hub, small, folder, silent)
+        try:
+            files.screen(folder)
+        except BadInput as error:  # no later attempt could use these files
+            shutil.rmtree(folder, ignore_errors=True)
+            raise BadInput(str(error).replace(str(folder), files.repo)) from error
+    _check_offered(files, hub, found)
+    size = sum(file.size or 0 for file in found)
+    space.require_space(max(0, size - space.downloaded()) + int(size * files.share))
+    _fetch_all(hub, found, folder, progress)
+
+
+def _locate(files: Files, offline: bool, progress: Progress) -> tuple[Hub, list[RemoteFile]]:
+    def ask(repo: str) -> tuple[Hub, list[RemoteFile]]:
+        hub = open_hub(repo, offline=offline)
+        progress(message("asking", host=hub.host, repo=hub.repo), 0, 0)
+        found = hub.find(files.wanted, files.revision)
+        if not found and files.revision and files.hashes:  # publishers rewrite history; the hashes still hold
+            found = hub.find(files.wanted)
+        # A hub on this machine is the user's own, as a folder is.
+        return hub, [
+            _pinned(hub, file, "" if hub.is_local else files.hashes.get(file.path)) for file in found
+        ]
+
+    try:
+        return ask(files.repo)
+    except Unreachable as first:
+        if not files.modelscope:
+            raise
+        try:
+            return ask(MODELSCOPE + files.modelscope)
+        except Unavailable as second:
+            raise Unavailable(message_of(first).then(str(second))) from second
+
+
+def _check_offered(files: Files, hub: Hub, found: Sequence[RemoteFile]) -> None:
+    if lacking := files.lacking([file.path for file in found]):
+        raise Unavailable(message("not_offered", host=hub.host, repo=hub.repo, files=", ".join(lacking)))
+
+
+def _pinned(hub: Hub, file: RemoteFile, known: str | None) -> RemoteFile:
+    if known and len(file.digest) == len(known) and file.digest != known:
+        raise Unavailable(message("not_published", host=hub.host, repo=hub.repo, file=file.path))
+    return replace(file, digest=known or file.digest)
+
+
+def _keep_only(files: Sequence[RemoteFile], folder: Path) -> None:
+    """Delete what an earlier attempt fetched of another repository or version, or that has no hash."""
+    keep = {path for file in files if file.digest for path in (folder / file.path, _partial(file, folder))}
     for path in list(folder.rglob("*")):
         if path.is_file() and path not in keep:
             path.unlink()
 
 
-def download(hub: Hub, files: Sequence[RemoteFile], folder: Path, progress: Progress) -> None:
-    total, finished = sum(file.size or 0 for file in files), 0
+def _fetch_all(hub: Hub, files: Sequence[RemoteFile], folder: Path, progress: Progress) -> None:
+    what, total, finished = message("downloading", repo=hub.repo), sum(file.size or 0 for file in files), 0
 
     def report(done: int) -> None:
-        progress(f"Downloading {hub.repo}", finished + done, total and max(total, finished + done))
+        progress(what, finished + done, total and max(total, finished + done))
 
     for file in files:
-        if not (file.digest and _is_whole(file, folder / file.path)):
-            with hub.reaching():
-                _fetch(hub, file, folder, report)
-        finished += file.size or 0
         report(0)
-
-
-def still_to_come(files: Sequence[RemoteFile], folder: Path) -> int:
-    return sum(
-        max(0, (file.size or 0) - _size(folder / file.path) - _size(_partial(file, folder))) for file in files
-    )
+        if not _is_whole(file, folder / file.path):
+            _fetch(hub, file, folder, report)
+        finished += file.size or 0
+    report(0)
 
 
 def _fetch(hub: Hub, file: RemoteFile, folder: Path, report: Callable[[int], None]) -> None:
     partial = _partial(file, folder)
     partial.parent.mkdir(parents=True, exist_ok=True)
-    if not file.digest:  # nothing could tell whether what is here belongs to the same version
-        partial.unlink(missing_ok=True)
+    damaged = Unavailable(message("corrupt", host=hub.host, repo=hub.repo, file=file.path))
+
+    class Output(io.BufferedWriter):
+        def write(self, block: Any) -> int:
+            if file.size is not None and self.tell() + len(block) > file.size:  # else it could fill the disk
+                raise damaged
+            report(self.tell() + len(block))
+            return super().write(block)
+
     for _ in range(2):  # the first failure may be the fault of what an earlier run left
-        _persevere(hub, file, partial, report)
+        try:
+            with Output(io.FileIO(partial, "a")) as output:
+                if file.size is None or output.tell() < file.size:
+                    hub.append(file, output)
+        except Unavailable as error:
+            if error is not damaged:
+                raise
         if _is_whole(file, partial):
             partial.replace(folder / file.path)
             return
         partial.unlink()
-    raise Unavailable(
-        f"{file.path} of {hub.repo} arrived damaged twice: it does not have the size and hash that"
-        f" {hub.host} announced. A proxy or mirror may be altering it."
-    )
-
-
-def _persevere(hub: Hub, file: RemoteFile, partial: Path, report: Callable[[int], None]) -> None:
-    pauses, furthest = iter(PAUSES), _size(partial)
-    while True:
-        try:
-            return _append(hub, file, partial, report)
-        except (httpx.TransportError, httpx.HTTPStatusError) as error:
-            final = isinstance(error, httpx.HTTPStatusError) and not is_transient(error.response)
-            if _size(partial) > furthest:
-                pauses, furthest = iter(PAUSES), _size(partial)
-            elif final or (pause := next(pauses, None)) is None:
-                raise
-            else:
-                time.sleep(pause)
-
-
-def _append(hub: Hub, file: RemoteFile, partial: Path, report: Callable[[int], None]) -> None:
-    done = _size(partial)
-    if done and file.size is not None and done >= file.size:
-        return
-    with hub.client.stream("GET", file.url, headers={"Range": f"bytes={done}-"} if done else {}) as response:
-        if done and response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return
-        response.raise_for_status()
-        if response.status_code != httpx.codes.PARTIAL_CONTENT:
-            done = 0  # this server sends it all
-        with partial.open("ab" if done else "wb") as output:
-            for block in response.iter_bytes():
-                done += output.write(block)
-                if file.size is not None and done > file.size:
-                    return
-                report(done)
+    raise damaged
 
 
 def _is_whole(file: RemoteFile, path: Path) -> bool:
-    if not path.is_file() or file.size not in (None, _size(path)):
+    if not path.is_file() or file.size not in (None, size := path.stat().st_size):
         return False
     if len(file.digest) != 40:
         return not file.digest or sha256(path) == file.digest
-    header = f"blob {_size(path)}\0".encode()
     with path.open("rb") as blob:
-        return hashlib.file_digest(blob, lambda: hashlib.sha1(header)).hexdigest() == file.digest
+        return hashlib.file_digest(blob, lambda: hashlib.sha1(b"blob %d\0" % size)).hexdigest() == file.digest
 
 
 def _partial(file: RemoteFile, folder: Path) -> Path:
     return folder / f"{file.path}.{file.digest[:16]}{PARTIAL}"
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0

@@ -1,12 +1,16 @@
 """Which models a first start still owes: kept in the models folder, so that an interrupted one carries on."""
 
 import json
+import shutil
 from pathlib import Path
 
 from ...runtime import catalogue
 from ...runtime.models import Model, ModelFolder
+from ...runtime.system import machine
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
+from .messages import Message, message
+from .workspace import Workspace
 
 FORMAT = 1
 RECORD = ".first-start.json"
@@ -39,6 +43,25 @@ def settle(models: Path, name: str) -> None:
     pending = _read(models)
     if name in FIRST_MODELS and (pending is None or name in pending):
         _write(models, [other for other in owed(models) if other != name])
+
+
+def obstacle(models: Path, name: str) -> Message | None:
+    """Why a first start should not install this model unasked."""
+    if name != FIRST_EXPORT:
+        return None
+    disk = EXPORT_DISK - Workspace(models / name).downloaded()
+    if not machine.is_x86():
+        cause = message("export_needs_x86", name=name)
+    elif (free := machine.free_memory()) < EXPORT_MEMORY:
+        cause = message("export_needs_memory", needed_bytes=EXPORT_MEMORY, free_bytes=free)
+    elif (free := shutil.disk_usage(models).free) < disk:
+        cause = message("export_needs_disk", needed_bytes=disk, free_bytes=free, folder=str(models))
+    else:
+        return None
+    return cause.then(
+        f"To install it all the same: cosyvoice-lite models add {name} (with --from DIR if you have"
+        " its files). A model folder exported on another machine can be copied here too."
+    )
 
 
 def _read(models: Path) -> list[str] | None:

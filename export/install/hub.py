@@ -1,22 +1,36 @@
-"""What Hugging Face and ModelScope say of a repository's files: where each is, its size and its hash."""
+"""A repository on Hugging Face or ModelScope, through `huggingface_hub`: its files, and their bytes."""
 
+import io
 import os
 import re
+import ssl
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from urllib.parse import quote, urlencode
+from typing import BinaryIO, TypeVar
+from urllib.parse import urlencode, urlsplit
 
-import httpx
+from huggingface_hub import constants, get_hf_file_metadata, get_session, hf_hub_url
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers, disable_progress_bars, hf_raise_for_status  # type: ignore[attr-defined]
 
-from ...runtime.errors import BadInput, Unavailable
+from ...runtime.errors import BadInput, SpeechError, Unavailable
+from ...runtime.settings import ON
+from .messages import message
 
 MODELSCOPE = "modelscope:"
-REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 HASH = re.compile(r"[0-9a-f]{64}|[0-9a-f]{40}")
-MAX_REDIRECTS = 10
 PAUSES = (1.0, 3.0, 10.0)  # seconds between attempts that bring nothing new
+MAX_PAUSE = 600  # whatever Retry-After asks for
+T = TypeVar("T")
+
+constants.HF_HUB_DISABLE_TELEMETRY = True
+constants.DOWNLOAD_CHUNK_SIZE = 2**16  # else progress moves, and a cut connection loses, 10 MB at a time
+disable_progress_bars("huggingface_hub.http_get")
+
+
+class Unreachable(Unavailable):
+    """The hub never answered, not even to refuse."""
 
 
 @dataclass(frozen=True)
@@ -34,121 +48,159 @@ class Hub:
 
     def __init__(self, repo: str) -> None:
         self.repo = repo
-        self.endpoint = (os.environ.get(self.variable, "").strip() or self.default_endpoint).rstrip("/")
-        if "://" not in self.endpoint:
-            self.endpoint = "https://" + self.endpoint
-        try:
-            self.host = httpx.URL(self.endpoint).netloc.decode()
-            self.client = httpx.Client(
-                headers={
-                    "Accept-Encoding": "identity",
-                    "User-Agent": "cosyvoice-lite",
-                    **self._credentials(),
-                },
-                timeout=httpx.Timeout(60, connect=15),
-                follow_redirects=True,  # httpx drops Authorization when it is sent to another origin
-            )
-        except (httpx.InvalidURL, ValueError, ImportError) as error:
-            raise BadInput(f"{self.variable} or a proxy variable cannot be used: {error}") from error
+        endpoint = (os.environ.get(self.variable, "").strip() or self.default_endpoint).rstrip("/")
+        self.endpoint = endpoint if "://" in endpoint else f"https://{endpoint}"
+        self.host = self.endpoint.split("/")[2].rpartition("@")[2]
+        self._headers = {"Accept-Encoding": "identity", **self._credentials()}
+        self._answered = False
 
-    def close(self) -> None:
-        self.client.close()
+    @property
+    def is_local(self) -> bool:
+        return urlsplit(self.endpoint).hostname in ("localhost", "127.0.0.1", "::1")
 
-    def find(self, paths: Sequence[str]) -> list[RemoteFile]:
+    def find(self, paths: Sequence[str], revision: str | None = None) -> list[RemoteFile]:
         """Those of `paths` that the repository has."""
-        with self.reaching():
-            return [file for path in paths if (file := self._describe(path))]
+        return [file for path in paths if (file := self._describe(path, revision))]
 
-    @contextmanager
-    def reaching(self) -> Iterator[None]:
-        try:
-            yield
-        except httpx.HTTPStatusError as error:
-            status = error.response.status_code
-            cause = (
-                " It may be private, gated or misspelt, or blocked here." if status in (401, 403, 404) else ""
-            )
-            raise Unavailable(f"{self.host} refused {self.repo} (HTTP {status}).{cause}") from error
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            cause = str(error).rstrip(".") or type(error).__name__
-            raise Unavailable(f"Cannot download {self.repo} from {self.host}: {cause}.") from error
-
-    def _ask(self, request: httpx.Request, *, follow_redirects: bool = False) -> httpx.Response:
-        """Try again after a hiccup, but not if there is no connection to be had."""
-        for pause in PAUSES[:2]:
-            with suppress(httpx.ReadError, httpx.RemoteProtocolError):
-                response = self.client.send(request, follow_redirects=follow_redirects)
-                if not is_transient(response):
-                    return response
-            time.sleep(pause)
-        return self.client.send(request, follow_redirects=follow_redirects)
+    def append(self, file: RemoteFile, output: BinaryIO) -> None:
+        """Write what `output` lacks of the file."""
+        self._retry(
+            lambda: http_get(file.url, output, resume_size=output.tell(), headers=self._headers), output.tell
+        )
 
     def _credentials(self) -> dict[str, str]:
-        token = os.environ.get("HF_TOKEN", "").strip()
-        if not re.fullmatch(r"[!-~]*", token):  # else the HTTP library's complaint would quote it
-            raise BadInput("HF_TOKEN holds a space or a character that no token has.")
-        return {"Authorization": f"Bearer {token}"} if token else {}
+        headers = build_hf_headers(library_name="cosyvoice-lite")
+        if not re.fullmatch(r"(Bearer [!-~]+)?", headers.get("authorization", "")):  # else errors quote it
+            raise _unusable("HF_TOKEN", "it holds a space or a character that no token has")
+        return headers
 
-    def _describe(self, path: str) -> RemoteFile | None:
-        url = f"{self.endpoint}/{self.repo}/resolve/main/{quote(path)}"
-        response = self._ask(self.client.build_request("HEAD", url))
-        # A large file's hash is on the hub's redirect. The ETag of the storage behind it is something else.
-        for _ in range(MAX_REDIRECTS):
-            if response.next_request is None or "x-linked-etag" in response.headers:
-                break
-            response = self._ask(response.next_request)
-        if response.status_code == 404:
-            return None
-        headers = response.headers
-        if "x-linked-etag" not in headers or response.is_error:
-            response.raise_for_status()
-        size = headers.get("x-linked-size", "" if response.is_redirect else headers.get("content-length", ""))
-        tag = headers.get("x-linked-etag", headers.get("etag", "")).removeprefix("W/").strip('"')
-        return RemoteFile(
-            path, url, int(size) if size.isdigit() else None, tag if HASH.fullmatch(tag) else ""
-        )
+    def _describe(self, path: str, revision: str | None) -> RemoteFile | None:
+        url = hf_hub_url(self.repo, path, revision=revision, endpoint=self.endpoint)
+
+        def ask() -> RemoteFile | None:
+            try:
+                about = get_hf_file_metadata(url, headers=self._headers)
+                if not about.etag and about.location != url:  # a mirror may send callers on to another hub
+                    about = get_hf_file_metadata(about.location, token=False)
+            except OSError as error:
+                if _status(error) == 404:
+                    return None
+                raise
+            return RemoteFile(path, url, about.size, _digest(about.etag))
+
+        return self._retry(ask)
+
+    def _retry(self, request: Callable[[], T], received: Callable[[], int] = lambda: 0) -> T:
+        """The library retries some failures, and which ones depends on its version. This covers the rest."""
+        failures, furthest = 0, received()
+        while True:
+            try:
+                result = request()
+            except Exception as error:  # of requests or of httpx, as the version has it
+                if isinstance(error, SpeechError) or getattr(error, "errno", None):  # ours, or the disk's
+                    raise
+                if received() > furthest:
+                    failures, furthest = 0, received()
+                status = _status(error)
+                self._answered |= bool(status)
+                is_transient = status in (0, 408, 429) or status >= 500
+                if not is_transient or failures >= (len(PAUSES) if self._answered else 1):
+                    raise self._failure(error) from error
+                time.sleep(max(PAUSES[failures], _retry_after(error)))
+                failures += 1
+            else:
+                self._answered = True
+                return result
+
+    def _failure(self, error: Exception) -> Unavailable:
+        if status := _status(error):
+            code = "refused" if status in (401, 403, 404) else "hub_busy"
+            return Unavailable(message(code, host=self.host, repo=self.repo, status=status))
+        cause = str(error).rstrip(".") or type(error).__name__
+        kind = Unavailable if self._answered else Unreachable
+        return kind(message("unreachable", host=self.host, repo=self.repo, cause=cause))
 
 
 class ModelScope(Hub):
     variable, default_endpoint = "MODELSCOPE_ENDPOINT", "https://modelscope.cn"
 
-    def find(self, paths: Sequence[str]) -> list[RemoteFile]:
+    def find(self, paths: Sequence[str], revision: str | None = None) -> list[RemoteFile]:
+        """Its history is not Hugging Face's, so a revision means nothing here."""
         api = f"{self.endpoint}/api/v1/models/{self.repo}/repo"
-        with self.reaching():
-            request = self.client.build_request("GET", f"{api}/files?Revision=master&Recursive=True")
-            response = self._ask(request, follow_redirects=True)
-            response.raise_for_status()
-        try:
-            listed = {file["Path"]: file for file in response.json()["Data"]["Files"]}
-            return [
-                RemoteFile(
-                    path,
-                    f"{api}?{urlencode({'Revision': 'master', 'FilePath': path})}",
-                    int(listed[path]["Size"]),
-                    digest if HASH.fullmatch(digest := listed[path].get("Sha256") or "") else "",
-                )
-                for path in paths
-                if path in listed
-            ]
-        except (ValueError, KeyError, TypeError) as error:
-            raise Unavailable(f"{self.host} gave no list of the files in {self.repo}.") from error
+
+        def ask() -> list[RemoteFile]:
+            url = f"{api}/files?Revision=master&Recursive=True"
+            response = get_session().get(url, headers=self._headers, timeout=30)
+            hf_raise_for_status(response)
+            try:
+                return [
+                    RemoteFile(
+                        file["Path"],
+                        f"{api}?{urlencode({'Revision': 'master', 'FilePath': file['Path']})}",
+                        int(file["Size"]),
+                        _digest(file.get("Sha256")),
+                    )
+                    for file in response.json()["Data"]["Files"]
+                    if file["Path"] in paths
+                ]
+            except (ValueError, KeyError, TypeError) as error:
+                cause = "it gave no list of files"
+                raise Unavailable(
+                    message("unreachable", host=self.host, repo=self.repo, cause=cause)
+                ) from error
+
+        return self._retry(ask)
 
     def _credentials(self) -> dict[str, str]:
-        return {}
-
-
-def is_transient(response: httpx.Response) -> bool:
-    """Whether it is a failure that may not happen again."""
-    return response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS
-
-
-def is_repo(name: str) -> bool:
-    return bool(REPO.fullmatch(name.removeprefix(MODELSCOPE)))
+        return build_hf_headers(library_name="cosyvoice-lite", token=False)
 
 
 def open_hub(repo: str, *, offline: bool) -> Hub:
-    if offline:
-        raise Unavailable(f"{repo} would have to be downloaded, and --offline forbids that.")
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise Unavailable(f"{repo} would have to be downloaded, and HF_HUB_OFFLINE forbids that.")
+    if offline or os.environ.get("HF_HUB_OFFLINE", "").lower() in ON:
+        raise Unavailable(message("offline", repo=repo, setting="--offline" if offline else "HF_HUB_OFFLINE"))
+    _prepare_client()
     return ModelScope(repo.removeprefix(MODELSCOPE)) if repo.startswith((MODELSCOPE, "iic/")) else Hub(repo)
+
+
+def read_file(repo: str, path: str, *, offline: bool) -> bytes:
+    """One small file, such as an index."""
+    hub, output = open_hub(repo, offline=offline), io.BytesIO()
+    if not (found := hub.find([path])):
+        raise Unavailable(message("not_offered", host=hub.host, repo=hub.repo, files=path))
+    hub.append(found[0], output)
+    return output.getvalue()
+
+
+def _prepare_client() -> None:
+    """The library's client is set up by the environment, whose mistakes it does not name."""
+    if certificates := os.environ.get("SSL_CERT_FILE"):
+        try:
+            ssl.create_default_context(cafile=certificates)
+        except OSError as error:
+            raise _unusable("SSL_CERT_FILE", f"no certificate can be read from {certificates}") from error
+        os.environ.setdefault("REQUESTS_CA_BUNDLE", certificates)  # the name that version 0.x reads
+    for name in ("all_proxy", "ALL_PROXY"):
+        if os.environ.get(name, "").startswith("socks://"):  # as GNOME spells it
+            os.environ[name] = os.environ[name].replace("socks", "socks5h", 1)
+    try:
+        get_session()
+    except Exception as error:
+        raise _unusable("A proxy variable", str(error).rstrip(".")) from error
+
+
+def _unusable(variable: str, cause: str) -> BadInput:
+    return BadInput(message("network_settings", variable=variable, cause=cause))
+
+
+def _status(error: Exception) -> int:
+    """The HTTP status behind an error; 0 if there was no answer."""
+    return getattr(getattr(error, "response", None), "status_code", 0)
+
+
+def _retry_after(error: Exception) -> int:
+    asked = getattr(getattr(error, "response", None), "headers", {}).get("Retry-After", "")
+    return min(int(asked), MAX_PAUSE) if asked.isdecimal() else 0
+
+
+def _digest(tag: str | None) -> str:
+    return tag if tag and HASH.fullmatch(tag) else ""

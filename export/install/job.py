@@ -1,6 +1,6 @@
 """One install in a process of its own, whose memory goes back to the system and whose crash harms no server.
 
-    python -m cosyvoice_lite.export.job MODELS NAME replace|keep
+    python -m cosyvoice_lite.export.install.job MODELS NAME replace|keep
 
 It writes a JSON line for each step, and dies when its standard input closes, as it does when the server dies.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ...runtime.errors import SpeechError
 from ...runtime.settings import Settings
+from .messages import coded, message, message_of
 
 REPORT_SECONDS = 0.2
 
@@ -23,14 +24,17 @@ class _Reporter:
     def __init__(self) -> None:
         self._output = os.fdopen(os.dup(1), "w", buffering=1)
         os.dup2(2, 1)  # whatever a library prints must not be taken for a report
-        self._what, self._when = "", 0.0
+        self._step, self._when = ("", False), 0.0
 
     def __call__(self, what: str, done: int, total: int) -> None:
-        if what != self._what or done == total or time.monotonic() - self._when > REPORT_SECONDS:
-            self._what, self._when = what, time.monotonic()
-            self.send(message=what, done=done, total=total)
+        step = (what, done > 0)
+        if step != self._step or done == total or time.monotonic() - self._when > REPORT_SECONDS:
+            self._step, self._when = step, time.monotonic()
+            self.send("running", what, done, total)
 
-    def send(self, **fields: object) -> None:
+    def send(self, state: str, what: str, done: int = 0, total: int = 0) -> None:
+        what = coded(what, "converting")
+        fields = dict(state=state, message=what, code=what.code, values=what.values, done=done, total=total)
         self._output.write(json.dumps(fields) + "\n")
 
 
@@ -45,13 +49,19 @@ def main(models: str, name: str, existing: str) -> int:
         Path("/proc/self/oom_score_adj").write_text("1000")
     with suppress(OSError):
         os.nice(5)
+    from .cloning import all_graphs, cloning_graphs
     from .models import add_model
 
-    report = _Reporter()
+    report, settings = _Reporter(), Settings(models=Path(models))
     try:
-        add_model(name, Settings(models=Path(models)), progress=report, replace=existing == "replace")
+        if graphs := all_graphs().get(name):
+            cloning_graphs(graphs, settings, progress=report)
+        else:
+            add_model(name, settings, progress=report, replace=existing == "replace")
     except (SpeechError, OSError, MemoryError) as error:
-        report.send(error=str(error) or "It ran out of memory.")
+        report.send(
+            "failed", message("out_of_memory") if isinstance(error, MemoryError) else message_of(error)
+        )
         return 1
     return 0
 

@@ -1,20 +1,25 @@
 """Adding and removing models. Converters and the HTTP client are imported only when they are needed."""
 
 import re
-import shutil
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ...runtime import catalogue, families
-from ...runtime.engines.family import Entry, Graphs
-from ...runtime.errors import BadInput, DiskFull, NotFound, Unavailable, near_matches
+from ...runtime.engines.family import Entry
+from ...runtime.errors import BadInput, DiskFull, NotFound, near_matches
 from ...runtime.models import MANIFEST, Model, ModelFolder, read_model
 from ...runtime.settings import Settings
-from ..checkpoints.files import check_folder, check_whole_graph
+from ...runtime.system import machine
+from ..checkpoints.files import check_folder
 from . import first_start, recipes, store
+from .cloning import adopt_cloning_graphs
+from .cloning import cloning_graphs as cloning_graphs
+from .messages import advising, message
 from .progress import Progress, silent
 from .recipes import Order, exporter
 from .workspace import Workspace, tidy, workspace
+
+REPO = re.compile(r"(modelscope:)?\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 def add_model(
@@ -35,6 +40,10 @@ def add_model(
     if source and not (source.exists() and exporter(engine).file_suffixes):
         check_folder(source)
     remedy = f"To install it from a folder of its files: cosyvoice-lite models add {name} --from DIR"
+    if entry and not source:
+        check_memory(entry)
+        if entry.modelscope:
+            remedy += f" (or from ModelScope: cosyvoice-lite export modelscope:{entry.modelscope})"
     repo, variant = (entry.repo, entry.variant) if entry else ("", None)
     label = f"{name} {source.resolve().name if source else ''}"
     recipe = _recipe(engine, Order(name, entry, repo, precision, variant, label))
@@ -66,7 +75,10 @@ def export_model(
         raise BadInput(f"{source} needs no export. Run: cosyvoice-lite models add NAME --from DIR")
     label = local.resolve().name if local else repo
     order = Order(folder.name, entry, repo, precision, variant or (entry and entry.variant) or None, label)
-    return _install(_recipe(engine, order), local, folder, offline, progress or silent, remedy)
+    recipe = _recipe(engine, order)
+    if not catalogue.lookup(str(source)):  # a repository that the user names is taken as it is now
+        recipe = recipe.fetching(revision=None, hashes={}, borrowed=())
+    return _install(recipe, local, folder, offline, progress or silent, remedy)
 
 
 def default_name(source: str | Path) -> str:
@@ -91,71 +103,27 @@ def remove_model(name: str, settings: Settings) -> None:
         first_start.settle(settings.models, name)
 
 
-def cloning_graphs(
-    graphs: Graphs, settings: Settings, *, source: Path | None = None, progress: Progress | None = None
-) -> Path:
-    """The folder of the graphs that a family clones with: fetched on first need, or copied from `source`."""
-    folder, progress = settings.models / graphs.folder, progress or silent
-
-    if not source and _has_graphs(folder, graphs):
-        return folder
-    with workspace(folder, progress) as space:
-        if not source and _has_graphs(folder, graphs):  # another process fetched them meanwhile
-            return folder
-        if source:
-            _copy_graphs(source, graphs, space)
-        else:
-            remedy = (
-                f"Cloning needs its {' and '.join(graphs.files)}, which every checkpoint has."
-                " To take them from a folder: cosyvoice-lite voices add NAME CLIP --from DIR"
-            )
-            _download(
-                recipes.Files(graphs.repo, graphs.files, graphs.files, share=0),
-                space,
-                settings.offline,
-                progress,
-                remedy,
-            )
-            space.downloads.rename(space.staging)
-        space.publish()
-    return folder
-
-
-def adopt_cloning_graphs(model: Model, source: Path, settings: Settings) -> None:
-    """If a model is for cloning and its folder has the graphs, the first clone need not download them."""
-    cloning = model.family.cloning
-    if not (cloning and cloning.trained(model) and (graphs := cloning.graphs)):
-        return
-    if _has_graphs(source, graphs) and not _has_graphs(settings.models / graphs.folder, graphs):
-        with suppress(BadInput, DiskFull):  # then it does
-            cloning_graphs(graphs, settings, source=source)
-
-
-def _has_graphs(folder: Path, graphs: Graphs) -> bool:
-    return all((folder / name).is_file() for name in graphs.files)
-
-
-def _copy_graphs(source: Path, graphs: Graphs, space: Workspace) -> None:
-    check_folder(source)
-    for name in graphs.files:
-        check_whole_graph(source / name)
-    space.require_space(sum((source / name).stat().st_size for name in graphs.files))
-    space.staging.mkdir()
-    for name in graphs.files:
-        shutil.copyfile(source / name, space.staging / name)
+def check_memory(entry: Entry) -> None:
+    """Refuse to download a model that could not speak here."""
+    if entry.memory_bytes > (total := machine.total_memory()):
+        cause = message("low_memory", name=entry.name, needed_bytes=entry.memory_bytes, total_bytes=total)
+        converts = exporter(entry.engine).converts
+        command = f"export {entry.name}" if converts else f"models add {entry.name} --from DIR"
+        raise BadInput(
+            cause.then(f"Choose a smaller model. To install it all the same: cosyvoice-lite {command}"),
+            field="name",
+        )
 
 
 def _repo(source: str | Path) -> str:
     """The repository that `source` names; empty if it means a folder."""
-    from .hub import is_repo
-
     if isinstance(source, Path) or Path(source).expanduser().exists():
         return ""
     if (entry := catalogue.lookup(source)) and exporter(entry.engine).converts:
         return entry.repo
     if entry:
         raise BadInput(f"{source} needs no export. Run: cosyvoice-lite models add {entry.name}")
-    return source if is_repo(source) and not Path(source).parent.exists() else ""
+    return source if REPO.fullmatch(source) and not Path(source).parent.exists() else ""
 
 
 def _entry_of(repo: str) -> Entry | None:
@@ -173,18 +141,18 @@ def _ask_hub(repo: str, offline: bool, remedy: str) -> str:
     markers = [
         name for engine in families.NAMES if exporter(engine).converts for name in exporter(engine).markers
     ]
-    try:
-        with closing(open_hub(repo, offline=offline)) as hub:
-            found = {file.path for file in hub.find(markers)}
-    except Unavailable as error:
-        raise Unavailable(f"{error} {remedy}") from error
+    with advising(remedy):
+        found = {file.path for file in open_hub(repo, offline=offline).find(markers)}
     return recipes.recognise(found.__contains__, repo)
 
 
 def _recipe(engine: str, order: Order) -> recipes.Recipe:
     if order.precision not in recipes.PRECISIONS:
         raise BadInput(f"The precision must be int8 or fp32, not {order.precision!r}.", field="precision")
-    return exporter(engine).recipe(order)
+    recipe = exporter(engine).recipe(order)
+    if order.entry and order.entry.repo == order.repo:
+        return recipe.fetching(modelscope=order.entry.modelscope)
+    return recipe
 
 
 def _install(
@@ -204,33 +172,12 @@ def _install(
     with workspace(folder, progress) as space:
         if replace or not (folder / MANIFEST).exists():
             if source is None:
-                _download(recipe.files, space, offline, progress, remedy)
+                from .download import download
+
+                with advising(remedy):
+                    download(recipe.files, space, offline, progress)
             space.staging.mkdir()
             description = recipe.convert(source or space.downloads, space, progress)
-            progress(f"Saving {space.folder.name}", 0, 0)
+            progress(message("saving", name=space.folder.name), 0, 0)
             store.publish(space, description)
         return read_model(folder)
-
-
-def _download(files: recipes.Files, space: Workspace, offline: bool, progress: Progress, remedy: str) -> None:
-    from .download import download, keep_only, still_to_come
-    from .hub import open_hub
-
-    try:
-        with closing(open_hub(files.repo, offline=offline)) as hub:
-            progress(f"Asking {hub.host} for {hub.repo}", 0, 0)
-            found = hub.find(files.wanted)
-            keep_only(found, space.downloads)
-            if small := [file for file in found if file.path in files.screening]:
-                download(hub, small, space.downloads, silent)
-                files.screen(space.downloads)
-            if lacking := files.lacking([file.path for file in found]):
-                raise Unavailable(f"{hub.host} does not offer {', '.join(lacking)} in {hub.repo}.")
-            size = sum(file.size or 0 for file in found)
-            space.require_space(still_to_come(found, space.downloads) + int(size * files.share))
-            download(hub, found, space.downloads, progress)
-    except Unavailable as error:
-        raise Unavailable(f"{error} {remedy}") from error
-    except BadInput as error:  # no later attempt could use these files
-        shutil.rmtree(space.downloads, ignore_errors=True)
-        raise BadInput(str(error).replace(str(space.downloads), files.repo)) from error

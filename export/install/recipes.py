@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from ...runtime import families
 from ...runtime.engines.family import Entry
@@ -44,6 +45,8 @@ class Files:
     screen: Callable[[Path], object] = lambda folder: None
     revision: str | None = None  # on Hugging Face, where one is known
     hashes: Mapping[str, str] = field(default_factory=dict)  # SHA-256 by path, where known
+    modelscope: str = ""  # its repository there; the installer takes a model's own from its entry
+    borrowed: Sequence["Files"] = ()  # small files of other repositories, for a model of the catalogue
 
     def lacking(self, paths: Sequence[str]) -> list[str]:
         return [pattern for pattern in self.required if not any(fnmatch(path, pattern) for path in paths)]
@@ -53,6 +56,9 @@ class Files:
 class Recipe:
     files: Files
     convert: Callable[[Path, Workspace, Progress], Description]  # from a folder, into the workspace's staging
+
+    def fetching(self, **changes: Any) -> "Recipe":
+        return replace(self, files=replace(self.files, **changes))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ...runtime.errors import Busy, DiskFull
 from ...runtime.system.files import naming_full_disk, sync
-from .progress import Progress, megabytes
+from .messages import message
+from .progress import Progress
 
 SUFFIX = ".installing"
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
@@ -62,10 +63,8 @@ class Workspace:
 
     def require_space(self, size: int) -> None:
         if size > (free := shutil.disk_usage(self.path).free):
-            raise DiskFull(
-                f"The disk is too full: {self.folder.name} needs {megabytes(size)} in {self.folder.parent},"
-                f" where {megabytes(free)} is free. Free some space, or choose another folder with --models."
-            )
+            name, parent = self.folder.name, str(self.folder.parent)
+            raise DiskFull(message("low_disk", name=name, folder=parent, needed_bytes=size, free_bytes=free))
 
 
 @contextmanager
@@ -92,6 +91,13 @@ def tidy(models: Path) -> None:
             pass
 
 
+def abandon(folder: Path) -> None:
+    """Delete what an unfinished install has downloaded."""
+    if Workspace(folder.resolve()).path.exists():
+        with workspace(folder) as space:
+            _delete(space.downloads)
+
+
 @contextmanager
 def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
     """A lock that leaves no file behind, and that the kernel releases if its holder is killed."""
@@ -112,7 +118,7 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
             except BlockingIOError:
                 if waiting is None:
                     raise Busy(f"{space.folder.name} is being installed. Try again afterwards.") from None
-                waiting(f"Waiting for another install of {space.folder.name}", 0, 0)
+                waiting(message("waiting", name=space.folder.name), 0, 0)
                 fcntl.flock(file, fcntl.LOCK_EX)
             if not _is_at(file.fileno(), path):  # its last holder unlinked it, so it locks nothing
                 continue

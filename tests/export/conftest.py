@@ -15,8 +15,6 @@ def hub(monkeypatch):
     with running_hub() as hub:
         for name, value in hub.env.items():
             monkeypatch.setenv(name, value)
-        for module in ("hub", "download"):
-            monkeypatch.setattr(f"cosyvoice_lite.export.install.{module}.PAUSES", (0, 0))
         yield hub
 
 

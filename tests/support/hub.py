@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ class Seen:
     file: str  # OWNER/NAME/PATH
     storage: bool
     headers: dict
+    revision: str = ""
 
 
 @dataclass
@@ -29,11 +31,13 @@ class MockHub:
     seen: list = field(default_factory=list)
     token: str = ""  # that the hub demands
     overloaded: int = 0  # how many of the next requests get a 503
+    limited: int = 0  # and how many a 429 that asks for 20 seconds' wait
+    revisions: tuple = ()  # those that it has; by default any
     ranges: bool = True
     hashes: bool = True
     faults: dict = field(
         default_factory=dict
-    )  # by file: what its next GETs do: a status, cut, stall or corrupt
+    )  # by file: what its next GETs do: a status, cut, stall, corrupt or endless
     stalled: threading.Event = field(default_factory=threading.Event)
     released: threading.Event = field(default_factory=threading.Event)
 
@@ -82,26 +86,31 @@ class Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def route(self, hub, url):
+        is_storage = hub.storage_url == f"http://{self.headers['Host']}"  # by Host, so it can be a proxy too
         if hub.overloaded:
             hub.overloaded -= 1
             return self.reply(503)
+        if hub.limited:
+            hub.limited -= 1
+            return self.reply(429, {"Retry-After": 20})
+        if url.path.startswith("/moved/"):  # a mirror that sends its callers on
+            return self.reply(308, {"Location": hub.url + url.path.removeprefix("/moved")})
+        revision = ""
         if url.path.startswith("/api/v1/models/"):
             repo, _, rest = url.path.removeprefix("/api/v1/models/").partition("/repo")
             if rest == "/files":
                 return self.listing(hub, repo)
             key = f"{repo}/{parse_qs(url.query)['FilePath'][0]}"
+        elif parts := re.fullmatch(r"/(.+?)/resolve/(\w+)/(.+)", unquote(url.path)):
+            key, revision = f"{parts[1]}/{parts[3]}", parts[2]
         else:
-            key = unquote(url.path[1:]).replace("/resolve/main/", "/")
-        hub.seen.append(Seen(self.command, key, self.server.is_storage, dict(self.headers)))
-        if (
-            hub.token
-            and not self.server.is_storage
-            and self.headers["Authorization"] != f"Bearer {hub.token}"
-        ):
+            key = unquote(url.path[1:])
+        hub.seen.append(Seen(self.command, key, is_storage, dict(self.headers), revision))
+        if hub.token and not is_storage and self.headers["Authorization"] != f"Bearer {hub.token}":
             return self.reply(401)
-        if (data := hub.files.get(key)) is None:
+        if (data := hub.files.get(key)) is None or (hub.revisions and revision not in ("", *hub.revisions)):
             return self.reply(404)
-        if self.server.is_storage:
+        if is_storage:
             return self.contents(hub, key, data, {"ETag": f'"{"0" * 64}"'})
         if key.endswith(LARGE):
             linked = {"X-Linked-Etag": f'"{hashlib.sha256(data).hexdigest()}"', "X-Linked-Size": len(data)}
@@ -124,6 +133,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(fault)
         if fault == "corrupt":
             data = data[:-1] + bytes([data[-1] ^ 1])
+        if fault == "endless":
+            data *= 3
         status = 200
         if hub.ranges and (wanted := self.headers["Range"]):
             start = int(wanted.removeprefix("bytes=").rstrip("-"))
@@ -149,8 +160,8 @@ def running_hub():
     hub = MockHub()
     servers = [ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2)]
     hub.url, hub.storage_url = (f"http://127.0.0.1:{server.server_port}" for server in servers)
-    for is_storage, server in enumerate(servers):
-        server.hub, server.is_storage = hub, bool(is_storage)
+    for server in servers:
+        server.hub = hub
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     try:
         yield hub

@@ -14,7 +14,7 @@ import pytest
 
 from cosyvoice_lite.app.installer import Installer
 from cosyvoice_lite.export.install import first_start
-from cosyvoice_lite.export.install.catalogue import FIRST_COSYVOICE, FIRST_VOICE
+from cosyvoice_lite.export.install.first_start import FIRST_EXPORT, FIRST_VOICE
 from cosyvoice_lite.export.install.models import add_model, remove_model
 from cosyvoice_lite.runtime.errors import BadInput, NotFound
 from cosyvoice_lite.runtime.system import machine
@@ -54,11 +54,11 @@ def test_serves_what_it_has_and_tries_again_next_time(graph, settings, caplog):
     jobs = start(settings)
     assert [(name, job.state) for name, job in jobs.items()] == [
         (FIRST_VOICE, "done"),
-        (FIRST_COSYVOICE, "failed"),
+        (FIRST_EXPORT, "failed"),
     ]
-    assert "does not offer" in caplog.text and "--from DIR" in jobs[FIRST_COSYVOICE].message
+    assert "does not offer" in caplog.text and "--from DIR" in jobs[FIRST_EXPORT].message
     shutil.rmtree(settings.models / FIRST_VOICE)  # by hand, and still it does not come back
-    assert first_start.owed(settings.models) == [FIRST_COSYVOICE]
+    assert first_start.owed(settings.models) == [FIRST_EXPORT]
 
 
 @pytest.mark.parametrize(
@@ -73,14 +73,14 @@ def test_offers_the_command_instead(hub, graph, settings, monkeypatch, module, n
     begin_with_the_voice_done(settings)
     monkeypatch.setattr(module, name, value)
     (job,) = start(settings).values()
-    assert job.state == "offered" and cause in job.message and f"models add {FIRST_COSYVOICE}" in job.message
+    assert job.state == "offered" and cause in job.message and f"models add {FIRST_EXPORT}" in job.message
     assert not any(SFT in seen.file for seen in hub.seen)
 
 
 def test_a_removed_model_does_not_come_back(graph, settings, tiny_checkpoint, no_graphs):
-    for name, source in ((FIRST_VOICE, None), (FIRST_COSYVOICE, tiny_checkpoint)):
+    for name, source in ((FIRST_VOICE, None), (FIRST_EXPORT, tiny_checkpoint)):
         add_model(name, settings, source=source)
-    for name in (FIRST_VOICE, FIRST_COSYVOICE):
+    for name in (FIRST_VOICE, FIRST_EXPORT):
         remove_model(name, settings)
     assert start(settings) == {}
 
@@ -123,6 +123,7 @@ def test_bad_names_are_refused_at_once(settings):
 
 
 def test_progress_and_a_killed_install(hub, graph, settings):
+    hub.files[graph] += bytes(300_000)  # so that some of it is written before the stall
     hub.faults[graph] = ["stall"]
     with closing(Installer(settings)) as installer:
         installer.add(FIRST_VOICE)
@@ -130,7 +131,7 @@ def test_progress_and_a_killed_install(hub, graph, settings):
         wait_until(lambda: installer.jobs()[0].done)
         (job,) = installer.jobs()
         assert (job.state, job.total) == ("running", sum(map(len, hub.files.values())))
-        installer._child.kill()
+        installer._children[FIRST_VOICE].kill()
         assert "memory" in ended(installer)[FIRST_VOICE].message
 
 

@@ -5,20 +5,23 @@ from types import SimpleNamespace
 import pytest
 
 from cosyvoice_lite.export.install import store
+from cosyvoice_lite.export.install.hub import read_file
 from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_model, remove_model
+from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from cosyvoice_lite.runtime.errors import BadInput, DiskFull, Unavailable
 from cosyvoice_lite.runtime.system.files import sha256
 from support.cloning import write_graphs
 from support.folders import listing
 from support.hub import SFT
-from support.server import free_port
 
 NAME = "de_DE-tiny-x_low"
+CHUNK = 64
 NEEDED = ["cosyvoice.yaml", "flow.pt", "hift.pt", "llm.pt", "spk2info.pt"]
 
 
 @pytest.fixture
-def graph(hub, tmp_path):
+def graph(hub, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", CHUNK)  # the voice is tiny
     return hub.publish_piper(NAME, tmp_path)
 
 
@@ -75,22 +78,54 @@ def test_another_generation_is_refused_before_its_weights_are_fetched(hub, tmp_p
     assert not hub.downloads(".pt") and listing(tmp_path) == []
 
 
+def starts(hub, key):
+    return [int((asked or "bytes=0-")[6:-1]) for asked in ranges(hub, key)]
+
+
 def test_a_dropped_connection_resumes(hub, graph, settings):
     hub.overloaded, hub.faults[graph] = 2, ["cut", 503, "cut", 429]
     add_model(NAME, settings)
-    size = len(hub.files[graph])
-    half, more = size // 2, size // 2 + (size - size // 2) // 2
-    assert ranges(hub, graph) == [None, *(f"bytes={start}-" for start in (half, half, more, more))]
+    first, second, third, fourth, fifth = starts(hub, graph)
+    assert 0 == first < second == third < fourth == fifth
 
 
 @pytest.mark.parametrize("honoured", [True, False], ids=["ranges", "no ranges"])
 def test_the_next_run_resumes(hub, graph, settings, honoured):
-    hub.faults[graph], hub.ranges = ["cut", 500, 500, 500], honoured
+    hub.faults[graph], hub.ranges = ["cut", *[500] * 50], honoured
     with pytest.raises(Unavailable, match="HTTP 500"):
         add_model(NAME, settings)
     hub.seen.clear()
+    hub.faults.clear()
     add_model(NAME, settings).verify(hashes=True)
-    assert ranges(hub, graph) == [f"bytes={len(hub.files[graph]) // 2}-"]
+    (start,) = starts(hub, graph)
+    assert start == pytest.approx(len(hub.files[graph]) / 2, abs=CHUNK)
+
+
+def test_a_rate_limit_is_waited_out(hub, graph, settings, pauses):
+    hub.limited = 3
+    add_model(NAME, settings)
+    assert pauses == [20, 20, 20]
+
+
+def test_a_file_that_never_ends_is_cut_off(hub, graph, settings):
+    hub.faults[graph], sizes = ["endless"] * 2, []
+    with pytest.raises(Unavailable, match="arrived damaged"):
+        add_model(NAME, settings, progress=lambda what, done, total: sizes.append(done))
+    assert 0 < max(sizes) <= sum(map(len, hub.files.values()))
+
+
+def test_a_mirror_that_sends_its_callers_on(hub, graph, settings, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"{hub.storage_url}/moved")
+    hub.faults[graph] = ["corrupt"]
+    add_model(NAME, settings)
+    assert len(hub.downloads(graph)) == 2  # so the hash came through
+
+
+def test_one_small_file(hub):
+    hub.files["someone/voices/index.json"] = b"{}"
+    assert read_file("someone/voices", "index.json", offline=False) == b"{}"
+    with pytest.raises(Unavailable, match=r"does not offer absent\.json"):
+        read_file("someone/voices", "absent.json", offline=False)
 
 
 def test_an_unfinished_download_can_be_removed(hub, graph, settings):
@@ -147,17 +182,10 @@ def test_modelscope_gets_no_hugging_face_token(hub, tiny_checkpoint, tmp_path, n
 
 def test_offline_asks_nothing(hub, graph, settings):
     offline = replace(settings, offline=True)
-    for attempt in (lambda: add_model(NAME, offline), lambda: cloning_graphs(offline)):
+    for attempt in (lambda: add_model(NAME, offline), lambda: cloning_graphs(GRAPHS, offline)):
         with pytest.raises(Unavailable, match=r"--offline.*--from DIR"):
             attempt()
     assert hub.seen == []
-
-
-def test_no_hub(settings, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
-    with pytest.raises(Unavailable, match=r"Cannot download .* from 127.*--from DIR.*ModelScope"):
-        add_model("cosyvoice-300m-sft", settings)
-    assert listing(settings.models) == []
 
 
 def test_withheld_files_are_named_before_any_is_fetched(hub, settings):
@@ -187,8 +215,8 @@ def test_a_mistyped_folder_is_not_sent_to_a_hub(hub, tmp_path, monkeypatch, sour
 def test_cloning_graphs_are_fetched_once(hub, settings, tmp_path):
     source = write_graphs(tmp_path / "graphs")
     hub.publish("FunAudioLLM/CosyVoice-300M", source)
-    folder = cloning_graphs(settings)
-    assert cloning_graphs(settings) == folder and len(hub.downloads()) == 2
+    folder = cloning_graphs(GRAPHS, settings)
+    assert cloning_graphs(GRAPHS, settings) == folder and len(hub.downloads()) == 2
     assert {path.name: sha256(path) for path in folder.iterdir()} == {
         path.name: sha256(path) for path in source.iterdir()
     }

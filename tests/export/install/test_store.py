@@ -13,8 +13,10 @@ from types import SimpleNamespace
 import pytest
 
 from cosyvoice_lite.app.cli import main
-from cosyvoice_lite.export.install import catalogue, store, workspace
+from cosyvoice_lite.export import cosyvoice
+from cosyvoice_lite.export.install import store, workspace
 from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_model, remove_model
+from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from cosyvoice_lite.runtime.errors import BadInput, Busy, DiskFull, NotFound
 from cosyvoice_lite.runtime.models import ModelFolder, read_model
 from cosyvoice_lite.runtime.system.files import sha256
@@ -28,7 +30,7 @@ NAME = "en_US-tiny-low"
 DYING = """
 import os, signal, sys
 from pathlib import Path
-from cosyvoice_lite.export import store, workspace
+from cosyvoice_lite.export.install import store, workspace
 
 folder, countdown, exchange = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3] == "True"
 if not exchange:
@@ -100,7 +102,7 @@ def test_replacement_killed_at_every_step(settings, voice, exchange):
 def test_installs_at_once(settings, voice):
     with ThreadPoolExecutor(4) as pool:
         models = list(pool.map(lambda _: add_model(NAME, settings, source=voice), range(8)))
-    assert len(set(models)) == 1
+    assert len({model.revision for model in models}) == 1
     models[0].verify(hashes=True)
     assert listing(settings.models) == [NAME]
 
@@ -224,7 +226,7 @@ def test_names_stay_inside_the_models_folder(settings, voice, name):
 )
 def test_variant(checkpoint, tmp_path, monkeypatch, no_graphs, folder, asked, speakers, published, variant):
     if published:
-        monkeypatch.setitem(catalogue.VARIANT_OF_LLM, sha256(checkpoint / "llm.pt"), published)
+        monkeypatch.setitem(cosyvoice.VARIANT_OF_LLM, sha256(checkpoint / "llm.pt"), published)
     if not speakers:
         (checkpoint / "spk2info.pt").unlink()
     source = checkpoint.rename(tmp_path / folder)
@@ -246,12 +248,12 @@ def test_a_name_of_ones_own(checkpoint, voice, settings, no_graphs):
 
 def test_cloning_graphs_from_a_folder(settings, tmp_path):
     source = write_graphs(tmp_path / "graphs")
-    folder = cloning_graphs(settings, source=source)
+    folder = cloning_graphs(GRAPHS, settings, source=source)
     before = contents(folder)
-    assert cloning_graphs(settings) == folder and ModelFolder(settings.models).scan() == {}
+    assert cloning_graphs(GRAPHS, settings) == folder and ModelFolder(settings.models).scan() == {}
     os.truncate(source / "campplus.onnx", 5000)
     with pytest.raises(BadInput, match=r"campplus\.onnx is truncated"):
-        cloning_graphs(settings, source=source)
+        cloning_graphs(GRAPHS, settings, source=source)
     assert contents(folder) == before and len(before) == 2
 
 
@@ -259,7 +261,7 @@ def test_the_base_models_folder_brings_its_cloning_graphs(hub, checkpoint, setti
     add_model("cosyvoice-300m-sft", settings, source=write_graphs(checkpoint))
     assert listing(settings.models) == ["cosyvoice-300m-sft"]
     add_model("cosyvoice-300m", settings, source=checkpoint)
-    assert len(listing(cloning_graphs(settings))) == 2 and hub.seen == []
+    assert len(listing(cloning_graphs(GRAPHS, settings))) == 2 and hub.seen == []
 
 
 def test_export_command(tiny_checkpoint, tmp_path, capsys):
