@@ -51,10 +51,9 @@ class Graph:
         return self.op("Add", x, self.linear(*self.op("Gelu", y, domain=MICROSOFT), hidden, width))[0]
 
     def seconds(self, result: str, x: np.ndarray, runs: int) -> float:
-        def describe(name: str) -> list:
-            return [helper.make_tensor_value_info(name, TensorProto.FLOAT, x.shape)]
-
-        graph = helper.make_graph(self.nodes, "floor", describe("x"), describe(result), self.weights)
+        given = helper.make_tensor_value_info("x", TensorProto.FLOAT, x.shape)
+        wanted = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
+        graph = helper.make_graph(self.nodes, "floor", [given], [wanted], self.weights)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(MICROSOFT, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
         options = ort.SessionOptions()
