@@ -2,8 +2,10 @@
 
 import json
 
+import numpy as np
 import pytest
 
+from cosyvoice_lite.export.checkpoints.safetensors import Safetensors
 from cosyvoice_lite.export.install.models import export_model
 from support import qwen3_standin
 
@@ -55,3 +57,12 @@ def tiny_qwen3_base(qwen3_models):
 @pytest.fixture(scope="session")
 def tiny_qwen3_design(qwen3_models):
     return qwen3_models("design")
+
+
+def edit_tensor(path, name, change):
+    """Replace a bfloat16 tensor of a file by `change(its values)`."""
+    tensor = Safetensors(path).stored[name]
+    halves = np.asarray(change(tensor.read()), "<f4").ravel().view("<u2")[1::2]
+    with path.open("r+b") as file:
+        file.seek(tensor.offset)
+        file.write(halves.tobytes())

@@ -38,8 +38,8 @@ WORDS = (
     "assistant|user|Hello|The|Speak|This|It|A| the| a| and| of| to| in| is| it| you| that| was| for| on| are"
     "| with| as| they| at| be| this| have| from| one| had| by| word| but| not| what| all| were| we| when| how"
     "| can| said| there| each| which| she| do| their| time| will| about| many| then| would| like| over| quick"
-    "| brown| fox| jumps| lazy| dog| voice| slowly| warm| low| world| test| café|你好|今天|天气|我们|很好|语气"
-    "|，|。|！|です|'s|'t|'ll|...|.\n|\n\n|  | iPhone|20|26"
+    "| brown| fox| jumps| lazy| dog| voice| slowly| warm| low| world| test| café|你好|今天|天气|我们|很好"
+    "|语气|，|。|！|です|'s|'t|'ll|...|.\n|\n\n|  | iPhone|20|26"
 )
 SMALL = 0.03  # the size of the talker's stream: small enough for a wrong epsilon to show
 # The first pattern found in a tensor's name gives its gain.

@@ -58,9 +58,9 @@ class Qwen3:
         try:
             yield Step("talker")
             start = 0
-            for end in options.chunk_ends():
+            for end in options.chunk_ends() if utterance.speed == 1 else ():  # the stretch takes all at once
                 yield from self._draw(sequence, end, alone=start == 0)
-                if sequence.ended and len(sequence.tokens) <= end:
+                if len(sequence.tokens) < end:
                     break
                 yield from self._sound(codec, sequence.tokens[start:end], utterance.speed)
                 start = end

@@ -31,7 +31,7 @@ class Options:
 
 def options_for(model: Model, request: Request, settings: Settings, opening: bool) -> Options:
     instruct = (request.instruct or "").strip()
-    if not request.streamed or request.speed != 1:  # the stretch takes a whole sentence
+    if not request.streamed:
         return Options(instruct, 0, 0)
     chunk = settings.chunk_tokens / SETTING_RATE * config_of(model).frame_rate
     return Options(instruct, max(1, round(chunk * (OPENING_SHARE if opening else 1))), max(1, round(chunk)))

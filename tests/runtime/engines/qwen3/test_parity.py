@@ -19,7 +19,7 @@ def tracer(folder):
     return partial(FAMILY.trace, read_model(folder), Settings())
 
 
-@pytest.mark.parametrize("precision", parity.LIMITS)
+@pytest.mark.parametrize("precision", ["int8", pytest.param("fp32", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("kind", "case"), [(kind, case) for kind in parity.CASES for case in parity.CASES[kind]]
 )
