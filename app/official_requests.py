@@ -1,6 +1,7 @@
 """The official CosyVoice server's four modes as requests, for its HTTP routes and its gRPC call alike."""
 
 import re
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from ..runtime.engines.family import Graphs
 from ..runtime.errors import BadInput
 from ..runtime.request import Request
 from ..runtime.synthesizer import Synthesizer
-from ..runtime.voices.cloning import check_open, clone
+from ..runtime.voices.cloning import clone
 from ..runtime.voices.voice import Voice
 
 SAMPLE_RATE = 22_050  # the replies have no header, and the official clients assume this
@@ -27,32 +28,19 @@ def with_speaker(synthesizer: Synthesizer, text: str, speaker: str, instruction:
 
 
 def with_clip(
-    synthesizer: Synthesizer, text: str, recording: Callable[[float], Clip], transcript: str = ""
+    synthesizer: Synthesizer,
+    text: str,
+    recording: Callable[[float], Clip],
+    transcript: str,
+    graphs: Callable[[Graphs], Path],
+    left: threading.Event,
 ) -> tuple[Request, list[str]]:
     """The cross-lingual mode, or with a transcript the zero-shot mode, and any warnings. Nothing is saved."""
     text, language = _untagged(text)
-    if not synthesizer.segments(text, language):  # before the cloning graphs are fetched and run
+    if not synthesizer.segments(text, language, left):  # before the cloning graphs are fetched and run
         raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
-    made = clone(synthesizer, "clip", recording, graphs_for(synthesizer), transcript=_untagged(transcript)[0])
+    made = clone(synthesizer, "clip", recording, graphs, transcript=_untagged(transcript)[0])
     return Request(text, made.voice, language), made.warnings
-
-
-def graphs_for(synthesizer: Synthesizer) -> Callable[[Graphs], Path]:
-    """How a server finds the cloning graphs, fetching them on first need."""
-
-    def find(graphs: Graphs) -> Path:
-        from ..export.install.models import cloning_graphs
-        from ..export.install.progress import terminal
-
-        show = terminal()
-
-        def progress(what: str, done: int, total: int) -> None:
-            check_open(synthesizer)  # a stop does not wait for the download, which resumes next time
-            show(what, done, total)
-
-        return cloning_graphs(graphs, synthesizer.settings, progress=progress)
-
-    return find
 
 
 def _untagged(text: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -18,7 +19,7 @@ from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
 from ..callers import Caller
-from ..http.arrivals import open_when_installed
+from ..http.arrivals import graphs_in_time, open_when_installed
 from ..http.errors import explain
 from ..http.guard import check_key, offered_keys
 from ..http.speaking import in_thread
@@ -91,8 +92,9 @@ async def _inference(synthesizer: Synthesizer, installer: Installer, _: object, 
             check_key(offered_keys(_headers(context)), settings.api_key)
         async with _unless_stalled(settings.stall_seconds):
             raw = await context.read()
-        request = await in_thread(partial(_request, synthesizer, b"" if raw is grpc.aio.EOF else raw))
+        raw = b"" if raw is grpc.aio.EOF else raw
         with Caller() as caller:  # a client's leaving cancels this task
+            request = await in_thread(partial(_request, synthesizer, installer, raw, caller.left))
             opening = partial(open_when_installed, synthesizer, installer, request, caller.left)
             with await in_thread(lambda: caller.owning(opening())) as stream:
                 await _send(stream, context, settings.stall_seconds)
@@ -127,7 +129,7 @@ async def _send(stream: Stream, context: Any, stall_seconds: float) -> None:
                 raise
 
 
-def _request(synthesizer: Synthesizer, raw: bytes) -> Request:
+def _request(synthesizer: Synthesizer, installer: Installer, raw: bytes, left: threading.Event) -> Request:
     try:
         message = messages.Request.FromString(raw)
     except DecodeError:
@@ -139,7 +141,8 @@ def _request(synthesizer: Synthesizer, raw: bytes) -> Request:
     if hasattr(form, "spk_id"):
         return with_speaker(synthesizer, form.tts_text, form.spk_id, getattr(form, "instruct_text", ""))
     recording = partial(decode_pcm, form.prompt_audio, CLIP_RATE)
-    request, _ = with_clip(synthesizer, form.tts_text, recording, getattr(form, "prompt_text", ""))
+    transcript, graphs = getattr(form, "prompt_text", ""), graphs_in_time(synthesizer, installer)
+    request, _ = with_clip(synthesizer, form.tts_text, recording, transcript, graphs, left)
     return request
 
 

@@ -1,21 +1,19 @@
-"""Requests that come while the model that they need is still being installed."""
+"""Requests that come while what they need is still being installed: a model, or the graphs for cloning."""
 
 import threading
 import time
+from collections.abc import Callable
+from pathlib import Path
 
+from ...runtime.engines.family import Graphs
 from ...runtime.errors import Damaged, NotFound, NoVoice, Unavailable
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
-from ..installer import Installer, Job
+from ..installer import Installer, Installing, Job
 
 WAIT_SECONDS = 5.0
 POLL_SECONDS = 0.5
-
-
-class Installing(Unavailable):
-    code = "installing"
-    retry_after = 5  # seconds
 
 
 def open_when_installed(
@@ -44,20 +42,19 @@ def open_when_installed(
                 raise Installing(f"No voice for this is ready yet. {progress(installer)}".strip())
 
 
+def graphs_in_time(synthesizer: Synthesizer, installer: Installer) -> Callable[[Graphs], Path]:
+    """How a request finds its cloning graphs. Its patience runs from now, for clones wait in line too."""
+    deadline = time.monotonic() + synthesizer.settings.clone_wait_seconds
+    return lambda graphs: installer.cloning_graphs(graphs, max(0.0, deadline - time.monotonic()))
+
+
 def progress(installer: Installer) -> str:
     """A sentence about each install under way; empty if there is none."""
-    return " ".join(_progress(job) for job in _under_way(installer))
+    return " ".join(job.describe() for job in _under_way(installer))
 
 
 def _under_way(installer: Installer) -> list[Job]:
     return [job for job in installer.jobs() if job.state in ("running", "queued")]
-
-
-def _progress(job: Job) -> str:
-    if job.state == "queued":
-        return f"{job.name} is waiting to be installed."
-    share = f" ({100 * job.done // job.total}%)" if job.total else ""
-    return f"Installing {job.name}: {job.message.rstrip('.') or 'starting'}{share}."
 
 
 def _setback(job: Job) -> str:

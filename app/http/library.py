@@ -111,6 +111,13 @@ def remove_model(http: Request, name: str) -> dict[str, object]:
     return {"status": "success", "name": name}
 
 
+@router.delete("/api/models/jobs/{name}")
+def cancel_job(http: Request, name: str) -> dict[str, object]:
+    """Stop an install, or clear one that has ended, and delete its partial files. Models stay."""
+    http.app.state.installer.cancel(name)
+    return {"status": "success", "name": name}
+
+
 def _describe_model(
     name: str, model: Model | Damaged, loaded_bytes: int, settings: Settings
 ) -> dict[str, object]:

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from ..official_requests import SAMPLE_RATE, with_clip, with_speaker
+from .arrivals import graphs_in_time
 from .forms import FormRoute
-from .speaking import in_thread, streamed_audio
+from .speaking import in_thread, streamed_audio, while_connected
 from .voices import recording_in
 
 Field = Annotated[str, Form()]
@@ -58,5 +59,8 @@ async def _with_speaker(http: Request, text: str, speaker: str, instruction: str
 
 async def _with_clip(http: Request, text: str, clip: UploadFile, transcript: str) -> Response:
     synthesizer = http.app.state.synthesizer
-    request, warnings = await in_thread(partial(with_clip, synthesizer, text, recording_in(clip), transcript))
+    graphs = graphs_in_time(synthesizer, http.app.state.installer)
+    request, warnings = await while_connected(
+        http, lambda caller: with_clip(synthesizer, text, recording_in(clip), transcript, graphs, caller.left)
+    )
     return streamed_audio(request, "pcm", SAMPLE_RATE, warnings)

@@ -38,7 +38,7 @@ async def serve(synthesizer: Synthesizer, sockets: list[socket.socket]) -> None:
         stack.enter_context(synthesizer)
         installer = stack.enter_context(closing(Installer(settings)))
         porch = Porch()
-        server = Server(porch, synthesizer)
+        server = Server(porch, synthesizer, installer)
         # uvicorn hands each signal on when it is done. It must not end the process before this stack unwinds.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
@@ -86,7 +86,7 @@ class Porch:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: ASGIApp, synthesizer: Synthesizer) -> None:
+    def __init__(self, app: ASGIApp, synthesizer: Synthesizer, installer: Installer) -> None:
         connection = connection_class(synthesizer.settings)
         super().__init__(
             uvicorn.Config(
@@ -105,7 +105,7 @@ class Server(uvicorn.Server):
                 server_header=False,
             )
         )
-        self._synthesizer = synthesizer
+        self._synthesizer, self._installer = synthesizer, installer
         # We cut a body off on purpose, and have logged why.
         logging.getLogger("uvicorn.error").addFilter(
             lambda record: "without completing" not in str(record.msg)
@@ -121,6 +121,7 @@ class Server(uvicorn.Server):
                 while (self._synthesizer.scheduler.requests or not stopping.done()) and not self.force_exit:
                     await asyncio.sleep(0.02)
         await in_thread(self._synthesizer.close)
+        await in_thread(self._installer.close)  # a first clone may be waiting for it
         await asyncio.wait([stopping], timeout=FAREWELL_SECONDS)
         for connection in list(self.server_state.connections):
             connection.transport.abort()

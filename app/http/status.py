@@ -6,7 +6,8 @@ from prometheus_client.exposition import choose_encoder
 from ...runtime.errors import Unavailable
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.selection import nothing_to_speak_with
-from .arrivals import Installing, progress
+from ..installer import Installing
+from .arrivals import progress
 
 router = APIRouter()
 

@@ -12,7 +12,7 @@ from ...runtime.voices.cloning import clone
 from ...runtime.voices.design import design
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
-from ..official_requests import graphs_for
+from .arrivals import graphs_in_time
 from .bodies import Body, json_router
 from .forms import FormRoute
 from .library import describe_voice
@@ -56,13 +56,12 @@ async def clone_voice(
     A saved voice of the same name is replaced.
     """
     synthesizer: Synthesizer = http.app.state.synthesizer
+    graphs = graphs_in_time(synthesizer, http.app.state.installer)
 
     def work() -> dict[str, object]:
         synthesizer.saved_voices.check_name(name, synthesizer.models.usable())
         about = {"transcript": transcript, "language": language, "gender": gender, "model": model}
-        return _save(
-            synthesizer, clone(synthesizer, name, recording_in(clip), graphs_for(synthesizer), **about)
-        )
+        return _save(synthesizer, clone(synthesizer, name, recording_in(clip), graphs, **about))
 
     return await in_thread(work)
 
@@ -71,11 +70,12 @@ async def clone_voice(
 async def design_voice(http: Request, body: DesignBody) -> dict[str, object]:
     """Make a voice from a description, and save it in place of any saved voice of that name."""
     synthesizer: Synthesizer = http.app.state.synthesizer
+    graphs = graphs_in_time(synthesizer, http.app.state.installer)
 
     def work() -> dict[str, object]:
         synthesizer.saved_voices.check_name(body.name, synthesizer.models.usable())
         about = body.model_dump(include={"language", "seed", "gender", "model"})
-        voice, warnings = design(synthesizer, body.name, body.description, graphs_for(synthesizer), **about)
+        voice, warnings = design(synthesizer, body.name, body.description, graphs, **about)
         return _save(synthesizer, Made(voice, body.notes() + warnings))
 
     return await in_thread(work)

@@ -65,9 +65,11 @@ def open_channel(port, *options):
     return grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0), *options])
 
 
-def over_grpc(synthesizer, client):
+def over_grpc(synthesizer, client, installer=None):
+    installer = installer or Installer(synthesizer.settings)
+
     async def run():
-        async with grpc_server.serving(synthesizer, Installer(synthesizer.settings)):
+        async with grpc_server.serving(synthesizer, installer):
             with open_channel(synthesizer.settings.grpc, ("grpc.http2.bdp_probe", 0)) as channel:
                 return await asyncio.to_thread(client, channel)
 

@@ -80,11 +80,11 @@ class Directed:
 
 
 @contextmanager
-def staged(models, data, **settings):
-    settings = Settings(models=models, data=data, offline=True, **settings)
+def staged(models, data, offline=True, **settings):
+    settings = Settings(models=models, data=data, offline=offline, **settings)
     with Synthesizer(settings) as synthesizer, closing(Installer(settings)) as installer:
         app, sockets = create_app(synthesizer, installer), listen("127.0.0.1", 0)
-        server, port = Server(app, synthesizer), sockets[0].getsockname()[1]
+        server, port = Server(app, synthesizer, installer), sockets[0].getsockname()[1]
         thread = threading.Thread(target=asyncio.run, args=(server.serve(sockets),), daemon=True)
         client = httpx.Client(
             base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False, verify=False

@@ -67,6 +67,7 @@ def test_an_install_is_accepted_and_listed_as_a_job(stage):
     assert stage.client.post("/api/models", json={"name": "kokoro"}).status_code == 202
     assert stage.client.get("/api/models").json()["jobs"] == [
         {"name": "kokoro", "state": "running", "message": "downloading", "done": 1, "total": 4}
+        | {"kind": "model", "code": "queued", "values": {}}
     ]
 
 

@@ -103,6 +103,33 @@ def test_audio_expires_with_its_captions_and_conversions(start):
     assert not list(folder.path.iterdir())
 
 
+def test_volume_scales_the_audio_on_every_route(shared):
+    def peak(path, volume):
+        body = {"text": "Hi.", "input": "Hi.", "volume": volume}
+        reply = shared.client.post(path, json=body | {"response_format": "wav"})
+        audio = shared.client.get(reply.json()["audio_url"]) if path == "/api/tts" else reply
+        return np.abs(np.frombuffer(audio.content[44:], "<i2")).max()
+
+    for path in ("/api/tts", "/api/tts/stream", "/v1/audio/speech"):
+        assert peak(path, 0.25) == pytest.approx(peak(path, 1) / 4, rel=0.02)
+    assert "volume" in refusal(
+        shared.client.post("/tts", json={"text": "Hi.", "volume": 5}), 400, "bad_input"
+    )
+
+
+def test_words_are_the_writers_own_and_timed_from_the_start(start, real_piper):
+    stage, text = start(real_piper), 'It costs $5. <break time="1s"/> Thank you.'
+    reply = stage.client.post(
+        "/api/tts/stream", json={"text": text}, headers={"Accept": "application/x-ndjson"}
+    )
+    _, *audio, done = map(json.loads, reply.iter_lines())
+    words = [word for event in audio for word in event["words"]]
+    assert words == done["words"] == stage.tts(text)["words"]
+    assert [word["text"] for word in words] == ["It", "costs", "$5.", "Thank", "you."]
+    last = done["sentences"][-1]
+    assert words[2]["end"] + 1 <= last["start"] <= words[3]["start"] < words[4]["end"] <= last["end"]
+
+
 def test_audio_keeps_to_its_share_of_the_disk(start):
     stage = start(audio_disk_mb=1)
     urls = [stage.tts('Wait. <break time="5s"/>')["audio_url"] for _ in range(8)]
