@@ -20,7 +20,7 @@ from ...runtime.inference.sampling import RepeatAwareSampler
 from ...runtime.inference.sessions import Sessions
 from ...runtime.inference.solver import PLAIN, PROMPTED, STEPS, Euler
 from ..graphs.matmul import Floats
-from ..graphs.solver_fitting import FITTING, Example, fit_solvers
+from ..graphs.solver_fitting import Example, fit_solvers
 from ..install.progress import Progress
 
 
@@ -50,7 +50,7 @@ class Speech(NamedTuple):
 
 def fit_flow(folder: Path, config: Config, speakers: Sequence[Floats], progress: Progress) -> dict[str, Any]:
     """The manifest's `solvers`, for the graphs in this folder."""
-    progress(FITTING, 0, 0)
+    progress("Making speech to fit the flow solver to", 0, 0)
     sessions = open_sessions(folder, threads=0)
     try:
         fitting, checking = (_draw(sessions, config, speakers, lines) for lines in (FITTED_ON, CHECKED_ON))
