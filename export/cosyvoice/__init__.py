@@ -21,18 +21,24 @@ VARIANTS = ("sft", "instruct", "base")
 # The disk that an export takes at its fullest, for each byte of float32 weights.
 EXPORT_SHARE = {"int8": 0.6, "fp32": 1.05}
 
-# Only llm.pt tells the published checkpoints apart.
-VARIANT_OF_LLM = {
-    "d198ce56636e1eb1c9d0cb0d6e3529de8fdfd3fd45075c346296b0d6dcfc54ea": "sft",
-    "ef23893d68b93406eae04719a3b800488921e08b394624e9a5ba69bea3a59a13": "instruct",
-    "59f7eb172d2f33f6c8c02709d829c83960f97876fa9886c7ea232597b51af976": "base",
+# The published files' SHA-256, by variant. Only llm.pt tells all three apart.
+_BASE = {
+    "llm.pt": "59f7eb172d2f33f6c8c02709d829c83960f97876fa9886c7ea232597b51af976",
+    "flow.pt": "fd80b089444a95e52956c57cdf177d7f6017a5af13b8a697717628a1d2be6b55",
+    "hift.pt": "91e679b6ca1eff71187ffb4f3ab0444935594cdcc20a9bd12afad111ef8d6012",
 }
-PUBLISHED = {
-    *VARIANT_OF_LLM,
-    "21eae78c105b5e1c6c337b04f667843377651b4bcfb2d43247ed3ad7fd0a3470",  # flow.pt of SFT
-    "fd80b089444a95e52956c57cdf177d7f6017a5af13b8a697717628a1d2be6b55",  # flow.pt of base and Instruct
-    "91e679b6ca1eff71187ffb4f3ab0444935594cdcc20a9bd12afad111ef8d6012",  # hift.pt
+_VOICED = _BASE | {SPEAKERS: "e3b1d62ca87cdcb25a9003fa0c8f2cba5c94f55b0d5f80f0b63ef8c22d919cfc"}
+HASHES = {
+    "base": _BASE,
+    "instruct": {**_VOICED, "llm.pt": "ef23893d68b93406eae04719a3b800488921e08b394624e9a5ba69bea3a59a13"},
+    "sft": {
+        **_VOICED,
+        "llm.pt": "d198ce56636e1eb1c9d0cb0d6e3529de8fdfd3fd45075c346296b0d6dcfc54ea",
+        "flow.pt": "21eae78c105b5e1c6c337b04f667843377651b4bcfb2d43247ed3ad7fd0a3470",
+    },
 }
+VARIANT_OF_LLM = {hashes["llm.pt"]: variant for variant, hashes in HASHES.items()}
+PUBLISHED = {digest for hashes in HASHES.values() for digest in hashes.values()}
 
 
 def recipe(order: Order) -> Recipe:
@@ -41,7 +47,8 @@ def recipe(order: Order) -> Recipe:
     required, screening = (CONFIG, *WEIGHTS), (CONFIG, *NEWER_CONFIGS)
     wanted = (*screening, SPEAKERS, *WEIGHTS)
     files = Files(order.repo, required, wanted, EXPORT_SHARE[order.precision], screening, read_config)
-    return Recipe(files, partial(_convert, order))
+    hashes = HASHES[order.entry.variant] if order.entry and order.entry.variant else {}
+    return Recipe(files, partial(_convert, order)).fetching(hashes=hashes)
 
 
 def remarks(model: Model, asked_variant: str | None) -> list[str]:

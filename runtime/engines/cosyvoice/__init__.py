@@ -30,6 +30,7 @@ def _entry(published: str, variant: str, about: str, *abilities: Ability) -> Ent
         abilities=frozenset({Ability.QUALITY, Ability.MIX, *abilities}),
         has_voices=variant != "base",
         variant=variant,
+        modelscope=f"iic/{published}",
     )
 
 

@@ -11,7 +11,16 @@ from ...voices.voice import Arrays
 from ..family import Enrolling, Enrolment, Graphs
 from .tokenizer import encode
 
-GRAPHS = Graphs(".cloning", "FunAudioLLM/CosyVoice-300M", ("campplus.onnx", "speech_tokenizer_v1.onnx"))
+GRAPHS = Graphs(
+    ".cloning",
+    "FunAudioLLM/CosyVoice-300M",
+    ("campplus.onnx", "speech_tokenizer_v1.onnx"),
+    modelscope="iic/CosyVoice-300M",
+    hashes=(
+        "a6ac6a63997761ae2997373e2ee1c47040854b4b759ea41ec48e4e42df0f4d73",
+        "23b5a723ed9143aebfd9ffda14ac4c21231f31c35ef837b6a13bb9e5488abb1e",
+    ),
+)
 GRAPH_MEMORY = 600 * MB  # the larger one, loaded and running
 MEL_RATE = 22_050
 
