@@ -1,14 +1,15 @@
-"""Reads cosyvoice.yaml as data: its `!new:`, `!name:` and `!apply:` tags are kept as names, never run."""
+"""Reads a HyperPyYAML file as data: its `!new:`, `!name:` and `!apply:` tags are kept as names, never run."""
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from ...runtime.errors import BadInput
+from ...runtime.system.encoding import decode_text
 from .files import check_present
 
 KIND = "!"  # the key under which a tagged mapping keeps its class's name
@@ -45,17 +46,18 @@ class Section:
     root: dict[str, Any]
     values: dict[str, Any]
     prefix: str = ""
+    model: str = "CosyVoice-300M"  # what the file should describe
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self._resolved(key, self.values.get(key, default))
         if value is None:
-            raise BadInput(f"{self.path} lacks {self.prefix}{key}. Is it a CosyVoice-300M configuration?")
+            raise BadInput(f"{self.path} lacks {self.prefix}{key}. Is it a {self.model} configuration?")
         return value
 
     def section(self, key: str, default: dict[str, Any] | None = None) -> "Section":
         if not isinstance(values := self.get(key, default), dict):
             raise self.refusal(key, values, "a mapping")
-        return Section(self.path, self.root, values, f"{self.prefix}{key}.")
+        return replace(self, values=values, prefix=f"{self.prefix}{key}.")
 
     def size(self, key: str, default: int | None = None) -> int:
         return self._size(key, self.get(key, default))
@@ -85,7 +87,7 @@ class Section:
     def refusal(self, key: str, value: object, wanted: str) -> BadInput:
         name = self.prefix.rstrip(".") if key == KIND else self.prefix + key
         shown = f"a {type(value).__name__}" if isinstance(value, dict | list) else f"{value!r:.80}"
-        return BadInput(f"{self.path}: {name} is {shown}, where a CosyVoice-300M model has {wanted}.")
+        return BadInput(f"{self.path}: {name} is {shown}, where a {self.model} model has {wanted}.")
 
     def _size(self, key: str, value: Any) -> int:
         if type(value) is not int or not 0 < value <= 1_000_000:
@@ -97,10 +99,15 @@ class Section:
             raise self.refusal(key, value, "a list")
         return [self._resolved(key, item) for item in value]
 
-    def _resolved(self, key: str, value: Any) -> Any:
+    def _factor(self, key: str, text: str) -> Any:
+        return int(text) if text.isdecimal() else self._resolved(key, _Reference(text), products=False)
+
+    def _resolved(self, key: str, value: Any, *, products: bool = True) -> Any:
         for _ in range(MAX_REFERENCES):
             if not isinstance(value, _Reference):
                 return value
+            if products and len(factors := value.text.split("*")) > 1:
+                return math.prod(self._size(key, self._factor(key, text.strip())) for text in factors)
             if not (match := REFERENCE.fullmatch(value.text)):
                 raise self.refusal(key, value.text, "a value or a plain `!ref <name>`")
             value = self.root
@@ -113,15 +120,13 @@ class Section:
         raise BadInput(f"{self.path}: {self.prefix}{key} refers to itself.")
 
 
-def read_hyperparameters(path: Path) -> Section:
+def read_hyperparameters(path: Path, model: str = Section.model) -> Section:
     check_present(path)
-    raw = path.read_bytes()
-    # What is not UTF-8 can only be in a comment: every name and value that matters is ASCII.
-    text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    text = decode_text(path.read_bytes(), str(path))
     try:
         root = yaml.load(text, _Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise BadInput(f"Cannot read {path} as YAML: {' '.join(str(error).split())}") from error
     if not isinstance(root, dict):
-        raise BadInput(f"{path} is not a CosyVoice configuration.")
-    return Section(path, root, root)
+        raise BadInput(f"{path} is not a {model} configuration.")
+    return Section(path, root, root, model=model)

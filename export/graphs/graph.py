@@ -94,13 +94,14 @@ class Graph:
         self.proto.input.append(helper.make_tensor_value_info(name, element, shape))
         return Value(self, name)
 
-    def output(self, name: str, value: Value) -> None:
-        """Name a float32 result. It is renamed, not copied, so it may share its memory with an input."""
+    def output(self, name: str, value: Value, dtype: DTypeLike = np.float32) -> None:
+        """Name a result. It is renamed, not copied, so it may share its memory with an input."""
         for node in self.proto.node:
             for names in (node.input, node.output):
                 names[:] = [name if each == value.name else each for each in names]
         value.name = name
-        self.proto.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+        element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self.proto.output.append(helper.make_tensor_value_info(name, element, None))
 
     def op(self, kind: str, *inputs: Operand, **attributes: Any) -> Value:
         return self.ops(kind, list(inputs), 1, **attributes)[0]

@@ -1,0 +1,70 @@
+"""A checked checkpoint to a model's files, each stage in the quickest precision that is faithful to it."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ...runtime.engines.cosyvoice3 import LANGUAGES, tokenizer
+from ...runtime.engines.cosyvoice3.config import Config
+from ...runtime.engines.cosyvoice3.enrolment import MEL_RATE
+from ..checkpoints.speakers import write_presets
+from ..graphs.decoder import DECODER_LADDER
+from ..graphs.hift import vocoder_config, write_vocoder
+from ..graphs.ladder import HALF, Stage, write_stages
+from ..graphs.layers import FP32, Precision
+from ..graphs.matmul import float16, int8_blocks, int8_rows, int8_tensor
+from ..install.progress import Progress
+from ..install.store import Description
+from .checkpoint import Checkpoint
+from .config import POSITIONS
+from .flow import TIMES, write_flow
+from .language_model import write_language_model
+from .layout import MARKERS
+from .probes import LEAST, SENTENCES, Probes
+
+FLOW_LADDER = (
+    Precision("int8", int8_tensor, int8_tensor, float16),
+    Precision("int8-rows", int8_rows, int8_rows, float16),
+    Precision("int8-mixed", int8_rows, int8_blocks, float16),
+    Precision("int8-blocks", int8_blocks, int8_blocks, float16),
+)
+
+
+def convert(checkpoint: Checkpoint, target: Path, precision: str, progress: Progress) -> Description:
+    config = _runtime_config(checkpoint)
+    np.savez(target / tokenizer.FILE, **checkpoint.tokenizer)  # type: ignore[arg-type]
+    speakers = [voice["flow_speaker"] for voice in checkpoint.speakers.values()]
+    size = (len(SENTENCES), checkpoint.config.speaker_size)
+    probes = Probes(
+        target, config, speakers or list(np.random.default_rng(0).standard_normal(size, np.float32))
+    )
+    notes = write_stages(_stages(checkpoint, probes), target, precision, progress)
+    notes["solvers"] = {} if precision == "fp32" else probes.solvers(target, progress)
+    presets = write_presets(checkpoint.speakers, target, LANGUAGES)
+    return Description("cosyvoice3", precision, MEL_RATE, LANGUAGES, presets, asdict(config), notes)
+
+
+def _stages(checkpoint: Checkpoint, probes: Probes) -> list[Stage]:
+    lm, flow = (partial(write, config=checkpoint.config) for write in (write_language_model, write_flow))
+    vocoder = partial(write_vocoder, config=checkpoint.config.vocoder)
+    return [
+        # Its reference has half-precision weights: in float32 it alone would take 1.4 GB.
+        Stage("language model", lm, checkpoint.llm, (*DECODER_LADDER, FP32), probes.logits, LEAST, HALF),
+        Stage("flow", flow, checkpoint.flow, FLOW_LADDER, probes.mels, LEAST),
+        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), probes.waves, LEAST),
+    ]
+
+
+def _runtime_config(checkpoint: Checkpoint) -> Config:
+    given = checkpoint.config
+    return Config(
+        variant=checkpoint.variant,
+        cache_shape=[given.lm_layers, given.lm_key_heads, given.lm_head_size],
+        positions=POSITIONS,
+        markers=MARKERS,
+        times=TIMES,
+        **vars(vocoder_config(checkpoint.hift, given.vocoder, MEL_RATE)),
+        **{name: value for name, value in vars(given).items() if name in Config.__dataclass_fields__},
+    )

@@ -1,0 +1,114 @@
+"""The speech on which an export checks its precisions and fits its solver."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...runtime.engines.cosyvoice3.config import Config
+from ...runtime.engines.cosyvoice3.engine import open_sessions, source_for
+from ...runtime.engines.cosyvoice3.flow import Flow, MaskedFlow, branches_for
+from ...runtime.engines.cosyvoice3.language_model import LanguageModel
+from ...runtime.engines.cosyvoice3.prompt import SYSTEM, Prompt
+from ...runtime.engines.cosyvoice3.tokenizer import END_OF_PROMPT, encode
+from ...runtime.engines.cosyvoice3.trace import decode, replay
+from ...runtime.inference.lengths import Lengths
+from ...runtime.inference.sampling import RepeatAwareSampler
+from ...runtime.inference.sessions import Sessions
+from ...runtime.inference.solver import PLAIN, PROMPTED, STEPS, Euler
+from ...runtime.inference.vocoder import Vocoder, WaveStream
+from ...runtime.voices.voice import Arrays
+from ..graphs.matmul import Floats
+from ..graphs.solver_fitting import Example, fit_solvers
+from ..install.progress import Progress
+
+SENTENCES = (
+    "今天下午可能会下雨，出门记得带伞。",
+    "The train to the coast leaves from platform nine.",
+    "请把窗户关上，外面的风太大了。",
+    "She counted the coins twice and put them away.",
+)
+TOKENS, PROMPT_TOKENS = 50, 18  # of each sentence; so few bound the cost of fitting
+LEAST = {"logits": 22, "velocity": 18, "mel": 22, "wave": 25}  # decibels
+
+
+class Probes:
+    """Sentences going through the stages. Each one's first run, the exact one, fixes the next one's input."""
+
+    def __init__(self, folder: Path, config: Config, speakers: list[Floats]) -> None:
+        self._config = config
+        system = np.array([*encode(folder, SYSTEM), END_OF_PROMPT])
+        self._prompts = [
+            Prompt(np.array(encode(folder, sentence)), speakers[number % len(speakers)], system)
+            for number, sentence in enumerate(SENTENCES)
+        ]
+        self._tokens: list[list[int]] = []
+        self._mels: list[Floats] = []
+
+    def logits(self, folder: Path) -> list[Arrays]:
+        lengths, random = Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0)
+        samplers = [
+            RepeatAwareSampler(self._config, lengths, random, self._config.markers) for _ in SENTENCES
+        ]
+        with _opened(folder) as sessions:
+            model = LanguageModel(sessions, self._config, len(SENTENCES))
+            decoded = decode(model, self._prompts, [replay(each) for each in self._tokens] or samplers)
+            model.unload()
+        self._tokens = [tokens for tokens, _ in decoded]
+        # An offset changes no draw.
+        return [{"logits": logits - logits.mean(axis=1, keepdims=True)} for _, logits in decoded]
+
+    def mels(self, folder: Path) -> list[Arrays]:
+        """One sentence whole, and one masked."""
+        results, solver = [], Euler(STEPS, self._config.guidance)
+        with _opened(folder) as sessions:
+            for number in (0, 1):
+                example = self._example(Flow(sessions, self._config), number, masked=bool(number))
+                first, *_, mel = solver.solve(example.noise, _by_step(example, solver))
+                results.append({"velocity": first - example.noise, "mel": mel})
+        self._mels = self._mels or [each["mel"] for each in results]
+        return results
+
+    def waves(self, folder: Path) -> list[Arrays]:
+        with _opened(folder) as sessions:
+            vocoder, random = Vocoder(sessions, self._config), np.random.default_rng(0)
+            waves = WaveStream(vocoder, source_for(vocoder, lambda shape: random.random(shape, np.float32)))
+            return [{"wave": np.concatenate(list(waves.push(np.concatenate(self._mels), last=True)))}]
+
+    def solvers(self, folder: Path, progress: Progress) -> dict[str, Any]:
+        """Fitted on two sentences and scored on the other two, with and without a clip and the mask."""
+        with _opened(folder) as sessions:
+            example = partial(self._example, Flow(sessions, self._config))
+            fitting = [example(0, masked=True), example(1, prompted=True)]
+            scoring = {PLAIN: [example(2), example(3, masked=True)]}
+            scoring[PROMPTED] = [example(2, masked=True, prompted=True), example(3, prompted=True)]
+            return fit_solvers(fitting, scoring, self._config.guidance, progress)
+
+    def _example(self, flow: Flow, number: int, *, masked: bool = False, prompted: bool = False) -> Example:
+        prompt, tokens, guidance = self._prompts[number], self._tokens[number], self._config.guidance
+        noise = flow.noise(len(tokens) * self._config.token_frames)
+        if prompted:  # its own first words stand for a clip, made from other noise as a recording would be
+            conditions = flow.conditions(prompt, tokens[:PROMPT_TOKENS])
+            *_, mel = flow.solve(noise[-len(conditions) :], conditions, Euler(STEPS, guidance))
+            prompt = replace(prompt, flow_prompt_tokens=np.array(tokens[:PROMPT_TOKENS]), prompt_mel=mel.T)
+            tokens = tokens[PROMPT_TOKENS:]
+        branches = branches_for(flow.conditions(prompt, tokens), guidance)
+        velocities = MaskedFlow(flow, branches).velocities if masked else partial(flow.velocities, branches)
+        return Example(noise, velocities, prompt.prompt_mel.shape[-1])
+
+
+def _by_step(example: Example, solver: Euler) -> Callable[[int, Floats], Any]:
+    return lambda step, x: example.velocities(solver.times[step], x)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Sessions]:
+    sessions = open_sessions(folder, threads=0)
+    try:
+        yield sessions
+    finally:
+        sessions.unload()

@@ -1,0 +1,70 @@
+"""CosyVoice 3: a Qwen language model, a transformer flow and a causal vocoder."""
+
+from collections.abc import Sequence
+
+from ...speech import Samples
+from ...system.machine import MB
+from ...voices.blends import blend_directions
+from ...voices.voice import Arrays, Voice
+from ..family import Ability, Cloning, Entry, Family
+from .engine import CosyVoice3
+from .enrolment import GRAPH_MEMORY, GRAPHS, REPO, enrol
+from .options import cost, options_for
+from .trace import trace_model
+
+LANGUAGES = ("zh", "en", "ja", "ko", "de", "es", "fr", "it", "ru")
+ABILITIES = frozenset({Ability.QUALITY, Ability.INSTRUCT, Ability.CLONE, Ability.MIX})
+DIALECTS = "广东 东北 甘肃 贵州 河南 湖北 湖南 江西 闽南 宁夏 山西 陕西 山东 上海 四川 天津 云南"
+INSTRUCTIONS = (
+    *(f"请非常{mood}地说一句话。" for mood in ("开心", "伤心", "生气")),
+    *(f"请用尽可能{pace}地语速说一句话。" for pace in "慢快"),
+    "Please say a sentence as loudly as possible.",
+    "Please say a sentence in a very soft voice.",
+    *(f"请用{dialect}话表达。" for dialect in DIALECTS.split()),
+    "我想体验一下小猪佩奇风格，可以吗？",
+    "你可以尝试用机器人的方式解答吗？",
+)
+
+
+def _entry(name: str, variant: str, about: str) -> Entry:
+    return Entry(
+        name=name,
+        engine="cosyvoice3",
+        about=about,
+        languages=LANGUAGES,
+        repo=REPO,
+        modelscope=REPO,
+        download_bytes=3442 * MB,
+        disk_bytes=820 * MB,
+        memory_bytes=1400 * MB,
+        abilities=ABILITIES,
+        variant=variant,
+    )
+
+
+def blend(voices: Sequence[Voice], shares: Samples) -> Arrays:
+    return {"flow_speaker": blend_directions([voice.arrays()["flow_speaker"] for voice in voices], shares)}
+
+
+FAMILY = Family(
+    name="cosyvoice3",
+    title="CosyVoice 3",
+    maker="FunAudioLLM",
+    url="https://github.com/FunAudioLLM/CosyVoice",
+    create=CosyVoice3,
+    cost=cost,
+    entries=(
+        _entry("cosyvoice3", "base", "CosyVoice 3: cloning and instructions in nine languages"),
+        _entry("cosyvoice3-rl", "rl", "CosyVoice 3 after reinforcement learning, for fewer misread words"),
+    ),
+    abilities=lambda model: ABILITIES,
+    options=options_for,
+    alphabets=frozenset({"ipa", "pinyin"}),
+    tunables={"batch_size": (1, 4, 8)},
+    instructions=INSTRUCTIONS,
+    voice_arrays=frozenset({"flow_speaker"}),
+    borrowed_presets=True,
+    cloning=Cloning(enrol, GRAPH_MEMORY, GRAPHS),
+    blend=blend,
+    trace=trace_model,
+)
