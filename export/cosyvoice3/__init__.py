@@ -35,7 +35,7 @@ PRESETS = Files(
     (SPEAKERS,),
     (SPEAKERS,),
     hashes={SPEAKERS: "e3b1d62ca87cdcb25a9003fa0c8f2cba5c94f55b0d5f80f0b63ef8c22d919cfc"},
-    #    modelscope="iic/CosyVoice-300M-SFT",
+    modelscope="iic/CosyVoice-300M-SFT",
 )
 
 
@@ -51,7 +51,7 @@ def recipe(order: Order) -> Recipe:
         screening=(CONFIG, QWEN_CONFIG),
         screen=read_config,
         hashes=PUBLISHED,
-        #        borrowed=(PRESETS,),
+        borrowed=(PRESETS,),
     )
     return Recipe(files, partial(_convert, variant, order.precision))
 

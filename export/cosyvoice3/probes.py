@@ -22,6 +22,7 @@ from ...runtime.inference.sessions import Sessions
 from ...runtime.inference.solver import PLAIN, PROMPTED, STEPS, Euler
 from ...runtime.inference.vocoder import Vocoder, WaveStream
 from ...runtime.voices.voice import Arrays
+from ..graphs.decoder import LEAST_LOGITS
 from ..graphs.matmul import Floats
 from ..graphs.solver_fitting import Example, fit_solvers
 from ..install.progress import Progress
@@ -33,7 +34,7 @@ SENTENCES = (
     "She counted the coins twice and put them away.",
 )
 TOKENS, PROMPT_TOKENS = 50, 18  # of each sentence; so few bound the cost of fitting
-LEAST = {"logits": 22, "velocity": 18, "mel": 22, "wave": 25}  # decibels
+LEAST = {"logits": LEAST_LOGITS, "velocity": 18, "mel": 22, "wave": 25}  # decibels
 
 
 class Probes:

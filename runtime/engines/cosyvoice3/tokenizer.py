@@ -22,7 +22,7 @@ END_OF_PROMPT = ADDED["<|endofprompt|>"]
 SPOKEN = frozenset(token for token in ADDED if not token.startswith("<|"))  # the others steer the model
 ANY_TOKEN, SPOKEN_TOKEN = (regex.compile(r"(\L<tokens>)", tokens=list(each)) for each in (ADDED, SPOKEN))
 
-SYLLABLE = regex.compile(r"([zcs]h|[^aeiouv]?)(.*)(\d)")
+SYLLABLE = regex.compile(r"([zcs]h|[^aeiouv]?)([aeiouv].*)(\d)")
 TONE_MARKS = {"1": "\u0304", "2": "\u0301", "3": "\u030c", "4": "\u0300"}
 TONE_BEARER = regex.compile(r"[aeo]|[iuv](?![aeiou])")
 
