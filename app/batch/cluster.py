@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...runtime.engines import Utterance
+from ...runtime.engines import Report, Utterance
 from ...runtime.errors import Cancelled, SpeechError, Unavailable, import_extra
 from ...runtime.models import Model, ModelFolder
 from ...runtime.scheduling.cache import Phrase, PhraseCache, key_of
@@ -56,7 +56,8 @@ class ClusterScheduler(Scheduler):
         if not task.done:
             phrase = self._wait_for(self._futures[task], gave_up)
             del self._futures[task]
-            task.pieces, task.report.warnings, task.done = [phrase.samples], list(phrase.warnings), True
+            task.report = Report(list(phrase.warnings), list(phrase.words))
+            task.pieces, task.done = [phrase.samples], True
         return task.pieces[index] if index < len(task.pieces) else None
 
     def leave(self, background: bool, tasks: list[Task]) -> None:

@@ -14,7 +14,7 @@ from .epub import epub_sections
 from .item import Item, Notify
 from .json_lines import read_json
 from .plain_book import plain_sections, why_a_book
-from .subtitles import are_subtitles, read_subtitles
+from .subtitles import TIMING, are_subtitles, read_subtitles
 from .text_file import TextFile
 
 KINDS = ("table", "lines", "book", "subtitles")
@@ -92,7 +92,8 @@ def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -
 
 
 def _guess_kind(file: TextFile, notify: Notify, books: bool) -> str:
-    if are_subtitles(file):
+    named_so = file.path.suffix.lower() in (".srt", ".vtt")
+    if are_subtitles(file) or (named_so and any(map(TIMING.match, file))):
         return "subtitles"
     if _is_json(file) or _has_header(file):
         return "table"

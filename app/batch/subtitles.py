@@ -18,8 +18,9 @@ LATEST = 24 * 3600  # seconds; a mistyped hour would otherwise fill the disk wit
 
 
 def are_subtitles(lines: Iterable[str]) -> bool:
+    """A timetable's "9:00 -> 10:30" has no fractions of a second."""
     opening = islice(filter(str.strip, lines), 5)
-    return any(line.startswith("WEBVTT") or TIMING.match(line) for line in opening)
+    return any(line.startswith("WEBVTT") or ((times := TIMING.match(line)) and times[4]) for line in opening)
 
 
 def read_subtitles(file: TextFile) -> Iterator[Item]:

@@ -34,6 +34,7 @@ NOTE not to be spoken
     [
         ("s.srt", SRT),
         ("s.txt", SRT),
+        ("s.srt", SRT.replace(",000", "")),
         ("s.vtt", VTT),
         ("s.srt", SRT.replace("\n", "\r\r\n")),
         ("s.srt", SRT.replace("\n\n", "\n").replace(",000", ".0").replace(" --> ", "->")),
@@ -52,6 +53,11 @@ def test_a_number_may_be_a_cues_text(tmp_path):
         SRT.replace("The ferry has left.", "42").replace("Nobody waved.", "No\n7")
     )
     assert [item.text for item in read_items(tmp_path / "s.srt", print)] == ["42", "No 7"]
+
+
+def test_a_timetable_is_no_subtitle_file(tmp_path):
+    (tmp_path / "l.txt").write_text("9:00 -> 10:30 Welcome\n")
+    assert [item.text for item in read_items(tmp_path / "l.txt", print)] == ["9:00 -> 10:30 Welcome"]
 
 
 def starts(path):
