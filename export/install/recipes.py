@@ -72,6 +72,8 @@ class Exporter:
     remarks: Callable[[Model, str | None], list[str]] = lambda model, variant: []  # on one just installed
     # The voices in a file that its official code saved, each made or refused when called.
     read_voices: Callable[[Path, Model], Mapping[str, Callable[[], Imported]]] | None = None
+    # The models in its makers' own list, given a way to read a file of a repository.
+    index: Callable[[Callable[[str, str], bytes]], list[Entry]] = lambda read_file: []
 
 
 def exporter(engine: str) -> Exporter:
