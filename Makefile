@@ -27,17 +27,18 @@ lint: $(VENV)/.dev
 	"$(abspath $(BIN))/mypy" --config-file cosyvoice_lite/pyproject.toml --explicit-package-bases \
 		$(addprefix cosyvoice_lite/,app export runtime webui)
 
-%/pyvenv.cfg:
+# Without python3-venv, a folder is left that lacks only pip.
+%/bin/pip:
 	$(PYTHON) -m venv $*
 
-$(VENV)/.run: pyproject.toml requirements-cpu.txt | $(VENV)/pyvenv.cfg
+$(VENV)/.run: pyproject.toml requirements-cpu.txt | $(VENV)/bin/pip
 	$(BIN)/pip install -r requirements-cpu.txt
 	touch $@
 
-$(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
+$(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
 	$(BIN)/pip install -q $(TORCH) -e '.[dev]'
 	touch $@
 
-$(VENV)-check/.check: pyproject.toml | $(VENV)-check/pyvenv.cfg
+$(VENV)-check/.check: pyproject.toml | $(VENV)-check/bin/pip
 	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' hypothesis openai pytest pytest-timeout
 	touch $@

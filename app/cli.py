@@ -5,17 +5,21 @@ import importlib
 import importlib.metadata
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from ..runtime.errors import SpeechError
 from ..runtime.settings import FIELDS, load_settings
 
 COMMANDS = {
     "serve": "run the server (the default)",
-    "say": "speak one text into a file",
+    "say": "speak one text, aloud or into a file",
     "batch": "speak a table of prompts, or a book",
     "prerender": "put a list of phrases into the cache ahead of time",
+    "cache": "show or clear the phrase cache",
     "models": "list, add or remove models",
     "voices": "list, clone, design, mix or remove voices",
     "lexicon": "list, add or remove readings of words",
@@ -26,22 +30,41 @@ COMMANDS = {
     "doctor": "say what is wrong with this install",
     "trace": "write each stage's output for given inputs",
 }
+# Every command takes every setting but the server's. Its help shows those that matter to it.
+SPEAKING = ("models", "data", "default_voices", "steps", "guidance", "threads", "memory_mb")
+SHOWN = {
+    "say": (*SPEAKING, "paragraph_pause", "max_text"),
+    "batch": (*SPEAKING, "paragraph_pause", "batch_size", "kv_cache_mb"),
+    "prerender": (*SPEAKING, "cache_disk_mb"),
+    "cache": ("data", "cache_disk_mb"),
+    "models": ("models", "offline"),
+    "voices": ("models", "data", "offline", "threads"),
+    "lexicon": ("data",),
+    "export": ("models", "offline"),
+    "bench": (*SPEAKING, "quality", "chunk_tokens", "batch_size", "kv_cache_mb", "flow_cache_mb"),
+    "tune": ("models", "data", "threads"),
+    "check": (*SPEAKING, "quality", "offline"),
+    "doctor": ("models", "data"),
+    "trace": ("threads",),
+}
 INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # for the libraries that download by themselves
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
     parser = argparse.ArgumentParser("cosyvoice-lite", description="Text to speech for machines with no GPU.")
     parser.add_argument("--version", action="version", version=importlib.metadata.version("cosyvoice-lite"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(
+        required=True, metavar="COMMAND", parser_class=_parser_with_settings(words[0])
+    )
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         if name == words[0]:
             command = importlib.import_module(f".commands.{name}", __package__)
             command.add_arguments(subparser)
-            _add_settings(subparser, server=name == "serve")
     args = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # voices have Chinese names, whatever the locale
@@ -56,22 +79,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _add_settings(parser: argparse.ArgumentParser, *, server: bool) -> None:
-    """A flag for each setting, on the command and on its own subcommands. A command's own flag wins."""
+def _parser_with_settings(command: str) -> type[argparse.ArgumentParser]:
+    """A command's subcommands get parsers of its own class, so each of them takes the settings too."""
+
+    class Parser(argparse.ArgumentParser):
+        def parse_known_args(self, *args: Any, **kwargs: Any) -> Any:
+            _add_settings(self, command)  # last, so that a command's own flag wins
+            return super().parse_known_args(*args, **kwargs)
+
+    return Parser
+
+
+def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
     group = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS)
     group.add_argument("--config", metavar="FILE", help="TOML file of settings")
     for name, setting in FIELDS.items():
-        flag = "--" + name.replace("_", "-")
-        if (setting.metadata["server"] and not server) or flag in parser._option_string_actions:
+        if setting.metadata["server"] and command != "serve":
             continue
-        about = setting.metadata["about"]
+        form: dict[str, Any] = {"metavar": name.split("_")[-1].upper()}
         if setting.type is bool:
-            group.add_argument(
-                flag, dest=f"setting_{name}", action=argparse.BooleanOptionalAction, help=about
-            )
-        else:
-            group.add_argument(flag, dest=f"setting_{name}", metavar=name.split("_")[-1].upper(), help=about)
-    for action in parser._actions:
-        if isinstance(action, argparse._SubParsersAction):
-            for subparser in set(action.choices.values()):
-                _add_settings(subparser, server=server)
+            form = {"action": argparse.BooleanOptionalAction}
+        about = setting.metadata["about"] if name in SHOWN.get(command, FIELDS) else argparse.SUPPRESS
+        with suppress(argparse.ArgumentError):
+            group.add_argument("--" + name.replace("_", "-"), dest=f"setting_{name}", help=about, **form)

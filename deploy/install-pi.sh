@@ -3,7 +3,7 @@
 #
 #     sudo deploy/install-pi.sh [EXTRAS]
 #
-# EXTRAS is "espeak" by default; try "kokoro,aac". Models, voices and settings survive an upgrade.
+# EXTRAS is "espeak" by default; try "kokoro,ja". Models, voices and settings survive an upgrade.
 set -euo pipefail
 umask 022
 
@@ -57,12 +57,7 @@ SETTINGS
     install -m 640 -o "$name" -g "$name" "$source/settings.toml" "$state/settings.toml"
 fi
 
-cat >"$source/command" <<COMMAND
-#!/bin/sh
-# Runs as the service's user, on the service's models and data.
-exec sudo -u $name env COSYVOICE_LITE_DATA="$state" COSYVOICE_LITE_MODELS="$state/models" "$venv/bin/$name" "\$@"
-COMMAND
-install -D -m 755 "$source/command" "$command"
+install -D -m 755 "$project/deploy/command.sh" "$command"
 install -D -m 644 "$project/deploy/$name.service" "$root/etc/systemd/system/$name.service"
 systemctl daemon-reload
 systemctl enable "$name"

@@ -9,6 +9,7 @@
 set -euo pipefail
 
 project=$(cd "$(dirname "$0")/.." && pwd)
+export ORT_DISABLE_TELEMETRY=1
 python=${PYTHON:-$project/.venv/bin/python}
 voice=en_US-ljspeech-medium
 if [ $# -gt 0 ]; then

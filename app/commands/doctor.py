@@ -1,4 +1,4 @@
-"""`doctor`: what is wrong with this install, and what to do about it. It changes nothing."""
+"""`doctor`: what is wrong with this install, and what to do about it."""
 
 import argparse
 import importlib.util
@@ -29,13 +29,13 @@ LOW_DISK = 200 * MB
 EXTRAS = {
     **{each.extra.name: (each.extra.module, each.title) for each in families.families() if each.extra},
     "ja": ("pyopenjtalk", "reading kanji"),
-    "aac": ("av", "AAC, M4A and WebM"),
     "grpc": ("grpc", "--grpc"),
     "cluster": ("distributed", "batch --cluster"),
 }
 # In a process of its own, because a build for a newer processor dies of an illegal instruction.
 TRIAL = """
-import numpy, onnx.parser, onnxruntime, soundfile, soxr
+import cosyvoice_lite.runtime  # first, to turn onnxruntime's telemetry off
+import av, numpy, onnx.parser, onnxruntime, soundfile, soxr
 graph = '<ir_version: 8, opset_import: ["": 17]> g (float[2, 2] x) => (float[2, 2] y) { y = MatMul(x, x) }'
 session = onnxruntime.InferenceSession(
     onnx.parser.parse_model(graph).SerializeToString(), providers=["CPUExecutionProvider"]
@@ -83,8 +83,9 @@ def _libraries(settings: Settings) -> Iterator[Finding]:
     elif trial.returncode:
         cause = trial.stderr.strip().rpartition("\n")[2]
         yield Finding(PROBLEM, "libraries", f"{cause}. In the project's folder, run: pip install --upgrade .")
-    elif version == "1.21.0":
-        yield Finding(PROBLEM, "onnxruntime", f"{version} dies on a Raspberry Pi 4. {remedy}")
+    elif tuple(map(int, version.split(".")[:2])) < (1, 29):
+        cause = "dies on a Raspberry Pi 4" if version == "1.21.0" else "computes a cloning graph wrongly"
+        yield Finding(PROBLEM, "onnxruntime", f"{version} {cause}. {remedy}")
     else:
         yield Finding(OK, "onnxruntime", version)
 
@@ -163,8 +164,17 @@ def _strays(models: Path) -> list[Path]:
 
 def _user_data(settings: Settings) -> Iterator[Finding]:
     models = ModelFolder(settings.models).usable()
-    for error in SavedVoices(settings.data / "voices").problems(models).values():
-        yield Finding(PROBLEM, "saved voice", str(error))
+    voices = settings.data / "voices"
+    try:
+        for path in voices.iterdir():
+            path.lstat()  # a folder may give its names and nothing more
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        advice = "Change its owner or permissions."
+        yield Finding(PROBLEM, "saved voice", f"{voices} cannot be read ({error.strerror}). {advice}")
+    for problem in SavedVoices(voices).problems(models).values():
+        yield Finding(PROBLEM, "saved voice", str(problem))
     try:
         Lexicon(settings.data / "lexicon.json").entries()
     except (SpeechError, OSError) as error:

@@ -81,7 +81,7 @@ def check_replaceable(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise BadInput(f"{folder} is a file, not a model, so it was left alone.")
-    if folder.is_mount() or folder.samefile("."):
+    if folder.is_mount() or folder == Path.cwd():
         raise BadInput(f"{folder} is a mount point or the current folder. Name a new folder inside it.")
     if not any(folder.iterdir()):
         return

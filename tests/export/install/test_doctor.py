@@ -27,7 +27,7 @@ def test_a_healthy_install(examine, settings):
 
 @pytest.fixture
 def no_trial(monkeypatch):
-    monkeypatch.setattr(doctor, "TRIAL", "print('1.23.0')")
+    monkeypatch.setattr(doctor, "TRIAL", "print('1.29.0')")
 
 
 def test_a_changed_byte(examine, settings, no_trial):
@@ -52,10 +52,18 @@ def test_a_full_disk_and_damaged_data(examine, settings, monkeypatch, no_trial):
     assert [line.split()[1] for line in examine()[1]] == ["disk", "saved", "lexicon"]
 
 
+def test_a_voices_folder_that_cannot_be_read(examine, settings, no_trial):
+    settings.data.mkdir()
+    (settings.data / "voices").write_text("")  # permissions would not stop root
+    status, (problem,) = examine()
+    assert status == 1 and "voices cannot be read" in problem
+
+
 @pytest.mark.parametrize(
     ("trial", "cause"),
     [
         ("print('1.21.0')", "Raspberry Pi 4"),
+        ("print('1.28.1')", "wrongly"),
         ("import os; os.kill(os.getpid(), 9)", "crashes here"),
         ("import a_library_that_is_gone", "a_library_that_is_gone"),
     ],
