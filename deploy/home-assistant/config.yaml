@@ -18,7 +18,7 @@ environment:
   COSYVOICE_LITE_MODELS: /data/models
   COSYVOICE_LITE_HOST: 0.0.0.0
   COSYVOICE_LITE_WYOMING: "10200"
-backup_exclude: ["*/cache", "*/models"]
+backup_exclude: ["*/cache", "*/audio"]
 options: {}
 schema:
   api_key: password?
