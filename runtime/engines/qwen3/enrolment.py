@@ -16,7 +16,7 @@ from .codec import CodecStream
 from .engine import open_sessions
 from .prompt import Codes
 
-MEMORY = 700 * MB  # the codec's encoder, on the longest clip
+MEMORY = 1100 * MB  # the codec's encoder, on the longest clip
 MEL_BINS = 128
 HALF_RANGE = np.finfo(np.float16).max
 
