@@ -137,7 +137,7 @@ def _read(path: Path) -> Section:
         raise BadInput(f"{path} is truncated, or is not JSON ({error}).") from error
     if not isinstance(root, dict):
         raise BadInput(f"{path} is not a Qwen3-TTS configuration.")
-    return Section(path, root, root)
+    return Section(path, root, root, model="Qwen3-TTS")
 
 
 def _id(given: Section, key: str, rows: int) -> int:

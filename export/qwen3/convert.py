@@ -8,7 +8,7 @@ import numpy as np
 from ...runtime.engines.qwen3.config import LANGUAGES
 from ...runtime.models import Preset
 from ...runtime.voices.voice import Arrays
-from ..graphs.decoder import DECODER_LADDER
+from ..graphs.decoder import DECODER_LADDER, LEAST_LOGITS
 from ..graphs.ladder import HALF, Stage, write_stages
 from ..graphs.layers import FP32, Precision, Weights
 from ..graphs.matmul import float16, float32, int8_blocks, int8_wide_blocks
@@ -49,7 +49,7 @@ CODEC_LADDER = (
     Precision("int8-mixed", int8_blocks, int8_frames, float32),
     Precision("int8-blocks", int8_blocks, int8_blocks, float32),
 )
-LEAST = {"hidden": 22, "logits": 22, "code_logits": 22, "wave": 25}  # decibels
+LEAST = {"hidden": LEAST_LOGITS, "logits": LEAST_LOGITS, "code_logits": LEAST_LOGITS, "wave": 25}  # decibels
 
 
 def convert(checkpoint: Checkpoint, target: Path, precision: str, progress: Progress) -> Description:

@@ -43,7 +43,9 @@ FAULTS = {
     "model.safetensors is truncated": lambda folder: cut(folder / "speech_tokenizer/model.safetensors"),
     "config.json is truncated": lambda folder: cut(folder / "config.json"),
     "vocab.json is truncated": lambda folder: cut(folder / "vocab.json"),
-    "tokenizer_type is '25hz'": lambda folder: edit_json(folder / "config.json", tokenizer_type="25hz"),
+    "tokenizer_type is '25hz', where a Qwen3-TTS": lambda folder: edit_json(
+        folder / "config.json", tokenizer_type="25hz"
+    ),
     "quantised conversion": lambda folder: edit_json(folder / "config.json", quantization={"bits": 4}),
     "unexpected tensors 'talker.model.layers.2": partial(edit_talker, num_hidden_layers=2),
     "has shape .* but config.json calls for": partial(edit_talker, intermediate_size=64),
