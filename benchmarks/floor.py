@@ -7,6 +7,9 @@ On 2 AVX2 cores F was 3.1 while the official PyTorch code ran at 10.3, so the of
 import json
 import time
 
+import cosyvoice_lite.runtime  # noqa: F401  # first, to turn onnxruntime's telemetry off
+
+# isort: split
 import numpy as np
 import onnxruntime as ort
 from onnx import TensorProto, helper, numpy_helper
