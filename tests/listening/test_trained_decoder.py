@@ -26,9 +26,9 @@ PROBE = (
 OTHER_TEXTS = (
     "To make bread you need flour, water, salt and yeast. Mix them, knead the dough until it is smooth, and"
     " leave it in a warm place for an hour or two. When it has doubled in size, shape it into a loaf and let"
-    " it rise again. Bake it in a hot oven until the crust is brown and the bottom sounds hollow when tapped.",
-    "A river begins as rain or melting snow in the hills. Small streams join one another, and the water cuts a"
-    " valley as it runs towards the sea. Where the land is flat the river slows down and drops the sand that it"
+    " it rise again. Bake it in a hot oven until the crust is brown and the base sounds hollow when tapped.",
+    "A river begins as rain or melting snow in the hills. Small streams join together, and the water cuts a"
+    " valley as it runs towards the sea. Where the land is flat the river slows and drops the sand that it"
     " has carried, which is why so many of the oldest farms and cities lie along its banks.",
     "She had not meant to stay so late at the library, but the book was better than she had expected. By the"
     " time she looked up, the windows were dark and the man at the desk was putting on his coat. She"
@@ -63,7 +63,7 @@ def write(trained, folder, w):
 
 
 def reader(trained, folder):
-    """A function from tokens to their logits, which starts afresh unless it is given the last call's cache."""
+    """From tokens to their logits. It starts afresh unless it is given the last call's cache."""
     sessions, table = Sessions(folder, 0, optimise=False), trained.tensors["model.embed_tokens.weight"]
 
     def read(tokens, cache=None):

@@ -33,7 +33,8 @@ class Sequence(batching.Sequence[int]):
 
 def sequence_for(prompt: Prompt, draw: Draw, expected: int) -> Sequence:
     parts = (prompt.prompt_text_tokens, prompt.text_tokens, prompt.llm_prompt_tokens)
-    return Sequence(prompt=prompt, draw=draw, given=len((START, TASK)) + sum(map(len, parts)), expected=expected)
+    given = len((START, TASK)) + sum(map(len, parts))
+    return Sequence(prompt=prompt, draw=draw, given=given, expected=expected)
 
 
 def audible(tokens: Iterable[int]) -> list[int]:

@@ -27,9 +27,7 @@ class Prompt:
     prompt_text_tokens: Tokens = field(default_factory=absent)  # in a voice, its transcript alone
     llm_prompt_tokens: Tokens = field(default_factory=absent)
     flow_prompt_tokens: Tokens = field(default_factory=absent)
-    prompt_mel: NDArray[np.float32] = field(
-        default_factory=absent
-    )  # (bins, frames)
+    prompt_mel: NDArray[np.float32] = field(default_factory=absent)  # (bins, frames)
 
 
 def build_prompt(utterance: Utterance) -> Prompt:
