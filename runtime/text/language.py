@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -10,6 +11,7 @@ import regex
 
 from ..errors import BadInput
 from .characters import CJK, CJK_PUNCTUATION, KANA, UNSPACED
+from .spell.latin import identify
 
 LANGUAGES = ("zh", "en", "ja", "yue", "ko")
 CJK_LANGUAGES = ("zh", "ja", "yue", "ko")
@@ -23,12 +25,16 @@ ALIASES = {
 }
 TAG = regex.compile(r"(?:[a-z]{2,10}(?:-[a-z\d]{1,8}){0,4})?")
 SCRIPTS = {"Cyrillic": "ru", "Greek": "el", "Arabic": "ar", "Hebrew": "he", "Devanagari": "hi", "Thai": "th"}
+# The other languages of each of those scripts.
+ALSO_WRITTEN = {"ru": "be bg kk ky mk mn sr tt uk uz", "ar": "fa ku ps ur", "hi": "mr ne"}
+NOT_LATIN = {*CJK_LANGUAGES, *SCRIPTS.values(), *" ".join(ALSO_WRITTEN.values()).split()} - {"ku", "sr", "uz"}
 
 # A lone Greek letter is a symbol, as in 5 μm.
 STRETCH = regex.compile(
     rf"(?P<han>[{UNSPACED}]+)|(?P<ko>\p{{Hangul}}+)|"
     + "|".join(rf"(?P<{code}>\p{{{name}}}{{{2 if code == 'el' else 1},}})" for name, code in SCRIPTS.items())
 )
+HAS_CJK = regex.compile(f"[{CJK}]")
 HAS_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 KANA_OR_HAN = regex.compile(f"[{KANA}]+|[^{KANA}]+")
 CANTONESE = regex.compile(
@@ -49,8 +55,12 @@ NUMBER_AT_END = regex.compile(r"(?<= )[^\s\p{Latin}]*\d%?$")
 LATIN_STRETCH = regex.compile(rf"(\p{{Latin}}(?:[^{CJK}{CJK_PUNCTUATION}]*\p{{Latin}})?)")
 
 
-def normalise_language(tag: str, others: set[str] | None) -> str:
-    """`zh-CN` as `zh`. `others` are the further languages that are allowed; None allows any."""
+def normalise_language(tag: str, others: set[str] | None, advice: Callable[[str], str] | None = None) -> str:
+    """`zh-CN` as `zh`. `others` are the further languages that are allowed; None allows any.
+
+    `advice` gives the command that installs a voice for a language.
+    """
+    remedy = "."
     typed = unicodedata.normalize("NFKC", tag) if isinstance(tag, str) else "?"  # an IME may give full width
     full = typed.strip().lower().replace("_", "-")
     if TAG.fullmatch(full):
@@ -58,9 +68,11 @@ def normalise_language(tag: str, others: set[str] | None) -> str:
         code = ALIASES.get(full) or ALIASES.get(first, first)
         if code in ("auto", *LANGUAGES) or (len(code) in (2, 3) if others is None else code in others):
             return code
+        if advice and len(code) in (2, 3):
+            remedy = f": {advice(code)}"
     known = ", ".join(["auto", *LANGUAGES, *sorted((others or set()) - set(LANGUAGES))])
     raise BadInput(
-        f"Unknown language {str(tag)[:40]!r}. Use one of {known}, or install a voice that speaks it.",
+        f"Unknown language {str(tag)[:40]!r}. Use one of {known}, or install a voice that speaks it{remedy}",
         field="language",
     )
 
@@ -73,6 +85,7 @@ class Languages:
     han: str  # of Han characters that give no clue themselves
     chinese: str  # zh or yue
     latin: str
+    home: str = ""  # the voice's or the request's; it settles what a script or a sign leaves open
 
     def runs(self, text: str) -> list[tuple[str, str]]:
         """Text and language. Numbers, units and stray names stay with the words around them."""
@@ -87,7 +100,7 @@ class Languages:
     def _stretch(self, found: regex.Match[str]) -> list[tuple[str, str]]:
         text, kind = found[0], str(found.lastgroup)
         if kind != "han":
-            return [(text, kind if kind == "ko" or self.latin == "en" else self.latin)]
+            return [(text, self.home if self.home in ALSO_WRITTEN.get(kind, "").split() else kind)]
         unmarked = "ja" if HAS_KANA.search(text) else self.han
         return [(part, self.chinese if _is_chinese(part) else unmarked) for part in KANA_OR_HAN.findall(text)]
 
@@ -123,17 +136,21 @@ class Languages:
 class Detector:
     """Takes a text's sentences in order: one with no clue of its own follows those before it."""
 
-    def __init__(self, requested: str, hint: str | None) -> None:
+    def __init__(self, requested: str, hint: str | None, spoken: Iterable[str] = ()) -> None:
+        """`spoken` are the languages that the voices to choose from speak."""
         self._requested = requested
         self._preferred = (hint or "auto") if requested == "auto" else requested
         self.latin = "en" if self._preferred in ("auto", *LANGUAGES) else self._preferred
+        self._choices = frozenset(spoken) - NOT_LATIN if requested == "auto" else frozenset()
         self._last: str | None = None
         self._last_han: str | None = None
 
     def detect(self, sentence: str) -> Languages:
         chinese = self._chinese(sentence)
-        draft = Languages(self.latin, self._han(sentence, chinese), chinese, self.latin)
-        votes: Counter[str] = Counter()  # in half characters; of equals, the first to appear wins
+        if not HAS_CJK.search(sentence):
+            self.latin = identify(sentence, self.latin, self._choices)
+        draft = Languages(self.latin, self._han(sentence, chinese), chinese, self.latin, self._preferred)
+        votes: Counter[str] = Counter()  # in half characters; of equals, the voice's or else the first wins
         for text, language in draft.runs(sentence):
             if language == self.latin:  # names turn up in any language, so they count for less
                 votes[language] += sum(3 if word.islower() else 1 for word in LATIN_WORD.findall(text))
@@ -141,14 +158,15 @@ class Detector:
         votes = +votes
         if self._requested in votes or (self._requested != "auto" and _is_open(sentence, votes)):
             main = self._requested
-        elif votes:
-            main = votes.most_common(1)[0][0]
+        elif votes and not (_is_open(sentence, votes) and (self._last or self._preferred) in CJK_LANGUAGES):
+            main = max(votes, key=lambda language: (votes[language], language == self._preferred))
             main = self._last = draft.han if main in ("ja", chinese) and draft.han in votes else main
         else:
             main = self._last or self._preferred
         if main in ("zh", "yue", "ja"):
             self._last_han = main
-        return Languages(self.latin if main == "auto" else main, draft.han, chinese, self.latin)
+        home = chinese if chinese in votes and self._preferred in ("auto", "en") else self._preferred
+        return replace(draft, main=self.latin if main == "auto" else main, home=home)
 
     def _chinese(self, sentence: str) -> str:
         if self._requested in ("zh", "yue"):

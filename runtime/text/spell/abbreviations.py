@@ -13,7 +13,9 @@ TITLES = _pairs(  # these come before a name
     """Mr Mister, Mrs Missus, Ms Miz, Messrs Messieurs, Dr Doctor, Drs Doctors, Prof Professor, Rev Reverend,
     Fr Father, Hon Honorable, Pres President, Gov Governor, Sen Senator, Rep Representative, Gen General,
     Col Colonel, Maj Major, Capt Captain, Lt Lieutenant, Sgt Sergeant, Cpl Corporal, Pvt Private, Adm Admiral,
-    Cmdr Commander, Det Detective, Supt Superintendent, St Saint, Mt Mount, Ft Fort"""
+    Cmdr Commander, Det Detective, Supt Superintendent, St Saint, Mt Mount, Ft Fort,
+    Mme Madame, Mmes Mesdames, Mlle Mademoiselle, Msgr Monsignor, Revd Reverend,
+    Lieut Lieutenant, Insp Inspector, Brig Brigadier, Wm William, Chas Charles, Thos Thomas"""
 )
 STREETS = _pairs(  # these come after one
     """St Street, Dr Drive, Ave Avenue, Blvd Boulevard, Rd Road, Ln Lane, Ct Court, Pl Place, Sq Square,
@@ -41,7 +43,7 @@ WORDS = _pairs(  # these may end a sentence
     """etc et cetera, jr junior, sr senior, inc incorporated, ltd limited, corp corporation, bros brothers,
     dept department, univ university, assn association, govt government, misc miscellaneous, bldg building,
     appt appointment, avg average, qty quantity, acct account, asst assistant, mgr manager,
-    intl international"""
+    intl international, esq esquire, ibid ibidem"""
 )
 _MEASURES = "ft oz lb lbs tsp tbsp hr hrs min mins sec secs yr yrs mo gal qt pt yd mi sq cu fl al co"
 _KNOWN = {
@@ -96,6 +98,8 @@ def ends_in_abbreviation(before: str, after: str) -> bool:
         return word != "May" and not (word == "no" and re.search(rf"{REFUSAL}\Z", earlier))
     if short == "no" and re.match(r"(?:is|was)\b", following):
         return True  # order no. is 5521
+    if word == "s" and earlier[-1:].isdigit() and re.match(r"\d\d?(?:d\b|$)", following):
+        return True  # shillings and pence
     if word == "in" and re.search(r"\d ?\Z", earlier):
         return following[:1].islower()
     dotted, initial = "." in word, len(word) == 1 and word.isupper()

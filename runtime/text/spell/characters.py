@@ -1,8 +1,9 @@
 """Unicode's many ways to write a figure or a unit, reduced to the few that the rules know."""
 
+import re
 import unicodedata
 
-from .rules import Match, Rules, follows
+from .rules import Match, Rules, follows, precedes
 
 simplify: Rules[[]] = Rules()
 
@@ -30,7 +31,41 @@ def _compatibility_form(match: Match) -> str | None:
     return plain
 
 
-simplify.replace(r"(?<=\d)：(?=\d)", ":")
+simplify.replace(r"(?<=\d)：(?=\d)(?!\d\d?:\d\d)", ":")
+
+
+@simplify.on(r"(?<![\d:])(\d\d?):(?=(\d\d?):[0-5]\d(?![:\d]))")
+def _label_before_a_time(match: Match) -> str | None:
+    """As in "Day 2:9:00"."""
+    return f"{match[1]}, " if len(match[2]) == 1 or follows(match, r"\b(?:day|step) ?") else None
+
+
+@simplify.on(
+    r"(?<=\d{4}-\d\d-)(\d\d(?:T\d\d:\d\d(?::\d\d)?| \d\d:\d\d:\d\d))"
+    r"(?:\.\d{1,9})?(Z|[-+−]\d\d:?\d\d)?(?![\d:])"
+)
+def _timestamp(match: Match) -> str:
+    """It is said in its own time zone, and to the second."""
+    is_utc = match[2] in ("Z", "+00:00", "+0000") and match[1].count(":") == 2
+    return match[1] + "Z" * is_utc
+
+
+@simplify.on(r"(?<![\w.,+-])(?<!\d )[1-9]\d{0,2}(?: \d{3}){1,4}(?! ?\d|-\d)")
+def _spaced_thousands(match: Match) -> str | None:
+    is_amount = match[0].endswith("00") or re.match(r"\d\d? (?:0|\d{3} )", match[0])
+    is_code = follows(
+        match,
+        r"\b(?:call|dial|phone|tel|number|code|pin|room|page|day)\w*(?: \w+){0,2}:? |[码碼话話号號]\D{0,2}",
+    )
+    return match[0].replace(" ", ",") if is_amount and not is_code else None
+
+
+@simplify.on(r"(?<![\w.,])(\d{1,9}|\d{1,3}(?:[.,]\d{3}){1,3}),(\d\d?)(?![.,]?\d)")
+def _decimal_comma(match: Match) -> str | None:
+    measured = follows(match, r"(?:€|\bEUR|R\$) ?") or precedes(
+        match, r" ?(?:[€%°]|(?:EUR|euros?|[kcm][gml])\b)"
+    )
+    return f"{match[1].replace('.', ',')}.{match[2]}" if measured else None
 
 
 @simplify.on("[¼-¾⅐-⅞↉]")

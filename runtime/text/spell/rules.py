@@ -81,6 +81,12 @@ def near(match: Match, cue: str, reach: int = 12) -> bool:
     return bool(_cue(cue).search(match.string, max(0, match.start() - reach), match.end() + reach))
 
 
+def in_clause(match: Match, cue: str) -> bool:
+    """Whether `cue` is a few characters from the match, with no Chinese comma or stop between them."""
+    between = "[^，。；、]{0,8}"
+    return follows(match, f"(?:{cue}){between}") or precedes(match, f"{between}(?:{cue})")
+
+
 def in_equation(match: Match) -> bool:
     """Whether only figures and operators lie between the match and an equals sign to its right."""
     return precedes(match, rf"(?:[\d. ()]|{OPERATOR})*[=≈≠]")

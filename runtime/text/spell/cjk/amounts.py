@@ -4,7 +4,20 @@ import re
 from decimal import Decimal
 
 from ..characters import ROMAN, roman_value
-from ..rules import DASH, END, NUMBER, START, Match, Rules, any_of, follows, in_equation, near, precedes
+from ..rules import (
+    DASH,
+    END,
+    NUMBER,
+    START,
+    Match,
+    Rules,
+    any_of,
+    follows,
+    in_clause,
+    in_equation,
+    near,
+    precedes,
+)
 from ..tables import table
 from .wording import Wording
 
@@ -22,8 +35,20 @@ _MODEL = (
     "[歼殲轰轟运運直苏蘇图圖碳铀鈾碘钴鈷铯銫氦]|米格|伊[尔爾]|[东東][风風]|[红紅]旗|코로나"  # 歼-20, 碳-14
 )
 _RATES = "年月周週日天晚时時小分秒人位个個件次斤吨噸克公千平米升份张張台箱瓶包间間股度泊回枚本월년일인개회박"
+_LABEL = "[图圖図表式例题題]|附[录錄]|그림|표"  # 图3-2
 
 rules.replace(_SPAN, "")
+rules.replace(r"(?<=[A-Za-z])(\d[\d.]{0,5})-(?=[\d.]{1,5}[BbKk](?![A-Za-z]))", r"\1 ")  # a model and its size
+
+
+@rules.on(r" ?(?<![A-Za-z])(?:vs|VS|Vs)(?![A-Za-z]| ?[Cc]ode)\.? ?")
+def _against(match: Match, words: Wording) -> str | None:
+    return words.against if follows(match, r"\w") and precedes(match, r"\w") else None
+
+
+@rules.on(rf"(?<={_NATIVE}) ?[>›»] ?(?={_NATIVE}|[A-Z][A-Za-z])")
+def _path_through_menus(match: Match, words: Wording) -> str:
+    return words.pause
 
 
 @rules.on(rf"(?<![A-Za-z])({ROMAN})(?=[型期级級类類章世卷部기형급])")
@@ -37,12 +62,18 @@ def _numbered(match: Match, words: Wording) -> str:
 
 
 def _in_address(match: Match) -> bool:
-    return precedes(match, r"\d*(?:번지|番地|室|호)") or follows(match, r"(?:[a-z]|丁目|[로길동] ?)\d*")
+    return precedes(match, r"\d*(?:번지|番地|室|호)") or follows(
+        match, rf"(?:[a-z]|丁目|[로길동] ?|(?:{_LABEL}) ?)\d*"
+    )
 
 
 @rules.on(rf"{START}(\d{{1,3}}) ?[-–] ?(\d{{1,3}}){END}")
 def _score(match: Match, words: Wording) -> str | None:
-    if precedes(match, f" ?(?:{words.cues.counter}|{_UNIT})") or in_equation(match):
+    if (
+        precedes(match, f" ?(?:{words.cues.counter}|{_UNIT})")
+        or in_equation(match)
+        or follows(match, f"(?:{_LABEL}) ?")
+    ):
         return None
     falls = int(match[1]) >= int(match[2]) and not _in_address(match)  # no range does
     if falls or near(match, words.cues.score, 6) or follows(match, "(?<![可所])以"):
@@ -82,6 +113,12 @@ def _dash(match: Match, words: Wording) -> str | None:
 
 rules.replace("~-", "~−")
 rules.replace(rf"({_CURRENCY})−", r"−\1")
+
+
+@rules.on(rf"{START}(?<!/)(\d{{1,3}}(\.\d\d?)?) ?/ ?(5|10|100)(?:\.0)?{END}(?![/A-Za-z])")
+def _marks(match: Match, words: Wording) -> str | None:
+    rated = (match[2] or in_clause(match, words.cues.rating)) and float(match[1]) <= int(match[3])
+    return words.out_of.format(top=match[1], bottom=match[3]) if rated and not in_equation(match) else None
 
 
 @rules.on(rf"{START}(?<![/⁄])(?:(\d{{1,3}}) )?(\d{{1,5}})[/⁄](\d{{1,5}}){END}(?![/⁄]\d)( ?{_UNIT})?")
@@ -128,9 +165,9 @@ def _with_unit(match: Match, amount: str, template: str) -> str:
 rules.replace(r"(?:(?<=\d)|(?<=\dm)|(?<=\d[cm]m)|(?<=\))) ?[xX*] ?(?=[\d(])", "×")
 
 
-@rules.on(rf"(?<![\d−])(?<!\d\.)(?<![A-Za-z])({_AMOUNT}) ?({_UNIT})(?:/({_UNIT}))?")
+@rules.on(rf"(?<![\d−])(?<!\d\.)(?<![A-Za-z])({_AMOUNT}) ?({_UNIT})(?:/(10{{1,3}})?({_UNIT}))?")
 def _measure(match: Match, words: Wording) -> str | None:
-    amount, unit, per = match.groups()
+    amount, unit, many, per = match.groups()
     if unit == "A" and not near(match, r"电流|電流|전류|充电|充電|输出|輸出|出力|\dV"):
         return None  # a 5A scenic area, seat 12A
     if unit in ("V", "W", "L", "s", "t") and precedes(match, r"\d") and not precedes(match, r"[\d.]+A"):
@@ -143,20 +180,24 @@ def _measure(match: Match, words: Wording) -> str | None:
         )
     else:
         said = _with_unit(match, amount, words.units[unit])
-    return words.per.format(amount=said, unit=words.units[per].replace("{}", "")) if per else said
+    return _per(said, many, per, words) if per else said
 
 
-@rules.on(rf"{START}({_AMOUNT} ?{_NATIVE}{{1,6}})/({_UNIT}|{_NATIVE})")
+def _per(amount: str, many: str | None, unit: str, words: Wording) -> str:
+    template = words.per.replace("一", "") if many else words.per
+    return template.format(amount=amount, unit=(many or "") + words.units.get(unit, unit).replace("{}", ""))
+
+
+@rules.on(rf"{START}({_AMOUNT} ?{_NATIVE}{{1,6}})/(10{{1,3}})?({_UNIT}|{_NATIVE})")
 def _rate(match: Match, words: Wording) -> str | None:
-    unit = words.units.get(match[2], match[2]).replace("{}", "")
-    if match[2] in words.units or match[2] in _RATES:
-        return words.per.format(amount=match[1], unit=unit)
-    return None
+    return (
+        _per(match[1], match[2], match[3], words) if match[3] in words.units or match[3] in _RATES else None
+    )
 
 
 @rules.on("−")
 def _sign(match: Match, words: Wording) -> str:
-    if follows(match, r"[\d)] ?"):
+    if follows(match, r"[\d)²³] ?") or (follows(match, "[a-z] ") and precedes(match, " ")):
         return words.subtract
     cold = precedes(match, r"[\d.]+(?:[~到至]−?[\d.]+)? ?(?:摄氏|攝氏|华氏)?[度도]")
     return "" if follows(match, "零下|영하 ?") else words.below_zero if cold else words.minus

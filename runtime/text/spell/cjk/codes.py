@@ -2,7 +2,22 @@
 
 import re
 
-from ..rules import DASH, END, START, Match, Rules, follows, in_equation, is_date, near, precedes, unpadded
+from ..abbreviations import MONTHS
+from ..rules import (
+    DASH,
+    END,
+    START,
+    Match,
+    Rules,
+    any_of,
+    follows,
+    in_clause,
+    in_equation,
+    is_date,
+    near,
+    precedes,
+    unpadded,
+)
 from .wording import Wording
 
 rules: Rules[[Wording]] = Rules()
@@ -10,6 +25,9 @@ rules: Rules[[Wording]] = Rules()
 _YEAR = r"(?:1[6-9]|2[01])\d\d"
 _ALONE = r"(?<![A-Za-z\d])(?<![A-Za-z\d][./])"
 _CLOCK = r"\d\d?:[0-5]\d"
+_MONTHS = list(dict.fromkeys(MONTHS.values()))
+_MONTH = any_of([*MONTHS, *_MONTHS])
+_ARITHMETIC = "率|比例|占|等[于於]|答案|[结結]果|分[数數]|[进進]度|割合|확률|비율"
 _MERIDIEM = r"(?i:([ap])(?:m|\.m\.?))(?![A-Za-z])"
 
 
@@ -32,6 +50,37 @@ def _one_by_one(code: str, words: Wording) -> str:
     groups = [group for group in re.split(r"[-. ()（）]+", code) if group]
     said = words.pause.join(re.sub(r"\d+", lambda run: words.digits(run[0]), group) for group in groups)
     return said.replace("+", words.symbols["+"] + words.space)
+
+
+@rules.on(r"(?<![\dA-Za-z*#])(?=\d{0,12}[*#])([\d*#]{1,20})(?:[号號字](?=[键鍵]))?")
+def _keys(match: Match, words: Wording) -> str | None:
+    before, after = words.cues.key
+    if not (follows(match, before) or precedes(match, after)) or re.fullmatch(r"\d+\*\d+", match[1]):
+        return None
+    return "".join(words.keys.get(key) or words.digits(key) for key in match[1])
+
+
+@rules.on(
+    rf"(?<![A-Za-z\d])(?:(\d\d?)(?:st|nd|rd|th)? )?({_MONTH})\.?(?: (\d\d?)(?:st|nd|rd|th)?(?!\d))?"
+    rf"(?:,? ({_YEAR}))?(?![A-Za-z\d])"
+)
+def _date_in_english(match: Match, words: Wording) -> str | None:
+    day, month = match[3] or match[1], str(_MONTHS.index(MONTHS.get(match[2], match[2])) + 1)
+    is_one = (day or match[4]) and is_date(month, day or "1") and (match[4] or not _counted(match, words))
+    return _date(words, match[4], month, day) if is_one else None
+
+
+@rules.on(r"(?<![\d.·])(\d\d?)[·ㆍ・‧](\d\d?)(?![\d.·ㆍ・])")
+def _day_of_an_event(match: Match, words: Wording) -> str | None:
+    """5·12 is said five, one, two."""
+    if not is_date(*match.groups()) or precedes(match, "[月日年号號월일년]|[学學]年|학년"):
+        return None
+    day = (
+        words.number(match[2])
+        if match[2] == "10" or match[0] == "12·12"
+        else "".join(map(words.number, match[2]))
+    )
+    return words.number(match[1]) + day
 
 
 @rules.on(
@@ -63,28 +112,46 @@ def _month_and_day(match: Match, words: Wording) -> str | None:
     month, divider, day = match.groups()
     padded = month[0] == "0" or day[0] == "0"
     dated = follows(match, words.cues.date) or precedes(match, rf" ?(?:{words.cues.date_after}|{_CLOCK})")
+    if (
+        int(day) > 12
+        and int(month) > 1
+        and not in_clause(match, f"{_ARITHMETIC}|{words.cues.rating}|{words.cues.score}")
+    ):
+        dated = dated or follows(match, words.cues.maybe_date[0]) or precedes(match, words.cues.maybe_date[1])
     if is_date(month, day) and (padded or (dated and divider == "/")) and not _counted(match, words):
         return _date(words, None, month, day)
     return None
+
+
+def _length_of_time(words: Wording, *parts: str | None) -> str:
+    named = zip(parts, (words.hours, *words.clock[1:]), strict=True)
+    said = [unpadded(part) + name for part, name in named if part and int(part)]
+    return words.space.join(said) or "0" + words.clock[2]
+
+
+@rules.on(
+    r"(?<![A-Za-z\d.])(?=\d)(?:(\d{1,3})h ?)?(?:(\d{1,3})m(?:in)? ?)?(?:(\d\d?)s)?(?<=[a-z])(?![A-Za-z\d])"
+)
+def _compact_duration(match: Match, words: Wording) -> str | None:
+    return _length_of_time(words, *match.groups()) if sum(map(bool, match.groups())) > 1 else None
 
 
 rules.replace(rf"(?<=\d:\d\d) ?{DASH} ?(?={_CLOCK})", "~")
 
 
 @rules.on(
-    rf"{START}(?<!\d:)(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?(?![:.]?\d)[分분]?(?: ?{_MERIDIEM})?| ?{_MERIDIEM})"
+    rf"{START}(?<!\d:)(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?(?![:.]?\d)[分분]?"
+    rf"(?:Z(?![A-Za-z])| ?{_MERIDIEM})?| ?{_MERIDIEM})"
 )
 def _time(match: Match, words: Wording) -> str | None:
     hour, minute, second = match.groups()[:3]
     half = (match[4] or match[5] or "").lower()
+    if minute and not half and (follows(match, words.cues.duration) or (second and int(hour) > 24)):
+        return _length_of_time(words, *((hour, minute, second) if second else (None, hour, minute)))
     sure = half or second or hour[0] == "0" or (minute or "0")[0] == "0" or follows(match, words.cues.clock)
     if not sure and (int(hour) > 24 or near(match, words.cues.score, 6)):
         return None
-    names = list(words.clock)
-    if second and (
-        int(hour) > 24 or follows(match, r"(?:用时|用時|耗时|耗時|成绩|成績|タイム|記録|기록)\D{0,2}")
-    ):
-        names[0] = words.hours
+    names = words.clock
     said = [unpadded(hour) + names[0]]
     if second not in (None, "00"):
         said += [minute + names[1], second + names[2]]
@@ -117,7 +184,11 @@ def _version(match: Match, words: Wording) -> str | None:
     r"|\d{4}(?: \d{4}){2,4}(?: \d{1,3})?)(?![-.,]?\d)"  # a card
 )
 def _telephone_or_card(match: Match, words: Wording) -> str | None:
-    amount = match[0].isdecimal() and (_counted(match, words) or follows(match, "[$¥€£₩] ?"))
+    amount = match[0].isdecimal() and (
+        follows(match, "[$¥€£₩] ?")
+        or precedes(match, " ?(?:[美港日欧歐]?元|[円원])")
+        or (match[0].endswith("0000") and _counted(match, words))
+    )
     return None if amount and match[0][0] != "0" else _one_by_one(match[0], words)
 
 

@@ -30,6 +30,10 @@ _CUES = Cues(
     clock="(?:오전|오후|아침|저녁|밤|새벽) ?",
     date="(?:날짜|마감|기한|일시|생일)[은는일: ]{0,3}",
     date_after=r"\([월화수목금토일]\)|까지|부터|[월화수목금토일]요일",
+    maybe_date=("[은는] ", "에|입니다"),
+    duration="(?:기록|남은 시간|재생 ?시간|소요 ?시간|길이)[은는이: ]{0,2}",
+    key=("다이얼 ", " ?(?:[을를] ?)?(?:누르|눌러|입력|버튼|키)"),
+    rating="평점|별점|점수",
 )
 
 
@@ -82,6 +86,9 @@ KOREAN = Wording(
     power="의 {} 제곱",
     numbered="넘버 {}",
     version="버전 ",
+    keys={"*": "별표", "#": "샵"},
+    against=" 대 ",
+    out_of="{bottom}점 만점에 {top}",
     space=" ",
 )
 
@@ -92,7 +99,6 @@ _rules: Rules[[]] = Rules()
 _before.replace(rf"{START}(\d\d?) ?[-–~〜] ?(?=\d{{1,3}} ?({_NATIVE}|월))", r"\1\2~")
 _before.replace(r"(?<=[\d)]) ?\+ ?(?=[\d(])", " 더하기 ")
 _before.replace(rf"{START}(\d{{1,3}}) ?대 ?(?=\d{{1,3}}(?![\d,.]| ?{_CUES.counter}))", r"\1∶")
-_before.replace(r"(?<![\d.])([3468]\d?|5|10|12)[·ㆍ](\d\d?)(?= ?(?:절|운동|전쟁|민주|혁명|광복))", r"\1 \2")
 
 _rules.replace(rf"{START}0(?=\d ?[월일시분초])", "")
 _rules.replace(rf"{START}6 ?월", "유월")
@@ -119,6 +125,8 @@ def _takes_native(match: Match, value: int) -> bool:
         return True  # people, politely, rather than minutes
     if not precedes(match, f" ?{_NATIVE}"):
         return False
+    if precedes(match, " ?[권장편](?:에서|부터|에는|의 (?:내용|제목|주인공))"):
+        return False  # which volume, chapter or part
     if precedes(match, " ?시간"):
         return value not in (24, 48, 72)
     if precedes(match, " ?시"):

@@ -17,6 +17,10 @@ class Cues:
     clock: str  # before a time of day
     date: str  # around a month and day
     date_after: str
+    maybe_date: tuple[str, str]  # before and after one that would be an odd fraction
+    duration: str  # before a length of time
+    key: tuple[str, str]  # before and after a telephone's keys
+    rating: str  # near marks out of ten
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,9 @@ class Wording:
     power: str
     numbered: str  # No. 5
     version: str
+    keys: dict[str, str]  # a telephone's * and #
+    against: str  # vs
+    out_of: str  # marks: {top} and {bottom}
     space: str = ""
 
 

@@ -6,7 +6,7 @@ from ..abbreviations import STREETS
 from ..rules import END, START, Match, Rules, any_of, follows, in_equation, near, precedes
 from ..tables import word_list
 from .dates import VERSION_CUE
-from .numbers import COUNTED, cardinal, digits, in_pairs
+from .numbers import COUNTED, cardinal, digits, in_pairs, plural
 from .quantities import UNIT
 
 rules: Rules[[]] = Rules()
@@ -145,3 +145,13 @@ def _house_number(match: Match) -> str:
 @rules.on(rf"(?:(?<=\bRoute )|(?<=\bHighway )|(?<=\bInterstate )|(?<=\bBoeing )|(?<=\bI-))\d{{3}}{END}")
 def _road_or_aircraft(match: Match) -> str:
     return in_pairs(match[0])
+
+
+@rules.on(r"(?<![\w.,])(\d{3})\(([a-z])\)(?:\((\d)\))?(s\b)?")
+def _section_of_a_law(match: Match) -> str:
+    return f"{in_pairs(match[1])} {match[2]}{match[4] or ''} {cardinal(match[3]) if match[3] else ''}".strip()
+
+
+@rules.on(r"(?:(?<=[A-Z]-)|(?<=[A-Z][a-z]-)|(?<=[A-Z]))(\d{1,4})s\b|(?<![\w.,])(7[0-8]7)s\b")
+def _several_of_a_model(match: Match) -> str | None:
+    return None if follows(match, r"\d[A-Z]") else plural(in_pairs(match[1] or match[2]))

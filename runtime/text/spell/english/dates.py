@@ -9,16 +9,19 @@ rules: Rules[[]] = Rules()
 
 YEAR = r"(?:1\d|20)\d\d"
 VERSION_CUE = r"\b(?:version|release|firmware|build|update|(?:up|down)graded? to|python|v) ?"
+TIME_AFTER = r" (?:left|remaining|remains?|to go|ago|later|late|early|elapsed|timer|timeout|delay)\b"
 _NAMES = list(dict.fromkeys(MONTHS.values()))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"
 _TH = "(?:st|nd|rd|th)"
+_PARTS = ("2", "3", "4", "5", "8", "10", "16")  # what fractions are commonly of
 _ALONE = r"(?<![\w/.-])"
 _SECONDS_CUE = (
-    r"\b(?:for|after|every|wait|in|within|took|takes?|lasts?|about|under|over|than)"
-    r" |(?:timeout|delay)(?: of| is| to)? |\d[hm] ?"
+    r"\b(?:for|after|every|wait|in|within|took|takes?|lasts?|about|under|over|than) |\d[hm] ?"
+    r"|(?:timeout|delay|timer|interval|duration|remaining|left):?(?: of| is| to| has)? "
 )
 _DATE_CUE = (
-    r"\b(?:on|due|dated?|until|till|since|before|after|expires?|born|deadline|\w+day,?)(?: is| by|:)? "
+    r"\b(?:on|due|dated?|until|till|since|before|after|expires?|born|deadline|\w+day,?"
+    r"|closed|opens|starting|effective|scheduled for)(?: is| by|:)? "
 )
 
 
@@ -32,9 +35,13 @@ def _the(match: Match) -> str:
     return "" if follows(match, r"\bthe ") else "the "
 
 
+rules.replace(rf"({YEAR}(?:[-/]\d\d?){{2}}|[ /.-]{YEAR}),? (?=\d\d?:\d\d:\d\d)", r"\1 at ")
+
+
 @rules.on(rf"{_ALONE}({YEAR})([-/.])(\d\d?)\2(\d\d?)(?![-/.]?\d)(T(?=\d\d:))?")
 def _year_first(match: Match) -> str | None:
-    date = None if follows(match, VERSION_CUE) else _date(match[1], match[3], match[4])
+    of_a_product = match[2] == "." and follows(match, r"(?-i:[A-Z])\w+ ") and not follows(match, _DATE_CUE)
+    date = None if of_a_product or follows(match, VERSION_CUE) else _date(match[1], match[3], match[4])
     return f"{date} at" if date and match[5] else date
 
 
@@ -47,6 +54,17 @@ def _year_last(match: Match) -> str | None:
     if (divider == "." or int(first) > 12) and is_date(second, first):
         return f"{_the(match)}{ordinal(first)} of {_NAMES[int(second) - 1]}, {in_pairs(year)}"
     return _date(year, first, second)
+
+
+@rules.on(rf"{_ALONE}(\d\d?)/(\d\d?)( ?{DASH} ?| (?:to|through|thru|and) )(\d\d?)/(\d\d?)(?![/.]?\d)")
+def _span_of_days(match: Match) -> str | None:
+    first, last = _date("", match[1], match[2]), _date("", match[4], match[5])
+    fractions = all(
+        int(top) < int(bottom) and bottom in _PARTS for top, bottom in (match.group(1, 2), match.group(4, 5))
+    )
+    if not first or not last or fractions:
+        return None
+    return first + (match[3] if match[3].strip().isalpha() else " to ") + last
 
 
 @rules.on(rf"{_ALONE}(\d\d?)/(\d\d?|{YEAR})(?![/.]?\d)")
@@ -114,7 +132,8 @@ def _decade(match: Match) -> str | None:
     figures = match[2]
     if len(figures) == 2 and not match[1] and not match[3]:
         styled = precedes(match, " (?:(?-i:[A-Z])|music|style|fashion|songs|movies|films|rock|pop|hits|kids)")
-        if (follows(match, _SECONDS_CUE) and not styled) or (
+        timed = follows(match, _SECONDS_CUE) or precedes(match, TIME_AFTER)
+        if (timed and not styled and not follows(match, r"\b(?:the|my|your|his|her|our|their) ")) or (
             figures == "10" and not follows(match, r"\bthe ")
         ):
             return None

@@ -24,8 +24,7 @@ _MEASURE = (
 
 rules.replace(r"(?<=\b[A-G])[#♯]", "sharp")
 rules.replace(r"(?<![\w#])#(?=[A-Za-z])", "hashtag")
-rules.replace(r"(?<=[Pp]ress )#|(?<=the )#(?= key)", "pound")
-rules.replace(r"(?<=[Pp]ress )\*|(?<=the )\*(?= key)", "star")
+rules.replace(r"(?<=[A-Za-z.]{2}) [>›»] (?=[A-Z][\w-])", ", ")  # a path through menus
 rules.replace(r"(?<=\d)[xX](?![\w])(?! ?[-+=])|(?<=[\d)]) ?\* ?(?=[\d(])", "times")
 rules.replace(r"(?<![\w.])(\d(?:\.\d{1,20})?)[eE]\+?([-−]?\d{1,3})\b(?![a-z])", r"\1 times 10^\2")
 rules.replace(r"(?<=\w)\^2(?!\.?\d)", "²")

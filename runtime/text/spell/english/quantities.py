@@ -3,7 +3,7 @@
 import re
 
 from ..rules import DASH, END, NUMBER, START, Match, Rules, any_of, follows, in_equation, near, precedes
-from ..tables import table
+from ..tables import table, word_list
 from .numbers import COUNTED, cardinal, fraction, number
 from .words import full_stop
 
@@ -19,6 +19,7 @@ _SCALE = rf"(?:[ -](?i:{_SCALE_WORD})|(?i:{any_of(_SCALES)})| (?:[bm]n|[MB]))\b"
 _PER = any_of(
     "second minute hour day night week month year person head user seat unit piece item share gallon"
 )
+_BY_THE_MILLION = any_of(word_list("en.by_the_million"))
 _RECIPIENTS = rf"(?! (?:dollar|euro|pound|buck)s\b)(?:{_SCALE})?{COUNTED}"  # "$5 to 10 people" is no range
 _AMOUNT = rf"(?:(?:\d{{1,9}} )?\d{{1,3}}[/⁄]\d{{1,3}}|{NUMBER})"
 
@@ -40,6 +41,13 @@ rules.replace(r"(?<![A-Za-z])sq\.? ?(ft|mi|km|in|m)\b", r"\1²")
 rules.replace(r"(?<![A-Za-z])cu\.? ?(ft|m)\b", r"\1³")
 rules.replace(r"(?<![A-Za-z])fl\.? ?oz\b(?:\.(?= [a-z]))?", "fluid ounces")
 rules.replace(r"(?<![\d.,/⁄])1 fluid ounces", "1 fluid ounce")
+
+
+@rules.on(r"(?<![\w.])(?:(1?\d)s\.,? (\d\d?)d\b|(?<=£\d )(1?\d)s\b|(?<=£\d\d )(1?\d)s\b)(\.(?= [a-z]|,))?")
+def _shillings_and_pence(match: Match) -> str:
+    shillings = match[1] or match[3] or match[4]
+    pence = f" and {cardinal(match[2])} {_noun('penny/pence', match[2] == '1')}" if match[2] else ""
+    return f"{cardinal(shillings)} {_noun('shilling', shillings == '1')}{pence}"
 
 
 @rules.on(
@@ -128,7 +136,7 @@ rules.replace(r"(?<!\b0)(?:(?<=\d)|(?<=\d[cm]m)|(?<=\d [cm]m)|(?<=\dm)|(?<=\d ft
 @rules.on(" × ")
 def _by(match: Match) -> str | None:
     sum_ = in_equation(match) or precedes(match, r"[\d.,]+(?:\?|\^| is\b| equals\b)")
-    return None if sum_ else " by "
+    return None if sum_ or not precedes(match, r"\d") else " by "
 
 
 @rules.on(rf"{START}(?<![A-Za-z])({NUMBER})([kKmMB]|bn|mn)\b(?![²³/])")
@@ -137,9 +145,7 @@ def _scaled_count(match: Match) -> str | None:
     if letter == "K" and match[1] in ("2", "4", "5", "8"):
         things = precedes(match, " (?:views|users|people|followers|likes)")
     if letter == "m":
-        things = precedes(
-            match, " (?:views|users|people|followers|viewers|copies|customers|subscribers|units)"
-        )
+        things = precedes(match, f" {_BY_THE_MILLION}")
     if match[0] == "401k":
         return "four oh one k"
     plain = len(letter) == 2 or (letter in "kM" and match[0] not in ("3M", "5k", "4k", "8k"))
@@ -226,6 +232,11 @@ def _not_a_fraction(match: Match, top: str, bottom: str) -> str | None:
         return " "
     if follows(match, r"\b(?:page|step|part|slide|question|episode|day) "):
         return " of "
+    tally = precedes(
+        match, rf"(?! {_NOUNS}\b| (?:cups|pints|sticks)\b)(?:{COUNTED}| (?:done|complete|passed))"
+    )
+    if tally and top.isdecimal() and int(top) <= int(bottom):
+        return " out of "
     rated = near(match, r"\b(?:rat(?:e|ed|ing)|scor\w+|stars?|gave|give|marks?|got|solid)\b", 24)
     if float(top) <= int(bottom) and (rated or "." in top or top == bottom) and not precedes(match, " of"):
         return " out of "

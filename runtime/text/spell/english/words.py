@@ -1,8 +1,10 @@
 """Abbreviations and Roman numerals, read while the figures beside them can still be seen."""
 
+import re
+
 from .. import abbreviations as short
 from ..characters import ROMAN, roman_value
-from ..rules import DASH, REACH, Match, Rules, any_of, follows, precedes
+from ..rules import DASH, REACH, Match, Rules, any_of, follows, near, precedes
 from ..tables import word_list
 from .numbers import cardinal, ordinal
 
@@ -12,7 +14,11 @@ MONTH = any_of([*short.MONTHS, *short.MONTHS.values()])
 _WEEKDAY = any_of([*short.WEEKDAYS, *short.WEEKDAYS.values()])
 _STREET = any_of([*short.STREETS, *short.STREETS.values()])
 _COMPASS = {"N": "North", "S": "South", "E": "East", "W": "West"}
+_KEYS = {"*": "star", "#": "pound"}
 _NUMBERED = word_list("en.numbered")
+_THIRD_PERSON = (
+    r" (?:never |also |later |then )?(?:[a-z]+(?<!e)ed|was|had|became|took|built|made|came|led|won)\b"
+)
 _MONARCHS = word_list("en.monarchs")
 
 
@@ -48,7 +54,7 @@ def _title_or_street(match: Match) -> str | None:
     if word in ("Mr", "Mrs", "Dr", "Prof") or (
         word in short.TITLES
         and short.starts_with_name(after)
-        and (dotted or word in ("Ms", "St", "Mt", "Sgt"))
+        and (dotted or word in ("Ms", "St", "Mt", "Sgt", "Mme", "Mlle"))
     ):
         return short.TITLES[word] + "." * (dotted and not after)
     return None
@@ -68,7 +74,10 @@ def _label(match: Match) -> str | None:
     return _cased_like(match[1], short.LABELS[word])
 
 
-@rules.on(rf"(?<![\w.])((?i:{any_of([*short.LINKS, *short.WORDS])}))(?![\w'’]|\.\w)\.?")
+rules.replace(r"(?<!\w)&c\b(?=\.)", "etc")
+
+
+@rules.on(rf"(?<![\w.\\])(?<!(?<!\w)/)((?i:{any_of([*short.LINKS, *short.WORDS])}))(?![\w'’]|[./]\w)\.?")
 def _word(match: Match) -> str | None:
     word = match[1].lower()
     if match[1].isupper() and not match[0].endswith(".") and word != "vs":
@@ -107,6 +116,22 @@ rules.replace(r"(?<![\w/])w/(?= )", "with")
 rules.replace(r"\band/or\b", "and or")
 rules.replace(r"(?<![\w/])(?:N/A|n/a)(?![\w/])", "not applicable")
 rules.replace(r"\bP\.? ?O\.? Box\b", "P O Box")
+
+
+@rules.on(r"(?<![\w*#)])(?=\d{0,12}[*#])[\d*#]{1,20}(?![\w*#])")
+def _keys(match: Match) -> str | None:
+    """A telephone's."""
+    keyed = follows(
+        match, r"\b(?:press|dial|hit|enter|key in|followed by)\w*(?: the| \S+,? (?:or|then|and))? "
+    )
+    coded = re.fullmatch(r"\*[\d*#]*\d#?|#[\d*#]+#", match[0]) and near(
+        match, r"\b(?:call|dial|phone|voicemail)", 40
+    )
+    if not (keyed or coded or precedes(match, r" (?:key|button)\b")):
+        return None
+    return " ".join(_KEYS.get(key) or cardinal(key) for key in match[0])
+
+
 rules.replace(r"\b[Nn]o\.(?= (?:is|was) [A-Z#-]{0,4}\d|: ?\d)", "number")
 rules.replace(r"№|(?<!#)(?<!\b[A-G])#(?= ?\d|[A-Z]{1,4}-?\d)", "number")
 rules.replace(r"\b([Nn]umber):? number\b", r"\1")
@@ -125,9 +150,20 @@ def _roman_numeral(match: Match) -> str | None:
     pronoun = numeral == "I" and not precedes(match, r"$|[,.:;)]|['’]s| (?:of|is|and|in|ruled|reigned)\b")
     if word in _MONARCHS:
         crowned = follows(match, r"\b(?:king|queen|pope|emperor|tsar) ")
-        return None if pronoun and not crowned else f"{word} the {ordinal(value).title()}"
+        subject = follows(match, r"^|\b(?:of|under|by|when|while) ") and precedes(match, _THIRD_PERSON)
+        return None if pronoun and not (crowned or subject) else f"{word} the {ordinal(value).title()}"
     if word.lower() in _NUMBERED:
         return None if pronoun and word.islower() else f"{word} {cardinal(value)}"
     if lone or numeral in ("XX", "XXX") or not word.istitle() or word in short.OPENERS:
         return None
     return f"{word} {cardinal(value)}"
+
+
+@rules.on(rf"^({ROMAN})(?=[.:)](?: |$)|$| [-–—] )")
+def _numbered_heading(match: Match) -> str | None:
+    after = _sides(match)[1]
+    initial = len(match[1]) == 1 and (
+        not after.startswith((".", ":", ")")) or (match[1] != "I" and short.starts_with_name(after[1:]))
+    )
+    is_size = match[1] in ("L", "XL", "XXX") and not after
+    return None if initial or is_size else cardinal(str(roman_value(match[1]))).capitalize()

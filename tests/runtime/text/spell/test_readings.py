@@ -16,7 +16,8 @@ def rows(language):
 
 
 @pytest.mark.parametrize(
-    ("language", "row"), [row for code in ("en", "zh", "yue", "ja", "ko") for row in rows(code)]
+    ("language", "row"),
+    [row for code in ("en", "zh", "yue", "ja", "ko", "es", "fr", "it", "pt", "hi") for row in rows(code)],
 )
 def test_spelling(language, row):
     assert spell(row["written"], language) == row["spoken"]
