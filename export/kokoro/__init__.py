@@ -7,6 +7,8 @@ from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_
 from ..install.store import Description
 from ..install.workspace import Workspace
 
+HASHES = {"onnx/model.onnx": "8fbea51ea711f2af382e88c833d9e288c6dc82ce5e98421ea61c058ce21a34cb"}
+
 
 def recipe(order: Order) -> Recipe:
     from .convert import convert, wanted
@@ -16,7 +18,7 @@ def recipe(order: Order) -> Recipe:
         return noting_sources(convert(source, space.staging), hashes_of(source, wanted()))
 
     required = [*(path for path in wanted() if not path.startswith("voices/")), "voices/*.bin"]
-    return Recipe(Files(order.repo, required, wanted()), prepare)
+    return Recipe(Files(order.repo, required, wanted(), hashes=HASHES), prepare)
 
 
 EXPORTER = Exporter(("voices/*.bin", "onnx/model*.onnx"), recipe, converts=False)

@@ -20,7 +20,18 @@ REPO = ENTRY.repo
 MODEL = "onnx/model.onnx"
 TOKENIZER = "tokenizer.json"
 STYLE_SIZE = 256
-LANGUAGES = {"a": "en", "b": "en", "z": "zh", "j": "ja"}  # by a voice's first letter
+# By a voice's first letter.
+LANGUAGES = {
+    "a": "en",
+    "b": "en",
+    "z": "zh",
+    "j": "ja",
+    "e": "es",
+    "f": "fr",
+    "i": "it",
+    "p": "pt",
+    "h": "hi",
+}
 GENDERS = {"f": "female", "m": "male"}  # by its second
 # A role takes the first that fits. English is in the order of the makers' grades.
 VOICES = """
@@ -30,6 +41,8 @@ VOICES = """
     am_santa am_adam
     zf_xiaoxiao zf_xiaoyi zf_xiaobei zf_xiaoni zm_yunxi zm_yunyang zm_yunjian zm_yunxia
     jf_alpha jf_gongitsune jf_tebukuro jf_nezumi jm_kumo
+    ef_dora em_alex em_santa ff_siwis if_sara im_nicola pf_dora pm_alex pm_santa
+    hf_alpha hf_beta hm_omega hm_psi
 """.split()  # noqa: SIM905
 
 
@@ -49,7 +62,8 @@ def convert(source: Path, target: Path) -> Description:
     presets = [_convert_voice(source / "voices" / f"{name}.bin", target) for name in names]
     _convert_graph(source / MODEL, target / f"{GRAPH}.onnx")
     passes.require_loadable(target / f"{GRAPH}.onnx", source / MODEL)
-    return Description("kokoro", "fp32", SAMPLE_RATE, ("en", "zh", "ja"), presets, config)
+    languages = tuple(dict.fromkeys(["en", "zh", "ja", *(preset.language for preset in presets)]))
+    return Description("kokoro", "fp32", SAMPLE_RATE, languages, presets, config)
 
 
 def _convert_graph(source: Path, target: Path) -> None:

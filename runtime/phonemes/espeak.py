@@ -1,4 +1,4 @@
-"""Text to IPA with espeak-ng. This is the only module that touches piper-tts, which is under the GPL."""
+"""Text to IPA with espeak-ng. This is the only module that touches its package, which is under the GPL."""
 
 import functools
 import threading
@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from ..errors import Unavailable, import_extra
+from .exact import EXACT
 
 # Every voice reads Latin letters. In any other script that is not its own, espeak names each character.
 SCRIPTS = {
@@ -47,12 +48,28 @@ CLAUSE_MARKS = {",": "，、،", ".": "。।۔։።", "!": "！", "?": "？؟",
 PLAIN_MARKS = {ord(mark): f"{plain} " for plain, marks in CLAUSE_MARKS.items() for mark in marks}
 ELLIPSIS = regex.compile(r"(?:…|\.{2,})[.…]*+(?P<last>\W*$)?")
 CONTROL = regex.compile(r"\p{Cc}")  # espeak takes some for commands
+STAND_IN = "Kip"  # for exact sounds, so that the words beside them are not read as a sentence's ends
 
 _lock = threading.Lock()  # espeak keeps its voice and its place in the text in globals
 
 
 def phonemise(text: str, voice: str) -> tuple[str, list[str]]:
     """IPA with its accents apart and the punctuation that ends each clause; and what could not be read."""
+    if voice.startswith("en"):
+        from .english import respell  # so that start-up compiles no patterns
+
+        text = respell(text)
+    *parts, last = EXACT.split(text)
+    phonemes, unread = "", []
+    for plain, sounds in zip([*parts[::2], last], [*parts[1::2], None], strict=True):
+        said, missed = _read(f"{STAND_IN} " * bool(phonemes) + plain + f" {STAND_IN}" * bool(sounds), voice)
+        said = regex.sub(r"^[^\s,.!?;:]+", "", said) if phonemes else said
+        phonemes += regex.sub(r"[^\s,.!?;:]+$", "", said) + sounds if sounds else said
+        unread += missed
+    return phonemes, unread
+
+
+def _read(text: str, voice: str) -> tuple[str, list[str]]:
     unread: list[str] = []
 
     def leave_out(found: regex.Match[str]) -> str:

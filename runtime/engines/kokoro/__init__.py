@@ -9,19 +9,21 @@ from ...system.machine import MB
 from ...voices.blends import blend_values
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Entry, Extra, Family
+from ..level import Levelled
 from .accent import BRITISH, british_share
 from .engine import WORKING_MEMORY, Kokoro
+from .levels import LEVELS
 
 ABILITIES = frozenset({Ability.MIX})
 ENTRY = Entry(
     name="kokoro",
     engine="kokoro",
     about="Kokoro-82M, with many preset voices",
-    languages=("en", "zh", "ja"),
+    languages=("en", "zh", "ja", "es", "fr", "it", "pt", "hi"),
     repo="onnx-community/Kokoro-82M-v1.0-ONNX",
-    download_bytes=347 * MB,
-    disk_bytes=347 * MB,
-    memory_bytes=347 * MB + WORKING_MEMORY,
+    download_bytes=354 * MB,
+    disk_bytes=354 * MB,
+    memory_bytes=354 * MB + WORKING_MEMORY,
     abilities=ABILITIES,
 )
 
@@ -38,9 +40,10 @@ FAMILY = Family(
     title="Kokoro",
     maker="hexgrad",
     url="https://huggingface.co/hexgrad/Kokoro-82M",
-    create=Kokoro,
+    create=lambda model, settings: Levelled(Kokoro(model, settings), settings, LEVELS),
     cost=lambda model, settings: 0.23,
     entries=(ENTRY,),
+    alphabets=frozenset({"ipa", "pinyin"}),
     extra=Extra("kokoro", "pypinyin"),
     abilities=lambda model: ABILITIES,
     voice_arrays=frozenset({"style"}),

@@ -1,27 +1,30 @@
 """Phonemes and a style into audio."""
 
 import re
+from itertools import groupby
 
 import numpy as np
 
 from ...audio.pace import native_speed, paced
 from ...inference.sessions import Sessions, release_working_memory
 from ...models import Model
+from ...phonemes.exact import with_ipa
 from ...phonemes.pieces import has_sound, report_unsaid, split
+from ...phonemes.timing import Timeline, token_ends
 from ...settings import Settings
 from ...speech import Samples
 from ...system.machine import MB
-from ...text.segment import Segment
+from ...text.segment import Run, Segment
 from .. import Report, Step, Steps, Utterance
-from . import english, japanese, mandarin
+from . import english, japanese, mandarin, others
 from .accent import british_share
 
 GRAPH = "kokoro"
 SAMPLE_RATE = 24_000
 MOST_PHONEMES = 510  # the text encoder's 512 positions, less one at each end
-PEAK = 0.95  # leaves room for a resampler's overshoot
 SILENCE = 0.005  # of the peak
 LEAD_SECONDS, TAIL_SECONDS = 0.06, 0.3
+EARLY_FRAMES = 0  # the sound of a phoneme comes this long before its own frames
 WORKING_MEMORY = 350 * MB
 LONG_SECONDS = 10  # of speech; a longer run takes more working memory, and gives it back
 
@@ -35,15 +38,14 @@ class Kokoro:
         self._vocabulary: dict[str, int] = model.config["vocabulary"]
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
-        voice = utterance.voice
-        phonemes, unread = phonemise(utterance.segment, british=british_share(voice) > 0.5)
+        british = british_share(utterance.voice) > 0.5
+        phonemes, unread = phonemise(utterance.segment, british=british)
         report_unsaid(report, utterance, unread)
         report_unsaid(
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
         )
         yield Step("phonemes")
-        styles = voice.arrays()["style"]
-        pieces = []
+        styles, timeline = utterance.voice.arrays()["style"], Timeline(SAMPLE_RATE)
         for piece in split("".join(each for each in phonemes if each in self._vocabulary), MOST_PHONEMES):
             if has_sound(piece):
                 outputs = self.sessions.run(
@@ -54,12 +56,15 @@ class Kokoro:
                 )
                 if outputs[0].size > LONG_SECONDS * SAMPLE_RATE:
                     release_working_memory()
-                pieces.append(
-                    _trimmed(paced(outputs, np.round, utterance.speed, SAMPLE_RATE), utterance.speed)
-                )
-        if pieces:
-            samples = np.concatenate(pieces)
-            yield Step("voice", samples * np.float32(PEAK / max(PEAK, float(np.abs(samples).max()))))
+                samples = paced(outputs, np.round, utterance.speed, SAMPLE_RATE)
+                start, end = _heard(samples, utterance.speed)
+                ends = token_ends(outputs, np.round, len(samples), EARLY_FRAMES)
+                timeline.add(samples[start:end], piece, None if ends is None else ends[:-1] - start)
+        if timeline.pieces:
+            report.words = timeline.words(
+                utterance.segment, lambda word: _phonemise([word], british, False)[0]
+            )
+            yield Step("voice", np.concatenate(timeline.pieces))
 
     def unload(self) -> None:
         self.sessions.unload()
@@ -69,21 +74,35 @@ def phonemise(segment: Segment, *, british: bool = False) -> tuple[str, list[str
     """The phonemes of each run in its own language, and what could not be read."""
     parts: list[str] = []
     unread: list[str] = []
-    for run in segment.runs:
-        if run.language == "zh":
-            phonemes, missed = mandarin.phonemise(run.text)
-        elif run.language == "ja":
-            phonemes, missed = japanese.phonemise((run.written or run.text).strip(), follows_word=bool(parts))
-        else:  # this reads any Latin text, and reports the rest
-            phonemes, missed = english.phonemise(run.text, british=british)
+    for _, runs in groupby(segment.runs, _stretch):
+        phonemes, missed = _phonemise(list(runs), british, bool(parts))
         parts.append(phonemes)
         unread += missed
     return re.sub(r" (?=[,.!?;:…”)])|(?<=[“(]) ", "", " ".join(" ".join(parts).split())), unread
 
 
-def _trimmed(samples: Samples, speed: float) -> Samples:
+def _stretch(run: Run) -> object:
+    """espeak takes a language's runs together, exact or not. Any other run is read by itself."""
+    return object() if run.language in ("zh", "ja") else run.language
+
+
+def _phonemise(runs: list[Run], british: bool, follows_word: bool) -> tuple[str, list[str]]:
+    run = runs[0]
+    if run.pinyin:
+        return mandarin.from_pinyin(run.pinyin)
+    if run.language == "zh" and not run.ipa:
+        return mandarin.phonemise(run.text)
+    if run.language == "ja" and not run.ipa:
+        return japanese.phonemise((run.written or run.text).strip(), follows_word=follows_word)
+    text = "".join(with_ipa(each, run.language) for each in runs)
+    if run.language == "en" or not (run.ipa or run.language in others.ESPEAK_VOICES):
+        return english.phonemise(text, british=british)  # this reads any Latin text, and reports the rest
+    return others.phonemise(text, run.language)
+
+
+def _heard(samples: Samples, speed: float) -> tuple[int, int]:
     """Kokoro is silent for a good while at both ends, which would delay the first word and part the rest."""
     level = np.abs(samples)
     heard = np.flatnonzero(level >= SILENCE * level.max())
     lead, tail = (round(seconds * SAMPLE_RATE / speed) for seconds in (LEAD_SECONDS, TAIL_SECONDS))
-    return samples[max(0, heard[0] - lead) : heard[-1] + tail]
+    return max(0, heard[0] - lead), heard[-1] + tail

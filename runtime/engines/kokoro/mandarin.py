@@ -59,6 +59,17 @@ def phonemise(text: str) -> tuple[str, list[str]]:
     return " ".join(parts), unread
 
 
+def from_pinyin(syllables: str) -> tuple[str, list[str]]:
+    """The same for one word in pinyin, with the tones as they are given."""
+    phonemes, unread = "", []
+    for syllable in syllables.split():
+        try:
+            phonemes += syllable_ipa(syllable)
+        except KeyError:
+            unread.append(syllable)
+    return phonemes, unread
+
+
 def syllable_ipa(syllable: str) -> str:
     """As in "zhuang4" to "ꭧwa↘ŋ": the tone follows the vowel."""
     letters, tone = syllable[:-1], TONES[syllable[-1]]

@@ -24,6 +24,22 @@ LISTED = (
     entry("en_GB-cori-high", "Piper: a woman's voice, British", 114 * MB),
     entry("zh_CN-huayan-medium", "Piper: a woman's voice, Mandarin", 63 * MB),
 )
+# A voice to advise for each of the other languages of Piper's index, since the runtime cannot fetch that.
+ADVISED = """
+    af_ZA-google ar_JO-kareem bg_BG-dimitar bn_BD-google ca_ES-upc_ona cs_CZ-jirka cy_GB-gwryw_gogleddol
+    da_DK-talesyntese de_DE-thorsten el_GR-rapunzelina es_ES-davefx et_EE-news eu_ES-maider fa_IR-amir
+    fi_FI-harri fr_FR-siwis gu_IN-google hi_IN-pratham hu_HU-anna hy_AM-gor id_ID-news_tts is_IS-salka
+    it_IT-paola ka_GE-natia kn_IN-google ku_TR-berfin_renas lb_LU-marylux lt_LT-ingute lv_LV-aivars
+    ml_IN-meera mr_IN-google ne_NP-chitwan nl_NL-pim no_NO-talesyntese pl_PL-gosia pt_BR-faber ro_RO-mihai
+    ru_RU-irina si_LK-google sk_SK-lili sl_SI-artur sq_AL-edon sr_RS-serbski_institut sv_SE-nst
+    sw_CD-lanfrica ta_IN-google te_IN-maya tr_TR-dfki uk_UA-lada ur_PK-fasih vi_VN-vais1000
+""".split()  # noqa: SIM905
+
+
+def for_language(language: str) -> Entry | None:
+    names = (f"{name}-medium" for name in ADVISED if name.startswith(f"{language}_"))
+    return entry(next(names, ""), size=64 * MB)
+
 
 FAMILY = Family(
     name="piper",
@@ -34,6 +50,8 @@ FAMILY = Family(
     cost=lambda model, settings: 0.04,
     entries=tuple(filter(None, LISTED)),
     unlisted=entry,
+    for_language=for_language,
     unlisted_about="any other Piper voice that uses espeak, such as de_DE-thorsten-medium",
+    alphabets=frozenset({"ipa", "pinyin"}),
     extra=Extra("espeak", "piper"),
 )

@@ -9,8 +9,8 @@ import pytest
 from cosyvoice_lite.export.install.models import add_model
 from cosyvoice_lite.export.kokoro import convert as kokoro
 from cosyvoice_lite.runtime import Synthesizer
-from cosyvoice_lite.runtime.engines import Report, Utterance, make_engine
-from cosyvoice_lite.runtime.engines.kokoro.engine import phonemise
+from cosyvoice_lite.runtime.engines import Report, Utterance
+from cosyvoice_lite.runtime.engines.kokoro.engine import Kokoro, phonemise
 from cosyvoice_lite.runtime.errors import BadInput
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.system import machine
@@ -57,22 +57,23 @@ def echo(source, tmp_path):
 def speak(model, text):
     """Straight to the engine, since the text reader would cut a long sentence first."""
     report, utterance = Report(), Utterance(Segment((Run(text, "en"),), "en", text), presets(model)[0])
-    steps = make_engine(model, Settings()).speak(utterance, report)
+    steps = Kokoro(model, Settings()).speak(utterance, report)
     return np.concatenate([step.samples for step in steps if step.samples is not None]), report.warnings
 
 
-def test_voices_of_its_three_languages_come_best_first(echo):
+def test_voices_of_each_language_come_best_first(echo):
     assert [(voice.name, voice.language, voice.gender) for voice in echo.presets] == [
         ("am_michael", "en", "male"),
         ("am_adam", "en", "male"),
         ("zf_xiaoxiao", "zh", "female"),
+        ("ff_siwis", "fr", "female"),
     ]
 
 
-def test_the_style_is_that_of_the_length_and_loud_output_is_scaled_not_clipped(echo):
+def test_the_style_is_that_of_the_length(echo):
     samples, warnings = speak(echo, "Hello.")
     raw = np.array([VOCABULARY.index(each) for each in "$həlˈO.$"]) + len("həlˈO.")
-    assert samples == pytest.approx(0.95 * raw / raw.max())
+    assert samples == pytest.approx(raw)
     assert not warnings
 
 

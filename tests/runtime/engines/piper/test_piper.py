@@ -53,7 +53,6 @@ def test_the_seed_alone_decides_the_noise(tts):
     first, other, again = (tts.say(TEXT, seed=seed).samples for seed in (1, 2, 1))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
-    assert 0.5 < np.abs(first).max() < 0.95
 
 
 @pytest.mark.parametrize("speed", [0.25, 0.8, 1.3, 2, 4])
@@ -192,7 +191,7 @@ def test_a_program_may_also_use_piper_tts_itself(tmp_path):
     """Starting espeak twice in one process garbles its phonemes, and then crashes."""
     script = (
         "import sys, piper\n"
-        "from cosyvoice_lite.runtime.engines import espeak\n"
+        "from cosyvoice_lite.runtime.phonemes import espeak\n"
         "theirs = piper.PiperVoice.load(sys.argv[1])\n"
         "for _ in range(3):\n"
         "    assert ''.join(theirs.phonemize(sys.argv[2])[0]) == espeak.phonemise(sys.argv[2], 'en-us')[0]\n"

@@ -1,0 +1,84 @@
+"""Every voice at one loudness, by a gain for the voice. It needs no look-ahead, so any engine can have it."""
+
+import hashlib
+import math
+from collections.abc import Generator, Mapping
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import DiskFull
+from ..settings import Settings
+from ..speech import Samples
+from ..system.bounded_folder import BoundedFolder
+from ..system.files import atomic_write
+from ..text import read
+from . import Engine, Report, Step, Steps, Utterance
+from .loudness import loudness
+
+TARGET = -20.0  # LUFS; any louder, and the peaks of ordinary speech would not fit
+MOST_GAIN = 20.0  # dB
+KNEE, CEILING = 0.75, 0.95  # the ceiling leaves room for a resampler's overshoot
+PROBE = "365 148 2097."  # figures, since those are words in every language
+KEPT_BYTES = 20_000  # a few thousand voices
+
+
+class Levelled:
+    """An engine, levelled. A voice that is not among the `known` presets is measured on its first use."""
+
+    def __init__(self, engine: Engine, settings: Settings, known: Mapping[str, float] | None = None) -> None:
+        self.sessions, self.memory, self.reentrant = engine.sessions, engine.memory, engine.reentrant
+        self.engine, self._known = engine, known or {}
+        self._measured: dict[str, float] = {}  # for when the data folder cannot be written
+        self._kept = BoundedFolder(settings.data / "levels", KEPT_BYTES)
+
+    def speak(self, utterance: Utterance, report: Report) -> Steps:
+        return self._levelled(utterance, self.engine.speak(utterance, report))
+
+    def unload(self) -> None:
+        self._measured.clear()
+        self.engine.unload()
+
+    def _levelled(self, utterance: Utterance, steps: Steps) -> Steps:
+        with closing(steps):
+            level = yield from self._loudness(utterance)
+            for stage, samples in steps:
+                yield Step(stage, None if samples is None else levelled(samples, level))
+
+    def _loudness(self, utterance: Utterance) -> Generator[Step, None, float]:
+        voice = utterance.voice
+        if voice.kind == "preset" and voice.name in self._known:
+            return self._known[voice.name]
+        key = hashlib.sha256(ascii((PROBE, voice.model.revision, voice.name, voice.revision)).encode())
+        path = self._kept.path / key.hexdigest()
+        with suppress(KeyError):
+            return self._measured[path.name]
+        with suppress(OSError, ValueError):
+            if math.isfinite(level := float(path.read_bytes())):
+                return level
+        level = yield from _measure(self.engine, utterance)
+        self._measured[path.name] = level
+        with suppress(DiskFull, OSError):
+            with atomic_write(path, durable=False) as file:
+                size = file.write(str(level).encode())
+            self._kept.added(size)
+        return level
+
+
+def _measure(engine: Engine, like: Utterance) -> Generator[Step, None, float]:
+    """The loudness of the probe in an utterance's voice. The steps hold no audio."""
+    pieces = [np.empty(0, np.float32)]
+    for segment in read([PROBE], like.voice.language):
+        for step in engine.speak(replace(like, segment=segment, speed=1.0, seed=0), Report()):
+            pieces += [] if step.samples is None else [step.samples]
+            yield Step("level")
+    return round(loudness(np.concatenate(pieces), like.voice.model.sample_rate), 1)
+
+
+def levelled(samples: Samples, level: float) -> Samples:
+    """From `level` LUFS to the target. The rare peak above the knee is bent, and so never clips."""
+    samples = samples * np.float32(10 ** (min(TARGET - level, MOST_GAIN) / 20))
+    over = np.maximum(np.abs(samples) - KNEE, 0) / (CEILING - KNEE)
+    bent = np.clip(samples, -KNEE, KNEE) + np.sign(samples) * (CEILING - KNEE) * np.tanh(over)
+    return np.asarray(bent, np.float32)
