@@ -31,9 +31,10 @@ def suggest(
 ) -> str | None:
     """The name of the smallest model that fills a need and is not installed."""
     installed = models.scan()
+    unlisted = [family.for_language(language) for family in families()] if language else []
     fitting = [
         entry
-        for entry in entries()
+        for entry in (*entries(), *filter(None, unlisted))
         if entry.name not in installed
         and language in (None, *entry.languages)
         and (ability in entry.abilities if ability else entry.has_voices)
@@ -44,4 +45,24 @@ def suggest(
 def advice(models: ModelFolder, *, language: str | None = None, ability: Ability | None = None) -> str:
     """A command that fills a need, or else one that shows what there is."""
     name = suggest(models, language=language, ability=ability)
+    if language and not ability:
+        name = next((e.name for e, lacking in outdated(models) if language in lacking), name)
     return f"cosyvoice-lite models add {name}" if name else "cosyvoice-lite models list"
+
+
+def outdated(models: ModelFolder) -> list[tuple[Entry, list[str]]]:
+    """The installed models that would gain languages by being added again, and which."""
+    return [
+        (entry, lacking)
+        for model in models.usable()
+        if (entry := lookup(model.name)) and entry.engine == model.engine and len(entry.languages) > 1
+        if (lacking := [language for language in entry.languages if language not in model.languages])
+    ]
+
+
+def updates(models: ModelFolder) -> list[str]:
+    return [
+        f"For its voices in {', '.join(lacking)}, add {entry.name} again: "
+        f"cosyvoice-lite models add {entry.name}"
+        for entry, lacking in outdated(models)
+    ]

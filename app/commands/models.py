@@ -8,15 +8,21 @@ from pathlib import Path
 from ...export.install import models as install
 from ...export.install import progress, recipes, store
 from ...export.install.progress import megabytes
+from ...export.offers import offers
 from ...runtime import catalogue, families
 from ...runtime.errors import extra_advice
 from ...runtime.models import Model, ModelFolder
 from ...runtime.settings import Settings
+from ...runtime.text import normalise_language
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    actions.add_parser("list", help="what is installed, and what can be (the default)")
+    parser.set_defaults(language=None)
+    listing = actions.add_parser("list", help="what is installed, and what can be (the default)")
+    listing.add_argument(
+        "--language", help="only those that speak it, such as es; looks in the makers' lists too"
+    )
     add = actions.add_parser(
         "add", help="download a model, or take it from a folder; replaces one of that name"
     )
@@ -50,7 +56,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         install.remove_model(args.name, settings)
         print(f"Removed {args.name}.")
     else:
-        _list(settings)
+        _list(settings, normalise_language(args.language or "", None))
 
 
 def report(model: Model, asked_variant: str | None) -> None:
@@ -75,20 +81,37 @@ def missing_extra(model: Model) -> str:
     return extra_advice(model.name, extra.name)
 
 
-def _list(settings: Settings) -> None:
-    installed = ModelFolder(settings.models).scan()
-    offers = [entry for entry in catalogue.entries() if entry.name not in installed]
-    width = max(map(len, [*installed, *(entry.name for entry in offers)])) + 2
-    print(f"Installed in {settings.models}:" if installed else f"No model is installed in {settings.models}.")
+def _list(settings: Settings, language: str) -> None:
+    folder = ModelFolder(settings.models)
+    installed = folder.scan()
+    entries, warnings = (catalogue.entries(), []) if language == "auto" else offers(language, settings)
+    entries = [entry for entry in entries if entry.name not in installed]
+    which = ""
+    if language != "auto":
+        installed = {model.name: model for model in folder.usable() if language in model.languages}
+        which = f" for {language}"
+    width = max(map(len, [*installed, *(entry.name for entry in entries)]), default=0) + 2
+    print(
+        f"Installed{which} in {folder.path}:"
+        if installed
+        else f"No model{which} is installed in {folder.path}."
+    )
     for name, model in installed.items():
         print(f"  {name:<{width}}{_describe(model) if isinstance(model, Model) else model}")
-    print("\nTo add, with `cosyvoice-lite models add NAME`:")
-    for entry in offers:
+    for update in catalogue.updates(folder):
+        print(update)
+    none_left = which and not entries
+    print(
+        f"\nThere is none{which} to add." if none_left else "\nTo add, with `cosyvoice-lite models add NAME`:"
+    )
+    for entry in entries:
         size = megabytes(entry.download_bytes)
         print(f"  {entry.name:<{width}}{entry.about} ({' '.join(entry.languages)}; {size} to download)")
     for family in families.families():
-        if family.unlisted_about:
-            print(f"  and {family.unlisted_about}")
+        if family.unlisted_about and not which:
+            print(f"  and {family.unlisted_about}; `models list --language CODE` names them")
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
 
 
 def _describe(model: Model) -> str:

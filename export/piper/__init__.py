@@ -1,11 +1,19 @@
 """Piper voices, which are published as graphs."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from ...runtime.engines.family import Entry
 from ..install.progress import Progress
 from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
 from ..install.store import Description
 from ..install.workspace import Workspace
+
+HASHES = {  # of the graphs
+    "en_US-ljspeech-medium": "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
+    "en_US-john-medium": "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
+    "en_GB-cori-high": "470b4dd634c98f8a4850d7626ffc3dfc90774628eeef6605a6dd8f88f30a5903",
+}
 
 
 def recipe(order: Order) -> Recipe:
@@ -18,7 +26,16 @@ def recipe(order: Order) -> Recipe:
         return noting_sources(description, hashes_of(graph.parent, [graph.name, f"{graph.name}.json"]))
 
     files = wanted(order.name) if is_voice_name(order.name) else []
-    return Recipe(Files(order.repo, files, files), prepare)
+    hashes = {files[0]: HASHES[order.name]} if order.name in HASHES else {}
+    return Recipe(Files(order.repo, files, files, hashes=hashes), prepare)
 
 
-EXPORTER = Exporter(("**/*.onnx",), recipe, converts=False, file_suffixes=(".onnx", ".onnx.json"))
+def published(read_file: Callable[[str, str], bytes]) -> list[Entry]:
+    from .index import entries
+
+    return entries(read_file)
+
+
+EXPORTER = Exporter(
+    ("**/*.onnx",), recipe, converts=False, file_suffixes=(".onnx", ".onnx.json"), index=published
+)

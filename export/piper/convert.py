@@ -61,7 +61,7 @@ def convert(source: Path, target: Path, name: str | None = None) -> Description:
     passes.save_graph(model, target / f"{GRAPH}.onnx")
     passes.require_loadable(target / f"{GRAPH}.onnx", path)
 
-    gender = _gender(path.stem)
+    gender = gender_of(path.stem)
     presets = [Preset(speaker, language, gender) for speaker in config["speakers"] or [name or path.stem]]
     return Description("piper", "fp32", sample_rate, (language,), presets, config)
 
@@ -135,7 +135,7 @@ def _language(published: dict[str, Any]) -> str:
     return LANGUAGE_OF_ESPEAK_VOICE.get(family, family)
 
 
-def _gender(name: str) -> str | None:
+def gender_of(name: str) -> str | None:
     parts = VOICE_NAME.fullmatch(name)
     return next(
         (gender for gender, names in GENDERS.items() if parts and parts["speaker"] in names.split()), None

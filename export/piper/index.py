@@ -1,0 +1,26 @@
+"""Piper's own list of its voices."""
+
+import json
+from collections.abc import Callable
+
+from ...runtime.engines.family import Entry
+from ...runtime.engines.piper import REPO, entry
+from ...runtime.errors import Unavailable
+from .convert import gender_of
+
+INDEX = "voices.json"
+KINDS = {"female": "a woman's voice", "male": "a man's voice", None: "one voice"}
+
+
+def entries(read_file: Callable[[str, str], bytes]) -> list[Entry]:
+    raw = read_file(REPO, INDEX)
+    try:
+        found = []
+        for name, voice in json.loads(raw).items():
+            count, language = voice["num_speakers"], voice["language"]
+            kind = f"{count} voices" if count > 1 else KINDS[gender_of(name)]
+            about = f"Piper: {kind}, {language['name_english']}, {language['country_english']}"
+            found.append(entry(name, about, sum(file["size_bytes"] for file in voice["files"].values())))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise Unavailable(f"{INDEX} of {REPO} is not Piper's list of voices ({error!r}).") from error
+    return list(filter(None, found))
