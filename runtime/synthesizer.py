@@ -21,7 +21,8 @@ from .scheduling.stream import Listener, Stream, Summary
 from .settings import Settings, load_settings
 from .speech import Speech
 from .system import machine
-from .text import Lexicon, Segment, normalise_language, read
+from .text import Lexicon, Options, Segment, normalise_language, read
+from .voices.cast import Cast
 from .voices.saved import SavedVoices
 from .voices.selection import Selection, find_voice, nothing_to_speak_with, role_of, runs_live
 from .voices.voice import Voice, first_of_each_model, presets
@@ -93,7 +94,7 @@ class Synthesizer:
         """
         try:
             with self._place(request) as has_room:
-                selection, known, coming = self._prepare(request, left)
+                cast, known, coming = self._prepare(request, left)
                 if not has_room and not self.scheduler.has_cached(known):
                     raise self.scheduler.busy()
         except SpeechError as error:
@@ -101,7 +102,7 @@ class Synthesizer:
             raise
         return Stream(
             self.scheduler,
-            selection,
+            cast,
             known,
             coming,
             background=request.background,
@@ -114,12 +115,22 @@ class Synthesizer:
         self, text: str, language: str = "auto", left: threading.Event | None = None
     ) -> list[Segment]:
         """What would be spoken. Loads no model."""
-        with self._place(Request(text)):
-            segments = list(
-                self._read(text, self._language(language, self.voices()), None, left, limited=True)
-            )
-        self.scheduler.leave(False, [])
-        return segments
+        return self.preview(Request(text, language=language), left)[0]
+
+    def preview(
+        self, request: Request, left: threading.Event | None = None
+    ) -> tuple[list[Segment], list[str]]:
+        """The segments that a request would give, and its warnings. It needs no voice unless it names one."""
+        with self._place(request):
+            voices = self.voices()
+            cast, reading = self._read(request, voices, left)
+            segments = [segment for segment in reading if segment.runs or segment.pause]
+            if request.voice and any(segment.runs for segment in segments):
+                self._choose(cast, voices, segments)
+                for segment in segments:
+                    cast.voice_for(segment)
+        self.scheduler.leave(request.background, [])
+        return segments, cast.warnings
 
     def voices(self) -> list[Voice]:
         models = self.models.usable()
@@ -185,68 +196,78 @@ class Synthesizer:
 
     def _prepare(
         self, request: Request, left: threading.Event | None
-    ) -> tuple[Selection, list[Utterance], Iterator[Utterance] | None]:
+    ) -> tuple[Cast, list[Utterance], Iterator[Utterance] | None]:
         """The voices, the utterances at hand, and those of text that is still to come."""
         voices = self.voices()
-        language = self._language(request.language, voices)
-        named = self._named_voice(request.voice, voices)
-        hint = named.language if named else role_of(request.voice).language
-        reading = self._read(request.text, language, hint, left, limited=not request.background)
+        cast, reading = self._read(request, voices, left)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not any(segment.runs for segment in known):
-            raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
-        if not voices and not named:
-            raise nothing_to_speak_with(self.models)
-        selection = Selection(request, named, voices, known, self.settings, self.models)
+            reason = " ".join(["The text has nothing to say: it holds no words or numbers.", *cast.warnings])
+            raise BadInput(reason, field="text")
+        self._choose(cast, voices, known)
 
         def utterances(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
             for segment in segments:
-                yield self.utterance(request, segment, selection.voice_for(segment), opening)
+                yield self.utterance(request, segment, cast.voice_for(segment), opening)
                 opening = opening and not segment.runs
 
         coming = None if isinstance(request.text, str) else utterances(reading, False)
-        return selection, list(utterances(known, True)), coming  # now, so that warnings are there at once
+        return cast, list(utterances(known, True)), coming  # now, so that warnings are there at once
+
+    def _choose(self, cast: Cast, voices: list[Voice], segments: list[Segment]) -> None:
+        if not voices and not cast.named:
+            raise nothing_to_speak_with(self.models)
+        cast.choose(
+            segments,
+            lambda request, named, its_segments: Selection(
+                request, named, voices, its_segments, self.settings, self.models, cast.warn
+            ),
+        )
 
     def _named_voice(self, name: str | Voice | None, voices: list[Voice]) -> Voice | None:
         if not isinstance(name, str):
             return name
         if isinstance(problem := self.models.scan().get(name.partition("/")[0]), Damaged):
-            raise problem
+            raise problem.anew()
         try:
             return find_voice(name, voices)
         except NotFound as error:
-            raise self.saved_voices.problems(self.models.usable()).get(name, error) from None
-
-    def _language(self, tag: str, voices: list[Voice]) -> str:
-        return normalise_language(tag, others={language for voice in voices for language in voice.languages})
+            raise self.saved_voices.problems(self.models.usable()).get(name, error).anew() from None
 
     def _read(
-        self,
-        text: str | Iterable[str],
-        language: str,
-        hint: str | None,
-        left: threading.Event | None,
-        *,
-        limited: bool,
-    ) -> Iterator[Segment]:
-        def checked(pieces: Iterable[str]) -> Iterator[str]:
-            length = 0
-            for piece in pieces:
-                check_unicode(piece, "text")
-                length += len(piece)
-                if limited and length > self.settings.max_text:
-                    raise TooLarge(
-                        f"The text has more than {self.settings.max_text:,} characters. Send it in parts, "
-                        "use the batch command, or raise the max_text setting.",
-                        field="text",
-                    )
-                for start in range(0, len(piece), PIECE):
-                    if left and left.is_set():
-                        raise Cancelled("The request was cancelled.")
-                    yield piece[start : start + PIECE]
+        self, request: Request, voices: list[Voice], left: threading.Event | None
+    ) -> tuple[Cast, Iterator[Segment]]:
+        languages = {language for voice in voices for language in voice.languages}
+        language = normalise_language(request.language, languages)
+        cast = Cast(request, lambda name: self._named_voice(name, voices))
+        options = Options(
+            warn=cast.warn,
+            paragraph_pause=self.settings.paragraph_pause,
+            dialogue_voice=request.dialogue_voice or "",
+            hurried=request.streamed,
+            languages=languages,
+            language_of=cast.language_of,
+        )
+        hint = cast.named.language if cast.named else role_of(request.voice).language
+        pieces = _checked(request, self.settings.max_text, left)
+        return cast, read(pieces, language, self.lexicon, hint, options)
 
-        pieces = checked([text] if isinstance(text, str) else text)
-        return read(pieces, language, self.lexicon, hint=hint)
+
+def _checked(request: Request, most: int, left: threading.Event | None) -> Iterator[str]:
+    length = 0
+    for piece in [request.text] if isinstance(request.text, str) else request.text:
+        check_unicode(piece, "text")
+        length += len(piece)
+        if length > most and not request.background:
+            raise TooLarge(
+                f"The text has more than {most:,} characters. Send it in parts, "
+                "use the batch command, or raise the max_text setting.",
+                field="text",
+            )
+        for start in range(0, len(piece), PIECE):
+            if left and left.is_set():
+                raise Cancelled("The request was cancelled.")
+            yield piece[start : start + PIECE]
 
 
 def _through_first_words(segments: Iterator[Segment]) -> list[Segment]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from ...runtime.text.characters import has_words
+from ...runtime.text.markup.documents import SCENE_BREAK, unwrap
 from .item import Item
 
+__all__ = ["Section", "chapters", "has_words", "unwrap"]
+
 TITLE_PAGE = 200  # characters; front matter this short opens the first chapter
-UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
-NEEDLESS_BREAK = re.compile(
-    f"(?<=[{UNSPACED}])\n|\n(?=[{UNSPACED}])|(?<=[^\\W\\d]-)\n(?=[^\\W\\d])|(?<=\xad)\n"
-)
 
 
 @dataclass
@@ -22,21 +22,12 @@ class Section:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, [self.heading, *self.paragraphs]))
+        text = "\n\n".join(filter(None, [self.heading, *self.paragraphs]))
+        return text.removeprefix(f"{SCENE_BREAK}\n\n").removesuffix(f"\n\n{SCENE_BREAK}")
 
     @property
     def has_body(self) -> bool:
         return bool(self.problem) or any(map(has_words, self.paragraphs))
-
-
-def has_words(text: str) -> bool:
-    return any(map(str.isalnum, text))
-
-
-def unwrap(lines: Iterable[str]) -> str:
-    """A paragraph as one line. Chinese and Japanese, and words broken at a hyphen, join without a space."""
-    joined = "\n".join(filter(None, map(str.strip, lines)))
-    return " ".join(NEEDLESS_BREAK.sub("", joined).split())
 
 
 def chapters(sections: Iterable[Section]) -> Iterator[Item]:

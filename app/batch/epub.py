@@ -6,6 +6,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from html import unescape
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -14,15 +15,22 @@ from xml.etree.ElementTree import Element
 from zipfile import BadZipFile, ZipFile
 
 from ...runtime.errors import BadInput
+from ...runtime.text.headings import is_chapter
+from ...runtime.text.markup.documents import SCENE_BREAK, Block, html_blocks
+from ...runtime.text.markup.elements import HIDING_STYLE
 from .chapters import Section
 from .charsets import decode_text
-from .html_text import Block, blocks_of
 
 LARGEST_PART = 50_000_000  # bytes, unpacked
 UNSPOKEN_GUIDES = ("cover", "toc", "title-page")
 DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z]\w*;")
+CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|$)|@media[^{]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}", re.DOTALL)
+STYLE = re.compile(r"<style[^<>]*+>([^<]*+)|<link\s[^<>]*?href=[\"']([^\"'<>]+\.css)")
 UNREADABLE = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, ElementTree.ParseError)
+
+Starts = dict[str, dict[str, str]]
+Place = tuple[str, str, str]  # page, anchor and title
 
 
 class Entry(NamedTuple):
@@ -41,6 +49,15 @@ def epub_sections(path: Path) -> Iterator[Section]:
         raise BadInput(f"{path.name} is not a readable EPUB: {error}") from error
 
 
+def epub_details(path: Path) -> tuple[str, str, bytes]:
+    """Its title, authors and cover, each empty if it has none that can be read."""
+    try:
+        with ZipFile(path) as archive:
+            return _Book(archive).details()
+    except (*UNREADABLE, BadInput):
+        return "", "", b""
+
+
 class _Book:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
@@ -55,17 +72,22 @@ class _Book:
     def sections(self) -> Iterator[Section]:
         pages = self._pages()
         self._refuse_drm(pages)
-        starts = self._chapter_starts(pages)
+        starts, firsts = self._chapter_starts(pages)
         section = Section()
         for page in pages:
             titles = starts.get(page, {})
             try:
-                blocks = blocks_of(self._text(page))
+                blocks = self._blocks(page)
             except (*UNREADABLE, BadInput) as error:
                 yield section
                 section = Section(next(iter(titles.values()), ""), problem=f"Cannot read {page}: {error}")
                 continue
             for index, block in enumerate(blocks):
+                for anchor in block.anchors:  # an author or a part, with no text before its first piece
+                    if (page, anchor) in firsts and not section.has_body:
+                        for its_page, its_anchor, its_title in firsts[page, anchor]:
+                            starts.setdefault(its_page, {})[its_anchor] = its_title
+                titles = starts.get(page, {})
                 title = next((titles[anchor] for anchor in block.anchors if anchor in titles), None)
                 if index == 0 and title is None:
                     title = _opening_title(blocks, titles, has_contents=bool(starts))
@@ -84,6 +106,22 @@ class _Book:
                 yield section
                 section = Section(next(iter(titles.values())))
         yield section
+
+    def details(self) -> tuple[str, str, bytes]:
+        package = self._package
+        authors = [
+            " ".join((creator.text or "").split())
+            for creator in package.iterfind(".//{*}creator")
+            if creator.get("{http://www.idpf.org/2007/opf}role", "aut") == "aut"
+        ]
+        named = {meta.get("content") for meta in package.iterfind(".//{*}meta[@name='cover']")}
+        covers = [
+            self._in_package(item)
+            for id, item in self._items.items()
+            if "cover-image" in item.get("properties", "").split() or {id, item.get("href")} & named
+        ]
+        cover = next((self._bytes(name) for name in covers if name.casefold() in self._names), b"")
+        return " ".join(package.findtext(".//{*}title", "").split()), ", ".join(filter(None, authors)), cover
 
     def _pages(self) -> list[str]:
         """In reading order, without the cover and the contents."""
@@ -104,17 +142,43 @@ class _Book:
             if any(unquote(each.get("URI", "")) in pages for each in locked):
                 raise BadInput("its text is encrypted (DRM). Use a copy without DRM.")
 
-    def _chapter_starts(self, pages: list[str]) -> dict[str, dict[str, str]]:
-        """Titles by page and anchor: the top level with several entries, and any entry that opens a page."""
+    def _blocks(self, page: str) -> list[Block]:
+        html = self._text(page)
+        sheets = [own or self._sheet(_resolve(page, link)) for own, link in STYLE.findall(html)]
+        blocks = html_blocks(html, {name for sheet in sheets for name in _hidden_classes(sheet)})
+        return list(dropwhile(lambda block: block.text == SCENE_BREAK, blocks))
+
+    def _sheet(self, name: str) -> str:
+        try:
+            return self._text(name)
+        except (*UNREADABLE, BadInput):
+            return ""
+
+    def _chapter_starts(self, pages: list[str]) -> tuple[Starts, dict[tuple[str, str], list[Place]]]:
+        """Titles by page and anchor: the top level with several entries, and any entry that opens a page.
+
+        Also the entries under each of that level which is no numbered chapter, by the place of the first.
+        """
         name, entries = self._contents()
         counts = Counter(entry.depth for entry in entries)
         top = min((depth for depth in counts if counts[depth] > 1), default=0)
-        starts: dict[str, dict[str, str]] = defaultdict(dict)
+        starts: Starts = defaultdict(dict)
+        groups: list[list[Place]] = [[]]
+        may_group = False
         for depth, link, title in entries:
-            page, anchor = _resolve(name, link), unquote(link.partition("#")[2])
+            page, anchor, title = (
+                _resolve(name, link),
+                unquote(link.partition("#")[2]),
+                " ".join(title.split()),
+            )
+            if depth <= top:
+                groups.append([])
+                may_group = not re.match(r"\d|[IVXLC]+\b", title) and not is_chapter(title)
+            elif depth == top + 1 and may_group and page in pages:
+                groups[-1].append((page, anchor, title))
             if page in pages and (depth <= top or page not in starts):
-                starts[page][anchor] = " ".join(title.split())
-        return starts
+                starts[page][anchor] = title
+        return starts, {group[0][:2]: group for group in groups if group}
 
     def _contents(self) -> tuple[str, list[Entry]]:
         """The table of contents and its file. Without one that can be read, each page is a chapter."""
@@ -138,13 +202,16 @@ class _Book:
             HTML_ENTITY.sub(lambda found: unescape(found[0]), self._text(name).lstrip())
         )
 
-    def _text(self, name: str) -> str:
+    def _bytes(self, name: str) -> bytes:
         stored = name if name in self._archive.NameToInfo else self._names.get(name.casefold())
         if stored is None:
             raise BadInput(f"{name} is missing.")
         if self._archive.getinfo(stored).file_size > LARGEST_PART:
             raise BadInput(f"{name} unpacks to more than {LARGEST_PART // 1_000_000} MB.")
-        data = self._archive.read(stored)
+        return self._archive.read(stored)
+
+    def _text(self, name: str) -> str:
+        data = self._bytes(name)
         declared = DECLARED.match(data)
         return decode_text(data, name, declared[1].decode() if declared else None)
 
@@ -166,7 +233,25 @@ def _entries(parent: Element, depth: int) -> Iterator[Entry]:
             yield Entry(depth, child.get("href", ""), "".join(child.itertext()))
         elif tag == "navPoint" and (content := child.find("{*}content")) is not None:
             yield Entry(depth + 1, content.get("src", ""), child.findtext("{*}navLabel/{*}text", ""))
-        yield from _entries(child, depth + (tag in ("li", "navPoint")))
+        yield from _entries(child, depth + (tag in ("li", "navPoint") and not _is_label(child)))
+
+
+def _is_label(entry: Element) -> bool:
+    """It only gathers the entries under it, having no place of its own."""
+    links = [
+        each.get("href") or each.get("src") for each in entry.iter() if each.get("href") or each.get("src")
+    ]
+    has_link = entry.find("{*}ol") is None or any(each.get("href") for each in entry if each.tag[-2:] != "ol")
+    return not has_link or (len(links) > 1 and links[0] == links[1] and "#" in str(links[0]))
+
+
+def _hidden_classes(sheet: str) -> Iterator[str]:
+    """Those that are hidden wherever they stand, on any device."""
+    for rule in CSS_ASIDES.sub("", sheet).split("}"):
+        selectors, _, declarations = rule.partition("{")
+        if HIDING_STYLE.search(declarations):
+            for selector in selectors.rpartition(";")[2].split(","):
+                yield from re.findall(r"^(?:span|div|p)?\.([\w-]+)$", selector.strip())
 
 
 def _is_navigation(item: Element) -> bool:

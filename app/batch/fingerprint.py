@@ -2,7 +2,7 @@
 
 It is taken after reading and choosing voices, so a new voice or lexicon entry changes only the rows that it
 touches. A field that format 1 lacked counts only where it is not at its default: rows that do not use it
-keep their fingerprints.
+keep their fingerprints. For the same reason a paragraph's pause counts only if it is not the usual one.
 """
 
 import hashlib
@@ -17,11 +17,20 @@ RUN = ("text", "language", "written")
 SEGMENT = ("runs", "language", "source", "tagged", "pause")
 UTTERANCE = ("segment", "voice", "speed", "seed", "options")
 OPTIONS = {"instruct": "", "steps": 0, "guidance": 0.0, "first_chunk": 0}
+USUAL_PARAGRAPH_PAUSE = 0.5  # seconds
 
 
 def fingerprint_of(utterances: Sequence[Utterance], sample_rate: int, format: str, rate: int) -> str:
-    sentences = [(_of_utterance(utterance), utterance.segment.source) for utterance in utterances]
+    sentences = [
+        (_of_utterance(utterance), utterance.segment.source)
+        for utterance in utterances
+        if not _is_usual_pause(utterance.segment)
+    ]
     return _digest(ascii((format, sample_rate, rate, sentences)))
+
+
+def _is_usual_pause(segment: Segment) -> bool:
+    return bool(segment.paragraphs) and segment.pause == segment.paragraphs * USUAL_PARAGRAPH_PAUSE
 
 
 def _of_utterance(utterance: Utterance) -> str:

@@ -5,17 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 
-from markdown_it import MarkdownIt
-
+from ...runtime.text.markup.documents import markdown_blocks
 from .chapters import Section
-from .html_text import blocks_of
 from .plain_book import plain_sections
 from .text_file import TextFile
 
 HASHES = re.compile(r" {0,3}(#{1,6})(?:\s|(?=[^\x00-\x7f]))")  # Chinese is often typed with no space
 UNDERLINE = re.compile(r" {0,3}(=+|-{2,})\s*")
 FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
-LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^]+\]:\s*\S")
 METADATA = re.compile(r"---\s*\n[\w-]+:.*?\n(---|\.\.\.)[ \t]*\n", re.DOTALL)
 METADATA_WITHIN = 100  # lines
 
@@ -27,20 +24,18 @@ def markdown_sections(file: TextFile) -> Iterator[Section]:
         yield from plain_sections(file)
         return
     chapter_level = min((level for level in counts if counts[level] > 1), default=min(counts, default=0))
-    links = "".join(f"\n\n{line}" for line in file if LINK_DEFINITION.match(line))
     lines: list[str] = []
     opening = 0
     for level, line in _levelled(file):
         if 0 < level <= chapter_level:
-            yield _section(lines, links, is_chapter=opening == chapter_level)
+            yield _section(lines, is_chapter=opening == chapter_level)
             lines, opening = [], level
         lines.append(line)
-    yield _section(lines, links, is_chapter=opening > 0)
+    yield _section(lines, is_chapter=opening > 0)
 
 
-def _section(lines: list[str], links: str, *, is_chapter: bool) -> Section:
-    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    blocks = blocks_of(markdown.render("".join(lines) + links))
+def _section(lines: list[str], *, is_chapter: bool) -> Section:
+    blocks = markdown_blocks(lines)
     texts = [block.text for block in blocks]
     if is_chapter and blocks and blocks[0].is_heading:
         return Section(texts[0], texts[0], texts[1:])
@@ -51,7 +46,7 @@ def _levelled(file: TextFile) -> Iterator[tuple[int, str]]:
     """Each line after the YAML front matter, with its level if it is a heading and else 0."""
     metadata = METADATA.match("".join(islice(file, METADATA_WITHIN)))
     lines = islice(file, metadata[0].count("\n") if metadata else 0, None)
-    fence, after_blank = "", True
+    fence, after_blank, was_underlined = "", True, False
     for line, following in pairwise(chain(lines, [""])):
         level = 0
         if found := FENCE.match(line):
@@ -60,5 +55,9 @@ def _levelled(file: TextFile) -> Iterator[tuple[int, str]]:
             level, line = len(found[1]), f"{found[1]} {line[found.end() :]}\n"
         elif not fence and after_blank and line.strip() and UNDERLINE.fullmatch(following):
             level = 1 if "=" in following else 2
+            line = f"# {line}"
+        elif was_underlined:
+            line = "\n"
+        was_underlined = bool(level) and not found
         after_blank = not line.strip()
         yield level, line

@@ -5,31 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from ...runtime.text.characters import columns
-from .chapters import Section, unwrap
+from ...runtime.text.headings import SENTENCE_END, Outline, is_heading, outline
+from ...runtime.text.markup.documents import SCENE_BREAK, unwrap
+from .chapters import Section
 from .text_file import TextFile
 
 SAMPLE = 2_000  # lines that show how a file is laid out
 WRAP_WIDTHS = range(24, 135)  # columns
 LINES_A_SENTENCE = 8  # at most, on average, in wrapped prose
 FULL_LINE = 0.8  # of the width, counting the word that did not fit
-NUMBER_WORDS = (
-    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[- ][a-z]+)?|the [a-z]+(?:st|nd|rd|th)"
-)
-HEADING = re.compile(
-    rf"""(?=[A-Z])(?i:chapter|part|book|chapitre|kapitel|cap[ií]tulo|capitolo)\s+
-            (?:\d+|[IVXLC]+|(?i:{NUMBER_WORDS}))(?:\s*[.:\-–—].*|\s+[^a-z\s].*)?
-      | (?=[A-Z])(?i:prologue|epilogue|preface|foreword|afterword)(?:\.|\s*[:\-–—].*)?
-      | 第\s*[\d〇零一二三四五六七八九十百千两兩]+\s*
-            (?:[章回卷话話部篇节節](?:[\s:：、.·].*)?|章[^，。！？]*)
-      | (?:序章|序言|楔子|前言|尾声|尾聲|后记|後記|终章|終章
-            |プロローグ|エピローグ|프롤로그|에필로그)(?:[\s:：].*)?
-      | 제\s*\d+\s*[장화부](?:[\s.:].*)?
-      | \#{{1,2}}\s+\S.*""",
-    re.VERBOSE,
-)
-LONGEST_HEADING = 80
-SENTENCE_END = re.compile(r"""[.!?…。！？:：]["'”’」』）)\]*_]*$""")
 FULL_STOP = re.compile(r"[.!?](?!\w)|[。！？]")
 UNDERLINE = re.compile(r"[-=_*~ ]+")
 
@@ -38,9 +22,9 @@ def why_a_book(file: TextFile) -> str | None:
     """What shows that a file is prose, and not a list of lines to be spoken one by one."""
     lines = [line.rstrip() for line in islice(file, SAMPLE)]
     width = _wrap_width(lines)
-    headed = [section for section in _sections(lines, width) if section.title is not None]
+    headed = [section for section in _sections(lines, width, outline(lines)) if section.title is not None]
     with_text = sum(section.has_body for section in headed)
-    opens_with_one = any(_is_heading(line.strip()) for line in lines[:5] if not line.startswith("#"))
+    opens_with_one = any(is_heading(line.strip()) for line in lines[:5] if not line.startswith("#"))
     if with_text > 1 or (with_text and opens_with_one):
         return "it has chapter headings"
     return "its paragraphs are wrapped" if width else None
@@ -48,31 +32,33 @@ def why_a_book(file: TextFile) -> str | None:
 
 def plain_sections(file: TextFile) -> Iterator[Section]:
     width = _wrap_width([line.rstrip() for line in islice(file, SAMPLE)])
-    return _sections(map(str.rstrip, file), width)
+    return _sections(map(str.rstrip, file), width, outline(file))
 
 
-def _sections(lines: Iterable[str], width: int | None) -> Iterator[Section]:
+def _sections(lines: Iterable[str], width: int | None, marked: Outline) -> Iterator[Section]:
     section = Section()
     paragraph: list[str] = []
-    for line, following in pairwise(chain(lines, [""])):
+    previous = ""
+    for number, (line, following) in enumerate(pairwise(chain(lines, [""]))):
+        line = "" if number in marked.contents else line
         in_a_sentence = paragraph and not SENTENCE_END.search(paragraph[-1])
-        heading = not in_a_sentence and _is_heading(line.strip())
-        if line and not heading and not UNDERLINE.fullmatch(line):
+        heading = number in marked.headings or (not in_a_sentence and is_heading(line.strip()))
+        underlines, previous = bool(previous) and "*" not in line, line
+        is_rule = UNDERLINE.fullmatch(line)
+        if line and not heading and not is_rule:
             paragraph.append(line)
             if _runs_on(line, following, width):
                 continue
         if paragraph:
             section.paragraphs.append(unwrap(paragraph))
             paragraph = []
+        if is_rule and not underlines:
+            section.paragraphs.append(SCENE_BREAK)
         if heading:
             yield section
             title = unwrap([line.strip().lstrip("#")])
             section = Section(title, title)
     yield section
-
-
-def _is_heading(line: str) -> bool:
-    return len(line) <= LONGEST_HEADING and bool(HEADING.fullmatch(line))
 
 
 def _runs_on(line: str, following: str, width: int | None) -> bool:

@@ -3,9 +3,11 @@
 from fastapi import Request
 from pydantic import Field
 
+from ...runtime.request import Request as SpeechRequest
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.text import Segment
 from .bodies import Body, json_router
-from .speaking import in_thread
+from .speaking import while_connected
 
 router = json_router()
 
@@ -13,6 +15,8 @@ router = json_router()
 class TextBody(Body):
     text: str = Field(examples=["It costs $3.50."])
     language: str = Field("auto", examples=["auto", "en"])
+    voice: str | None = Field(None, examples=["female_en"])
+    dialogue_voice: str | None = Field(None, examples=["male_en"])
 
 
 class EntryBody(Body):
@@ -25,13 +29,26 @@ class EntryBody(Body):
 async def text(http: Request, body: TextBody) -> dict[str, object]:
     """The sentences as a voice would get them. Loads no model."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    segments = await in_thread(lambda: synthesizer.segments(body.text, body.language or "auto"))
+    request = SpeechRequest(
+        body.text, body.voice, body.language or "auto", dialogue_voice=body.dialogue_voice
+    )
+    segments, warnings = await while_connected(http, lambda caller: synthesizer.preview(request, caller.left))
+    return {"segments": [_described(segment) for segment in segments], "warnings": warnings}
+
+
+def _described(segment: Segment) -> dict[str, object]:
+    exact = [
+        {"text": run.text} | ({"ipa": run.ipa} if run.ipa else {"pinyin": run.pinyin})
+        for run in segment.runs
+        if run.is_exact
+    ]
+    unusual = {"pause": segment.pause, "voice": segment.voice, "phonemes": exact}
     return {
-        "segments": [
-            {"text": segment.text, "language": segment.language, "source": segment.source}
-            | ({} if segment.runs else {"pause": segment.pause})
-            for segment in segments
-        ]
+        "text": segment.text,
+        "language": segment.language,
+        "source": segment.source,
+        **{name: value for name, value in unusual.items() if value},
+        **{name: value for name in ("rate", "volume") if (value := getattr(segment, name)) != 1},
     }
 
 

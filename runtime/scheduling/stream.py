@@ -15,7 +15,7 @@ from ..engines import Utterance
 from ..errors import BadInput, Cancelled, SpeechError
 from ..speech import Chunk, Samples, Speech
 from ..system import machine
-from ..voices.selection import Selection
+from ..voices.cast import Cast
 from .interruptible import Interruptible, in_thread
 from .lane import Task
 from .scheduler import Scheduler
@@ -60,7 +60,7 @@ class Stream:
     def __init__(
         self,
         scheduler: Scheduler,
-        selection: Selection,
+        cast: Cast,
         known: Sequence[Utterance],
         coming: Iterator[Utterance] | None,
         *,
@@ -74,9 +74,9 @@ class Stream:
         `known` is at hand. `coming`, if any, may keep us waiting, so it is read when nothing is left.
         """
         self._lock = threading.RLock()
-        self.voice = selection.main.id
-        self.sample_rate = selection.main.model.sample_rate
-        self.warnings = selection.warnings
+        self.voice = cast.main.id
+        self.sample_rate = cast.main.model.sample_rate
+        self.warnings = cast.warnings
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh, self._streamed = background, fresh, streamed
         self.utterances = known

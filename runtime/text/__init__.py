@@ -2,8 +2,9 @@
 
 from .characters import FLUSH
 from .language import normalise_language
-from .lexicon import Entry, Lexicon
-from .reader import read
+from .lexicon import Lexicon
+from .reader import Options, read
+from .readings import Entry
 from .segment import Run, Segment
 
-__all__ = ["FLUSH", "Entry", "Lexicon", "Run", "Segment", "normalise_language", "read"]
+__all__ = ["FLUSH", "Entry", "Lexicon", "Options", "Run", "Segment", "normalise_language", "read"]

@@ -8,8 +8,11 @@ import regex
 # Marks are Unicode noncharacters, which `printable` removes from the user's text.
 BLOCK, CELL, PAUSE = "\ufdd0", "\ufdd1", "\ufdd2"  # PAUSE is followed by PAUSE_DIGITS of milliseconds
 PAUSE_DIGITS = 5
-LONGEST_PAUSE = 10.0  # seconds
+PARAGRAPH, SCENE, QUOTE, UNQUOTE = "\ufdd3", "\ufdd4", "\ufdda", "\ufddb"
 FLUSH = "\ufdd9"  # as a piece of text by itself: speak what is waiting
+BREAKS = BLOCK + PARAGRAPH + SCENE + FLUSH  # each ends a sentence
+FIRST_PHRASE, FIRST_STYLE = 0xF0000, 0x100000  # the private-use planes, which `printable` removes too
+LONGEST_PAUSE = 10.0  # seconds
 SOUND_NAMES = (
     "laughter breath quick_breath sigh cough lipsmack mn noise vocalized-noise hissing clucking accent"
 )
@@ -70,13 +73,17 @@ def printable(text: str) -> str:
 
 
 def printable_pieces(pieces: Iterable[str]) -> Iterator[str]:
-    """The same for text in pieces, a slice at a time, ending in a newline."""
-    after_return = False
+    """The same for text in pieces, a slice at a time. A newline precedes each FLUSH, and the end."""
+    last = ""
     for piece in pieces:
+        if piece == FLUSH:
+            yield ("" if last in ("\r", "\n") else "\n") + FLUSH
+            last = "\n"
+            continue
         for start in range(0, len(piece), SLICE):
             part = piece[start : start + SLICE]
-            yield printable(part.removeprefix("\n") if after_return else part)
-            after_return = part.endswith("\r")
+            yield printable(part.removeprefix("\n") if last == "\r" else part)
+            last = part[-1]
     yield "\n"
 
 

@@ -2,97 +2,25 @@
 
 import json
 import logging
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
-
-import regex
 
 from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_matches
 from ..request import check_unicode
 from ..system.files import atomic_write, naming_full_disk
-from .characters import CJK, has_words, printable, tidy
-from .html_tags import TAG
+from .characters import has_words, printable, tidy
 from .language import normalise_language
+from .markup.tokens import TAG
+from .readings import LONGEST_WORD, Entry, Readings, folded
 from .tags import untagged
 
 FORMAT = 1
-LONGEST = {"word": 100, "reading": 200}  # characters
+LONGEST = {"word": LONGEST_WORD, "reading": 200}  # characters
 MOST_ENTRIES = 20_000
 LOCK_SECONDS = 30
-IN_WORD = regex.compile(rf"[^\W_{CJK}]{{2}}|\d[.,:]\d")
-STOP = regex.compile(r"[.!?。！？]")
 
 log = logging.getLogger(__name__)
-
-
-class Entry(NamedTuple):
-    word: str
-    reading: str
-    language: str = "auto"  # which means any
-
-
-class Match(NamedTuple):
-    start: int
-    end: int
-    reading: str
-
-
-class Readings:
-    """Entries, arranged to be found in text. A word in capitals matches only so; any other, in any case."""
-
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self.entries = list(entries)
-        self._by_word: dict[str, list[Entry]] = defaultdict(list)
-        self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
-        for entry in sorted(
-            self.entries, key=lambda entry: (entry.language == "auto", not entry.word.isupper())
-        ):
-            self._by_word[entry.word.lower()].append(entry)
-            self._lengths[entry.word[0].lower()].add(len(entry.word))
-        self._to_stops = tuple({word[: stop.end()] for word in self._by_word for stop in STOP.finditer(word)})
-
-    def has(self, word: str) -> bool:
-        return word.lower() in self._by_word
-
-    def holds_stop(self, text: str) -> bool:
-        """Is the stop that ends the text part of a word, as in "Yahoo! Mail"?"""
-        tail = text[-LONGEST["word"] - 1 :].lower()
-        return any(tail.endswith(part) and _is_edge(tail, len(tail) - len(part)) for part in self._to_stops)
-
-    def find(
-        self, text: str, languages_at: Callable[[int], Collection[str]] | None = None
-    ) -> Iterator[Match]:
-        """The longest matches, from the left, of entries for the languages at each place (or for any)."""
-        end = 0
-        for start, char in enumerate(text):
-            if start >= end and char.lower() in self._lengths and _is_edge(text, start):
-                allowed = languages_at(start) if languages_at else None
-                if found := next(self._matches(text, start, allowed), None):
-                    end = found.end
-                    yield found
-
-    def _matches(self, text: str, start: int, languages: Collection[str] | None) -> Iterator[Match]:
-        for length in sorted(self._lengths[text[start].lower()], reverse=True):
-            word = text[start : start + length]
-            for entry in self._by_word.get(word.lower(), ()):
-                fits = languages is None or entry.language == "auto" or entry.language in languages
-                if (
-                    fits
-                    and (word == entry.word or not entry.word.isupper())
-                    and _is_edge(text, start + len(word))
-                ):
-                    yield Match(start, start + len(word), entry.reading)
-
-
-def _is_edge(text: str, at: int) -> bool:
-    """Not inside a spaced word or a number."""
-    spans = ((at - 1, at + 1), (at - 1, at + 2), (at - 2, at + 1))
-    return not any(
-        start >= 0 and end <= len(text) and IN_WORD.fullmatch(text[start:end]) for start, end in spans
-    )
 
 
 class Lexicon:
@@ -100,7 +28,7 @@ class Lexicon:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._loaded: tuple[object, Readings] = (None, Readings())
+        self._loaded: tuple[object, Readings | Damaged] = (None, Readings())
         self._last_complaint = ""
 
     def entries(self) -> list[Entry]:
@@ -120,6 +48,9 @@ class Lexicon:
         """Save a reading, in place of any that the word had in that language."""
         entry = _entry(word, reading, language)
         with self._editing() as entries:
+            for key in _alike(entry, entries):
+                if key != _key(entry):
+                    del entries[key]
             entries[_key(entry)] = entry
             if len(entries) > MOST_ENTRIES:
                 raise TooLarge(f"The lexicon is full, with {MOST_ENTRIES:,} entries. Remove some.")
@@ -128,7 +59,7 @@ class Lexicon:
     def remove(self, word: str, language: str = "auto") -> None:
         unwanted = Entry(_checked(word, "word"), "", normalise_language(language, None))
         with self._editing() as entries:
-            if entries.pop(_key(unwanted), None) is None:
+            if not [entries.pop(key) for key in _alike(unwanted, entries)]:
                 others = [other for name, other in entries if name == _key(unwanted)[0]]
                 advice = f" It has one for: {', '.join(others)}." if others else ""
                 raise NotFound(
@@ -163,7 +94,14 @@ class Lexicon:
             raise self._damaged(error) from error
         stamp, loaded = (status.st_ino, status.st_mtime_ns, status.st_size), self._loaded
         if loaded[0] != stamp:
-            loaded = self._loaded = (stamp, Readings(self._read()))
+            try:
+                loaded = self._loaded = (stamp, Readings(self._read()))
+            except Damaged as error:
+                if not isinstance(error.__cause__, OSError):  # which may pass while the file stays the same
+                    self._loaded = (stamp, error.anew())
+                raise
+        if isinstance(loaded[1], Damaged):
+            raise loaded[1].anew()
         return loaded[1]
 
     def _read(self) -> list[Entry]:
@@ -187,6 +125,12 @@ class Lexicon:
 
 def _key(entry: Entry) -> tuple[str, str]:
     return entry.word if entry.word.isupper() else entry.word.lower(), entry.language
+
+
+def _alike(entry: Entry, keys: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The keys of its word with either apostrophe. A file may hold both."""
+    word, language = _key(entry)
+    return [key for key in keys if key[1] == language and folded(key[0]) == folded(word)]
 
 
 def _stored_entry(row: dict[str, str], number: int) -> Entry:

@@ -4,12 +4,17 @@ from collections.abc import Iterable
 
 import regex
 
+from .characters import FLUSH
+
 REACH = 2**17  # the most characters that one pattern may look at
 EAGER = 256  # a longer look-ahead doubles between tries, which keeps the work linear
 
 
 class Lookahead:
-    """Waits for another piece only when the answer depends on it. Forgets what has been taken."""
+    """Waits for another piece only when the answer depends on it. Forgets what has been taken.
+
+    After a piece that ends in FLUSH the text seems to be over, until that has been taken.
+    """
 
     def __init__(self, pieces: Iterable[str]) -> None:
         self._pieces = iter(pieces)
@@ -56,9 +61,13 @@ class Lookahead:
 
     def _have(self, count: int) -> None:
         missing = count - (len(self._text) - self._at)
+        if missing <= 0 or self._text.endswith(FLUSH, self._at):
+            return
         pieces = []
-        while missing > 0 and (piece := next(self._pieces, None)) is not None:
+        for piece in self._pieces:
             pieces.append(piece)
             missing -= len(piece)
+            if missing <= 0 or FLUSH in piece:
+                break
         if pieces:
             self._text, self._at = "".join([self._text[self._at :], *pieces]), 0

@@ -24,6 +24,10 @@ class Run:
     ipa: str = ""  # with ˈ and ˌ for stress, and spaces between words
     pinyin: str = ""  # as in "lv4 se4": a syllable for each character of `text`; 5 is the neutral tone
 
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.ipa or self.pinyin)
+
 
 @dataclass(frozen=True)
 class Segment:
@@ -48,7 +52,7 @@ class Segment:
         """`text` with the `tags` that a model knows, and exact pronunciations as `pronounce` writes them."""
         characters: list[str] = []
         for run in self.runs:
-            exact = pronounce(run) if run.ipa or run.pinyin else run.text
+            exact = pronounce(run) if run.is_exact else run.text
             characters += run.text if exact == run.text else [exact, *[""] * (len(run.text) - 1)]
         result, at = "", 0
         for index, part in enumerate(TAG.split(self.tagged or self.text)):

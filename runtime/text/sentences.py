@@ -4,7 +4,20 @@ from collections.abc import Callable, Iterator
 
 import regex
 
-from .characters import BLOCK, CJK, PAUSE, PAUSE_DIGITS, SOUND_MARKS, TAG_MARKS, UNSPACED
+from .characters import (
+    BREAKS,
+    CJK,
+    FIRST_STYLE,
+    PAUSE,
+    PAUSE_DIGITS,
+    QUOTE,
+    SOUND_MARKS,
+    TAG_MARKS,
+    UNQUOTE,
+    UNSPACED,
+    has_words,
+)
+from .length import LETTER, load
 from .lookahead import Lookahead
 from .spell import ends_in_abbreviation
 
@@ -15,7 +28,15 @@ MOST_MARKS = 24
 # A sentence that will not end is cut after a clause, failing that between words, failing that anywhere.
 CUT_AT_CLAUSE, CUT_AT_WORD, CUT_ANYWHERE = 600, 800, 3000
 
-WORDS = regex.compile(f"[^{STOPS}{BLOCK}{PAUSE}]+")
+# In a hurry, a first sentence that reaches the one load is cut after its first clause of the other.
+LONG_OPENING, SHORTEST_CLAUSE = 80 * LETTER, 12 * LETTER
+
+BOUNDARIES = f"{BREAKS}{PAUSE}{QUOTE}{UNQUOTE}{chr(FIRST_STYLE)}-\U0010ffff"
+BOUNDARY = regex.compile(f"[{BOUNDARIES}]")
+WORDS = regex.compile(f"[^{STOPS}{BOUNDARIES}]+")
+CLAUSE_END = regex.compile(
+    r"(?:[，；：]|(?<=\p{Hiragana})、|(?<=\D)[,;:] |(?<=\d)[,;] (?=\D)|—)(?=[^”’」』）)—])"
+)
 CLAUSE_GAP = regex.compile(r"(?:.[，；、]|[^\d][,;:] )\D$")
 WORD_GAP = regex.compile(rf"(?:[^\d.] [^\d ]|[{UNSPACED}]{{2}})$")
 IS_CJK = regex.compile(f"[{CJK}]")
@@ -24,37 +45,49 @@ SHORT_NUMBER = regex.compile(r"(?<![\d.,:])\d{1,2}\.$")
 DOTTED_DATE = regex.compile(r"(?<!\d)\d{4}\.(?: \d\d?\.)?$")  # the start of Korean's 2031. 6. 10.
 WHOLE_DOTTED_DATE = regex.compile(r"(?<!\d)\d{4}\.(?: \d\d?\.){2}$")
 POSSIBLE_WORDS = (" and", " Lane", " 5")  # one of each kind that could follow an abbreviation
-SOUNDS_TO_THE_END = f" {BLOCK}{TAG_MARKS}"
-SOUND_NEXT = regex.compile(f"[ {BLOCK}]*[{SOUND_MARKS}]")
+SOUNDS_TO_THE_END = f" {BREAKS}{TAG_MARKS}"
+SOUND_NEXT = regex.compile(f"[ {BREAKS}]*[{SOUND_MARKS}]")
 
 
 class Sentences:
-    """Iterates over sentences, and the seconds of each pause between them."""
+    """Iterates over sentences, and between them the marks that end one and the seconds of each pause."""
 
     def __init__(
         self,
         text: Lookahead,
         is_held: Callable[[str], bool],
         sound_ahead: Callable[[], bool],
-        ordinal_stops: bool,
+        ordinal_stops: Callable[[], bool],
+        hurried: bool,
     ) -> None:
         self._text = text
         self._is_held = is_held  # does this end in the middle of a word of the lexicon?
         self._sound_ahead = sound_ahead  # has a [laughter] or [breath] arrived that comes next?
         self._ordinal_stops = ordinal_stops  # as in German, "am 3. Mai"
+        self._hurried = hurried
         self._opened = False  # has the block had an opening quote or bracket?
         self._quotes = 0  # straight ones, which look alike at both ends
 
     def __iter__(self) -> Iterator[str | float]:
+        for part in self._parts():
+            self._hurried = self._hurried and not (isinstance(part, str) and has_words(part))
+            yield part
+
+    def _parts(self) -> Iterator[str | float]:
         text, sentence = self._text, ""
         while char := text.peek():
-            if char in (BLOCK, PAUSE):
-                yield sentence + (self._last_sounds() if char == BLOCK else "")
+            if char == PAUSE:
+                yield from (sentence, int(text.take(1 + PAUSE_DIGITS)[1:]) / 1000)
                 sentence = ""
-                if text.take() == PAUSE:
-                    yield int(text.take(PAUSE_DIGITS)) / 1000
-                else:
-                    self._opened, self._quotes = False, 0
+            elif char in BREAKS:
+                yield sentence + self._last_sounds()
+                yield text.take() if text.arrived(BOUNDARY) else ""
+                sentence, self._opened, self._quotes = "", False, 0
+            elif BOUNDARY.match(char):  # a change of style or voice; a stop just after it belongs before it
+                text.take()
+                is_open = sentence[-1:].isalnum()
+                yield from (sentence + (text.take_while(STOPS + ",，", MOST_MARKS) if is_open else ""), char)
+                sentence = ""
             elif _overflows(sentence, char):
                 yield sentence
                 sentence = ""
@@ -65,10 +98,14 @@ class Sentences:
                     yield sentence + self._last_sounds()
                     sentence = ""
             else:
-                words = text.take(len(text.arrived(WORDS, max(1, CUT_AT_CLAUSE - len(sentence)))))
+                most = 1 if self._hurried else max(1, CUT_AT_CLAUSE - len(sentence))
+                words = text.take(len(text.arrived(WORDS, most)))
                 self._opened = self._opened or any(opener in words for opener in OPENERS)
                 self._quotes += words.count('"')
                 sentence += words
+                if self._hurried and (cut := _first_clause(sentence)):
+                    yield sentence[:cut]
+                    sentence = sentence[cut:]
         yield sentence
 
     def _take_ending(self) -> str:
@@ -100,7 +137,7 @@ class Sentences:
         return True
 
     def _is_full_stop(self, sentence: str, before: str) -> bool:
-        if LIST_NUMBER.fullmatch(sentence) or (self._ordinal_stops and SHORT_NUMBER.search(before)):
+        if LIST_NUMBER.fullmatch(sentence) or (SHORT_NUMBER.search(before) and self._ordinal_stops()):
             return False
         if DOTTED_DATE.search(before) and self._next_word()[1:2].isdigit():
             return False
@@ -112,7 +149,7 @@ class Sentences:
 
     def _next_word(self) -> str:
         word = ""
-        while len(word) < MOST_MARKS and (char := self._text.peek(len(word))) not in ("", BLOCK, PAUSE):
+        while len(word) < MOST_MARKS and (char := self._text.peek(len(word))) and not BOUNDARY.match(char):
             if word.strip() and (char == " " or _is_cjk(word[-1])):
                 break
             word += char
@@ -125,11 +162,19 @@ class Sentences:
         count = 0
         while count < MOST_MARKS and (char := self._text.peek(count)) and char in SOUNDS_TO_THE_END:
             count += 1
-        return "" if self._text.peek(count) else self._text.take(count).replace(BLOCK, " ")
+        return "" if self._text.peek(count) else regex.sub(f"[{BREAKS}]", " ", self._text.take(count))
 
 
 def _is_cjk(char: str) -> bool:
     return bool(IS_CJK.match(char))
+
+
+def _first_clause(sentence: str) -> int:
+    """Its length, once the sentence has proved long; else 0."""
+    ends = [found.end() for found in CLAUSE_END.finditer(sentence)]
+    if not ends or load(sentence) < LONG_OPENING:
+        return 0
+    return next((end for end in ends if load(sentence[:end]) >= SHORTEST_CLAUSE), 0)
 
 
 def _overflows(sentence: str, coming: str) -> bool:

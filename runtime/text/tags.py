@@ -1,4 +1,4 @@
-"""Putting CosyVoice's tags back into text that has been spelled out."""
+"""Putting tags such as [laughter] back into text that has been spelled out."""
 
 from collections.abc import Callable
 from difflib import SequenceMatcher

@@ -40,6 +40,7 @@ def find_voice(name: str, voices: Sequence[Voice]) -> Voice | None:
     matches = [voice for voice in voices if name in (voice.id, voice.name)] or [
         voice for voice in voices if name.casefold() in (voice.id.casefold(), voice.name.casefold())
     ]
+    matches = [voice for voice in matches if not _is_borrowed(voice)] or matches
     if len(matches) > 1:
         choices = " or ".join(voice.id for voice in matches)
         raise BadInput(f"More than one voice is called {name!r}. Say which: {choices}.", field="voice")
@@ -60,6 +61,8 @@ def runs_live(model: Model, settings: Settings) -> bool:
 def nothing_to_speak_with(models: ModelFolder) -> Unavailable:
     broken = any(not isinstance(model, Model) for model in models.scan().values())
     remedy = "cosyvoice-lite doctor" if broken else catalogue.advice(models, language="en")
+    if not broken and any(Ability.CLONE in model.abilities for model in models.usable()):
+        remedy += " (or clone one: cosyvoice-lite voices add NAME CLIP)"
     return Unavailable(f"No usable voice is installed. Run: {remedy}")
 
 
@@ -74,8 +77,9 @@ class Selection:
         segments: Sequence[Segment],
         settings: Settings,
         models: ModelFolder,
+        warn: Callable[[str], None],
     ) -> None:
-        self.warnings: list[str] = []
+        self._warn = warn
         self._request, self._settings, self._models = request, settings, models
         self._installed = voices
         self._role = role_of(request.voice)
@@ -160,13 +164,15 @@ class Selection:
         command = catalogue.advice(self._models, language=language, ability=ability)
         return f"For a voice that does, run: {command}"
 
-    def _warn(self, warning: str) -> None:
-        if warning not in self.warnings:
-            self.warnings.append(warning)
-
 
 def _reluctance(voice: Voice) -> int:
-    """A role takes a preset before a saved voice, and one that was made for another model last."""
+    """A role takes a preset before a saved voice, and that before one which was made for another model."""
+    if Ability.DESIGN in voice.model.abilities:
+        return 3  # it is someone else in each sentence
     if voice.kind != "preset":
         return 1
-    return 2 if voice.model.family.borrowed_presets else 0
+    return 2 if _is_borrowed(voice) else 0
+
+
+def _is_borrowed(voice: Voice) -> bool:
+    return voice.kind == "preset" and voice.model.family.borrowed_presets

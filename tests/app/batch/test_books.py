@@ -30,7 +30,7 @@ def test_a_text_book_reads_the_same_at_any_width(width, indent, gap, tmp_path):
     first, second = (textwrap.fill(text, width, initial_indent=indent) for text in (FIRST, SECOND))
     book = gap.join(["The Light", "CHAPTER I.", first, second, "* * *", first, "Chapter Two: Wind", second])
     assert read(tmp_path / "b.txt", book) == [
-        ("CHAPTER I.", ["The Light", "CHAPTER I.", FIRST, SECOND, FIRST]),
+        ("CHAPTER I.", ["The Light", "CHAPTER I.", FIRST, SECOND, "* * *", FIRST]),
         ("Chapter Two: Wind", ["Chapter Two: Wind", SECOND]),
     ]
 
@@ -109,7 +109,10 @@ def test_markdown(tmp_path):
         [1]: lamp.html
         """
     assert read(tmp_path / "b.md", textwrap.dedent(book)) == [
-        ("One fine day", ["The Light", "One fine day", "He lit the lamp & sat.", "Later", "## no chapter"]),
+        (
+            "One fine day",
+            ["The Light", "One fine day", "He lit the lamp & sat.", "Later", "```\n## no chapter\n```"],
+        ),
         ("Two", ["Two", "Oil", "Wick"]),
         ("第三章", ["第三章", "你好，世界。"]),
     ]

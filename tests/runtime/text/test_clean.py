@@ -28,7 +28,7 @@ MARKDOWN = [
     ("**One. Two.** Three.", ["One.", "Two.", "Three."]),
     ("这是**“重点”**内容，气温**25**度", ["这是“重点”内容，气温25度"]),
     ("Run `ls -l` and ``pwd``", ["Run ls -l and pwd"]),
-    ("Try:\n```python\nprint(one)\n# two\n```\nDone", ["Try:", "print(one)", "# two", "Done"]),
+    ("Try:\n```python\nprint(one)\n# two\n```\nDone", ["Try:", "Done"]),
     ("~~~\nnever closed", ["never closed"]),
     ('See [the *new* guide](https://x.org/a_(b) "Title").', ["See the new guide."]),
     ("[![Build state](a.svg)](https://x.org) ![](b.png)", ["Build state"]),
@@ -47,7 +47,7 @@ HTML = [
     ("Fish &amp; chips&nbsp;&#33; Caf&eacute; &#x4F60;", ["Fish & chips!", "Café 你"]),
     ("<ruby>漢字<rp>(</rp><rt>かんじ</rt><rp>)</rp></ruby>です", ["漢字です"]),
     ("20 m<sup>2</sup> of H<sub>2</sub>O", ["20 m² of H2O"]),
-    ('<speak><prosody rate="slow">Hello</prosody> <my:tag a="b">you</my:tag></speak>', ["Hello you"]),
+    ('<speak><prosody rate="slow">Hello</prosody> <my:tag a="b">you</my:tag></speak>', ["Hello", "you"]),
     ("Use the <script> tag. It runs.", ["Use the script tag.", "It runs."]),
     ("Dear <name>, put <your city> in List<String>", ["Dear name, put your city in List String"]),
 ]

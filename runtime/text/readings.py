@@ -1,0 +1,102 @@
+"""Finding the lexicon's words in text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
+
+import regex
+
+from .characters import CJK
+from .lookahead import Lookahead
+
+LONGEST_WORD = 100  # characters
+IN_WORD = regex.compile(rf"[^\W_{CJK}]{{2}}|\d[.,:]\d")
+STOP = regex.compile(r"[.!?。！？]")
+SYMBOL = regex.compile(r"[^\w\s'.?-]|_")  # which markup might claim
+APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+
+
+class Entry(NamedTuple):
+    word: str
+    reading: str
+    language: str = "auto"  # which means any
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    reading: str
+
+
+class Readings:
+    """Entries, arranged to be found in text. A word in capitals matches only so; any other, in any case."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries = list(entries)
+        self._by_word: dict[str, list[Entry]] = defaultdict(list)
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
+        for entry in sorted(
+            self.entries, key=lambda entry: (entry.language == "auto", not entry.word.isupper())
+        ):
+            word = folded(entry.word)
+            self._by_word[word.lower()].append(entry._replace(word=word))
+            self._lengths[word[0].lower()].add(len(word))
+        self._by_symbol: dict[str, list[tuple[str, str]]] = defaultdict(list)  # each word, cut before it
+        for word in self._by_word:
+            if symbol := SYMBOL.search(word):
+                self._by_symbol[symbol[0]].append((word[: symbol.start()], word[symbol.start() :]))
+        self._to_stops = tuple({word[: stop.end()] for word in self._by_word for stop in STOP.finditer(word)})
+
+    def has(self, word: str) -> bool:
+        return folded(word).lower() in self._by_word
+
+    def protected(self, tail: str, text: Lookahead) -> int:
+        """How much of the coming text ends a word such as "*键" or "A*", which is then no markup."""
+        for start, rest in self._by_symbol.get(text.peek(), ()):
+            begun = folded(tail).lower().endswith(start) and _is_edge(tail, len(tail) - len(start))
+            goes_on = begun and all(folded(text.peek(at)).lower() == char for at, char in enumerate(rest))
+            if goes_on and not IN_WORD.fullmatch(rest[-1] + text.peek(len(rest))):
+                return len(rest)
+        return 0
+
+    def holds_stop(self, text: str) -> bool:
+        """Is the stop that ends the text part of a word, as in "Yahoo! Mail"?"""
+        tail = folded(text[-LONGEST_WORD - 1 :]).lower()
+        return any(tail.endswith(part) and _is_edge(tail, len(tail) - len(part)) for part in self._to_stops)
+
+    def find(
+        self, text: str, languages_at: Callable[[int], Collection[str]] | None = None
+    ) -> Iterator[Match]:
+        """The longest matches, from the left, of entries for the languages at each place (or for any)."""
+        text, end = folded(text), 0
+        for start, char in enumerate(text):
+            if start >= end and char.lower() in self._lengths and _is_edge(text, start):
+                allowed = languages_at(start) if languages_at else None
+                if found := next(self._matches(text, start, allowed), None):
+                    end = found.end
+                    yield found
+
+    def _matches(self, text: str, start: int, languages: Collection[str] | None) -> Iterator[Match]:
+        for length in sorted(self._lengths[text[start].lower()], reverse=True):
+            word = text[start : start + length]
+            for entry in self._by_word.get(word.lower(), ()):
+                fits = languages is None or entry.language == "auto" or entry.language in languages
+                if (
+                    fits
+                    and (word == entry.word or not entry.word.isupper())
+                    and _is_edge(text, start + len(word))
+                ):
+                    yield Match(start, start + len(word), entry.reading)
+
+
+def _is_edge(text: str, at: int) -> bool:
+    """Not inside a spaced word or a number."""
+    spans = ((at - 1, at + 1), (at - 1, at + 2), (at - 2, at + 1))
+    return not any(
+        start >= 0 and end <= len(text) and IN_WORD.fullmatch(text[start:end]) for start, end in spans
+    )
+
+
+def folded(text: str) -> str:
+    """With one kind of apostrophe."""
+    return text.translate(APOSTROPHES)

@@ -1,0 +1,89 @@
+"""Who speaks each segment of a text that asks for several voices, and what a voice cannot do of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..errors import NoVoice, SpeechError
+from ..request import Request
+from ..text import Segment
+from ..text.pronunciation import has_homophones
+from .selection import Selection, role_of
+from .voice import Voice
+
+MOST_WARNINGS = 30
+
+Select = Callable[[Request, Voice | None, Sequence[Segment]], Selection]
+
+
+class Cast:
+    """The request's voice narrates. It also takes the part of any voice that cannot be had."""
+
+    def __init__(self, request: Request, find: Callable[[str | Voice | None], Voice | None]) -> None:
+        """`find` gives the voice of a name, None for a role, or the error that says why neither."""
+        self.warnings: list[str] = []
+        self.named = find(request.voice)
+        self._request, self._find = request, find
+        self._found: dict[str, Voice | str | None] = {}  # or what is wrong with the name
+        self._parts: dict[str, Selection] = {}
+        if request.dialogue_voice:
+            try:
+                self._found[request.dialogue_voice] = find(request.dialogue_voice)
+            except SpeechError as error:
+                error.field = "dialogue_voice"
+                raise
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings and len(self.warnings) < MOST_WARNINGS:
+            self.warnings.append(warning)
+
+    def language_of(self, name: str) -> str | None:
+        voice = self._voice(name)
+        return voice.language if isinstance(voice, Voice) else role_of(name).language
+
+    def choose(self, segments: Sequence[Segment], select: Select) -> None:
+        """Settle the main voice by the segments at hand."""
+        self._select = select
+        spoken = [segment for segment in segments if segment.runs]
+        narrated = [segment for segment in spoken if not self._part(segment)]
+        has_narrator = self.named or not isinstance(self._request.text, str)  # who may yet have a line
+        try:
+            if narrated or has_narrator:
+                self._narrator = select(self._request, self.named, narrated or spoken)
+                return
+        except NoVoice:
+            if narrated:
+                raise
+        self._narrator = self._parts[spoken[0].voice]
+
+    @property
+    def main(self) -> Voice:
+        return self._narrator.main
+
+    def voice_for(self, segment: Segment) -> Voice:
+        voice = (self._part(segment) or self._narrator).voice_for(segment)
+        for run in segment.runs:
+            alphabet, title = ("ipa", "IPA") if run.ipa else ("pinyin", "pinyin")
+            if run.is_exact and alphabet not in voice.model.family.alphabets and not has_homophones(run):
+                self.warn(f"{voice.id} takes no {title}, so it said {run.text[:40]!r} in its own way.")
+        return voice
+
+    def _voice(self, name: str) -> Voice | str | None:
+        if name not in self._found:
+            try:
+                self._found[name] = self._find(name)
+            except SpeechError as error:
+                self._found[name] = str(error)
+        return self._found[name]
+
+    def _part(self, segment: Segment) -> Selection | None:
+        name = segment.voice
+        if name and name not in self._parts:
+            if not isinstance(voice := self._voice(name), str):
+                instruct = self._request.instruct if not voice or voice.follows_instructions else None
+                request = replace(self._request, voice=name, instruct=instruct)
+                try:
+                    return self._parts.setdefault(name, self._select(request, voice, [segment]))
+                except NoVoice as error:
+                    voice = str(error)
+            self.warn(f"The main voice read the part of {name!r}. {voice}")
+        return self._parts.get(name)
