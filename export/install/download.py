@@ -101,6 +101,8 @@ def _fetch_all(hub: Hub, files: Sequence[RemoteFile], folder: Path, progress: Pr
 def _fetch(hub: Hub, file: RemoteFile, folder: Path, report: Callable[[int], None]) -> None:
     partial = _partial(file, folder)
     partial.parent.mkdir(parents=True, exist_ok=True)
+    if file.size is None:  # nothing could tell whether there is more to ask for
+        partial.unlink(missing_ok=True)
     damaged = Unavailable(message("corrupt", host=hub.host, repo=hub.repo, file=file.path))
 
     class Output(io.BufferedWriter):

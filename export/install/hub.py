@@ -75,9 +75,8 @@ class Hub:
         return headers
 
     def _describe(self, path: str, revision: str | None) -> RemoteFile | None:
-        url = hf_hub_url(self.repo, path, revision=revision, endpoint=self.endpoint)
-
         def ask() -> RemoteFile | None:
+            url = hf_hub_url(self.repo, path, revision=revision, endpoint=self.endpoint)
             try:
                 about = get_hf_file_metadata(url, headers=self._headers)
                 if not about.etag and about.location != url:  # a mirror may send callers on to another hub

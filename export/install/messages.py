@@ -7,6 +7,7 @@ from ...runtime.errors import Unavailable
 from .progress import megabytes
 
 WORDINGS = {
+    "queued": "",
     "starting": "Starting",
     "waiting": "Waiting for another install of {name}",
     "asking": "Asking {host} for {repo}",

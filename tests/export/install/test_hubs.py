@@ -212,6 +212,12 @@ def test_a_mistyped_folder_is_not_sent_to_a_hub(hub, tmp_path, monkeypatch, sour
     assert hub.seen == []
 
 
+def test_a_name_that_no_repository_can_have(hub, tmp_path):
+    with pytest.raises(Unavailable, match="Cannot download someone/a--b"):
+        export_model("someone/a--b", tmp_path / "model")
+    assert hub.seen == []
+
+
 def test_cloning_graphs_are_fetched_once(hub, settings, tmp_path):
     source = write_graphs(tmp_path / "graphs")
     hub.publish("FunAudioLLM/CosyVoice-300M", source)
