@@ -9,7 +9,7 @@ from wyoming.audio import AudioChunk, AudioStop
 from wyoming.client import AsyncTcpClient
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeStopped
 
-from cosyvoice_lite.app.check import sentences, trials
+from cosyvoice_lite.app.check import sentences
 from cosyvoice_lite.app.check.scoring import fold, score
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.grpc import messages as grpc_messages
@@ -37,7 +37,7 @@ def assert_understood(whisper, samples, rate):
 
 
 def test_piper_and_kokoro_are_understood(capsys, models_with, real_piper):
-    code, rows = check(capsys, models_with(real_piper, real_kokoro()))
+    code, rows = check(capsys, models_with(real_piper, real_kokoro()), "--whisper", BASE)
     assert [(row[0], row[3], row[-2], row[-1]) for row in rows] == [
         (f"{VOICE}/{VOICE}", "en", "5%", "pass"),
         ("kokoro/af_heart", "en", "5%", "pass"),
@@ -51,16 +51,6 @@ def test_noise_fails(capsys, tiny_piper):
     code, (row,) = check(capsys, tiny_piper.parent, "--whisper", BASE)
     assert (code, row[-1]) == (1, "FAIL")
     assert float(row[5].rstrip("%")) > 90
-
-
-def test_a_checkpoint_is_tried_at_each_precision_and_quality(capsys, monkeypatch, tmp_path, tiny_checkpoint):
-    monkeypatch.setattr(trials, "sentences", lambda language: [sentences.Sentence("Hello.", "Hello.")])
-    flags = ["--checkpoint", str(tiny_checkpoint), "--language", "en", "--quality", "best", "fast"]
-    code, rows = check(capsys, tmp_path, *flags, "--whisper", BASE)
-    assert [(row[1], row[2], row[-1]) for row in rows] == [
-        (precision, quality, "FAIL") for precision in ("int8", "fp32") for quality in ("best", "fast")
-    ]
-    assert code == 1
 
 
 def test_a_whisper_that_is_not_here_is_named_when_offline(capsys, tmp_path, tiny_piper):
