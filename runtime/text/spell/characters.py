@@ -104,3 +104,9 @@ def roman_value(numeral: str) -> int:
     return sum(
         -value if value < later else value for value, later in zip(values, [*values[1:], 0], strict=True)
     )
+
+
+def lone_numeral(sentence: str) -> str:
+    """A sentence that is only a Roman numeral, as a heading may be, in figures. XL and LV may be names."""
+    is_one = re.fullmatch(ROMAN, sentence) and sentence not in ("X", "XX", "XXX") and "L" not in sentence
+    return str(roman_value(sentence)) if is_one else sentence

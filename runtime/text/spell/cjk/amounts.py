@@ -165,7 +165,7 @@ def _with_unit(match: Match, amount: str, template: str) -> str:
 rules.replace(r"(?:(?<=\d)|(?<=\dm)|(?<=\d[cm]m)|(?<=\))) ?[xX*] ?(?=[\d(])", "×")
 
 
-@rules.on(rf"(?<![\d−])(?<!\d\.)(?<![A-Za-z])({_AMOUNT}) ?({_UNIT})(?:/(10{{1,3}})?({_UNIT}))?")
+@rules.on(rf"(?<![\d−])(?<!\d\.)(?<![A-Za-z])({_AMOUNT}) ?({_UNIT})(?:/([1-9]0{{1,3}})?({_UNIT}))?")
 def _measure(match: Match, words: Wording) -> str | None:
     amount, unit, many, per = match.groups()
     if unit == "A" and not near(match, r"电流|電流|전류|充电|充電|输出|輸出|出力|\dV"):
@@ -188,7 +188,7 @@ def _per(amount: str, many: str | None, unit: str, words: Wording) -> str:
     return template.format(amount=amount, unit=(many or "") + words.units.get(unit, unit).replace("{}", ""))
 
 
-@rules.on(rf"{START}({_AMOUNT} ?{_NATIVE}{{1,6}})/(10{{1,3}})?({_UNIT}|{_NATIVE})")
+@rules.on(rf"{START}({_AMOUNT} ?{_NATIVE}{{1,6}})/([1-9]0{{1,3}})?({_UNIT}|{_NATIVE})")
 def _rate(match: Match, words: Wording) -> str | None:
     return (
         _per(match[1], match[2], match[3], words) if match[3] in words.units or match[3] in _RATES else None

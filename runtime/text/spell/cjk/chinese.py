@@ -29,9 +29,9 @@ _CUES = Cues(
     date=either_script("日期 截止 截至 生日 定于 将于") + "[是为為到：: ]{0,2}",
     date_after=r"[(（]?(?:[周週]|星期)[一二三四五六日天]|当天|當天|上午|下午|晚上|截止|是.{1,3}[节節]",
     maybe_date=("[是在到至于於从從] ?", "[起前后後]"),
-    duration=either_script("时长 片长 全长 剩 剩余 剩下 用时 耗时 历时 成绩 计时 配速 持续")
+    duration=either_script("时长 长度 片长 全长 剩 剩余 剩下 用时 耗时 历时 成绩 计时 配速 持续")
     + "[是为為约約：: ]{0,2}",
-    key=(either_script("按 按下 拨 拨打 输入 加") + " ?", either_script("键 号键 字键 结束")),
+    key=(either_script("按 按下 拨 拨打 输入 加") + '[ “「"]?', either_script("键 号键 字键 结束 号结束")),
     rating=either_script("评分 打分 得分 评价 满分"),
 )
 
@@ -104,6 +104,7 @@ CANTONESE = dataclasses.replace(MANDARIN, digits=_digits, money=MANDARIN.money |
 _before: Rules[[Wording]] = Rules()
 _rules: Rules[[Wording]] = Rules()
 _YEAR = r"(?:1\d|20)\d\d"
+_EVENT = r"\w{0,4}(?:世界杯|[欧歐亚亞]洲杯|[奥奧亚亞][运運]|冬[奥奧]|世博|春晚)"
 _OF_A_YEAR = either_script("年 学年 财年 赛季 届 级 款 版")
 _LONG_TIME = either_script("了 有 约 近 达 距今 超过 过去 经过 历经 持续 整整 存在")
 _BY_TEN_THOUSANDS = either_script(word_list("zh.by_ten_thousands"))
@@ -112,6 +113,7 @@ _SERVICES = r"123(?:06|15|45|33)|100(?:86|10)|955\d\d"
 _before.replace(
     r"第 ?(\d{1,5}) ?/ ?(\d{1,5}) ?([页頁步题題集章张張关關条條个個项項轮輪次])", r"第\1\3，共\2\3"
 )
+_before.replace(rf"{START}(?<![/第])(\d{{1,4}})/(\d{{1,4}}) ?([页頁])", r"第\1\3，共\2\3")
 
 
 @_before.on(rf"(?<![A-Za-z\d.])({NUMBER}) ?([wW])(?![A-Za-z\d])")
@@ -119,7 +121,11 @@ def _ten_thousands(match: Match, words: Wording) -> str | None:
     """Chat writes 万 as w, which is also the watt."""
     if in_clause(match, "功|[电電灯燈]|快充|瓦|[输輸]出"):
         return None
-    return match[1] + "万" if in_clause(match, _BY_TEN_THOUSANDS) or precedes(match, r"\+") else None
+    return (
+        match[1] + "万"
+        if in_clause(match, _BY_TEN_THOUSANDS) or precedes(match, r"\+") or match[2] == "w"
+        else None
+    )
 
 
 @_before.on(rf"(?<![\d.,¥$-])(?:{_SERVICES})(?![.,-]?\d)")
@@ -159,12 +165,12 @@ def _year_of_an_event(match: Match, words: Wording) -> str | None:
     is_amount = precedes(match, f"{_CUES.counter}|[加减減乘除等左以的和到]") or follows(
         match, "[第是为為共约約达達有了加减減乘以于於到价價费費]"
     )
-    return None if is_amount else _digits(match[0])
+    return _digits(match[0]) if not is_amount or precedes(match, _EVENT) else None
 
 
 @_rules.on(rf"{START}[5-9]\d(?=年)")
 def _short_year(match: Match, words: Wording) -> str | None:
-    dated = follows(match, "生[于於在]|(?<![大小少多高低等])[于於]|[从從自]") or precedes(
+    dated = follows(match, "生[于於在]|[我你他她]是|(?<![大小少多高低等])[于於]|[从從自]") or precedes(
         match, "年(?:[底初春夏秋冬]|[毕畢]业|入[学學职職]|的?[时時]候)"
     )
     return _digits(match[0]) if dated and not follows(match, "民[国國]") else None

@@ -52,7 +52,12 @@ def _one_by_one(code: str, words: Wording) -> str:
     return said.replace("+", words.symbols["+"] + words.space)
 
 
-@rules.on(r"(?<![\dA-Za-z*#])(?=\d{0,12}[*#])([\d*#]{1,20})(?:[号號字](?=[键鍵]))?")
+rules.replace(
+    r"(?:(?<=[A-Za-z])|(?<=[A-Za-z]-))(\d[\d.]{0,5})-(?=[\d.]{1,5}[BbKk](?![A-Za-z]))", r"\1 "
+)  # a model and its size
+
+
+@rules.on(r"(?<![\dA-Za-z*#])(?=\d{0,12}[*#])([\d*#]{1,20})(?:[号號]|字(?=[键鍵]))?")
 def _keys(match: Match, words: Wording) -> str | None:
     before, after = words.cues.key
     if not (follows(match, before) or precedes(match, after)) or re.fullmatch(r"\d+\*\d+", match[1]):

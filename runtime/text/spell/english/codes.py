@@ -5,7 +5,7 @@ import re
 from ..abbreviations import STREETS
 from ..rules import END, START, Match, Rules, any_of, follows, in_equation, near, precedes
 from ..tables import word_list
-from .dates import VERSION_CUE
+from .dates import TIME_AFTER, VERSION_CUE
 from .numbers import COUNTED, cardinal, digits, in_pairs, plural
 from .quantities import UNIT
 
@@ -143,7 +143,8 @@ def _house_number(match: Match) -> str:
 
 
 @rules.on(rf"(?:(?<=\bRoute )|(?<=\bHighway )|(?<=\bInterstate )|(?<=\bBoeing )|(?<=\bI-))\d{{3}}{END}")
-def _road_or_aircraft(match: Match) -> str:
+@rules.on(rf"(?<=\b[Ff]orm )\d{{3,4}}{END}|(?<=\b[Aa] )(?:1099|1040|529)(?![.,]?\d|-[a-z])")
+def _named_by_number(match: Match) -> str:
     return in_pairs(match[0])
 
 
@@ -152,6 +153,10 @@ def _section_of_a_law(match: Match) -> str:
     return f"{in_pairs(match[1])} {match[2]}{match[4] or ''} {cardinal(match[3]) if match[3] else ''}".strip()
 
 
-@rules.on(r"(?:(?<=[A-Z]-)|(?<=[A-Z][a-z]-)|(?<=[A-Z]))(\d{1,4})s\b|(?<![\w.,])(7[0-8]7)s\b")
+@rules.on(r"(?:(?<=[A-Z]-)|(?<=[A-Z][a-z]-)|(?<=[A-Z]))(\d{1,4})s\b|(?<![\w.,])(\d{3,4})s\b")
 def _several_of_a_model(match: Match) -> str | None:
-    return None if follows(match, r"\d[A-Z]") else plural(in_pairs(match[1] or match[2]))
+    if match[1]:
+        return None if follows(match, r"\d[A-Z]") else plural(in_pairs(match[1]))
+    named = follows(match, r"\b(?:(?-i:[A-Z]{3})|two|three|four|its|their|old|new|(?:pair|fleet) of) ")
+    is_model = re.fullmatch("7[0-8]7", match[2]) or (named and not follows(match, r"\b(?:TTL|ETA|RTT) "))
+    return plural(in_pairs(match[2])) if is_model and not precedes(match, TIME_AFTER) else None

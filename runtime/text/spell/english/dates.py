@@ -1,7 +1,7 @@
 """Dates and decades."""
 
 from ..abbreviations import MONTHS
-from ..rules import DASH, END, START, Match, Rules, follows, is_date, precedes
+from ..rules import DASH, END, START, Match, Rules, follows, is_date, near, precedes
 from .numbers import COUNTED, cardinal, in_pairs, ordinal, plural
 from .words import MONTH, full_stop
 
@@ -13,6 +13,7 @@ TIME_AFTER = r" (?:left|remaining|remains?|to go|ago|later|late|early|elapsed|ti
 _NAMES = list(dict.fromkeys(MONTHS.values()))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"
 _TH = "(?:st|nd|rd|th)"
+_MARKS = r"\b(?:scor|mark|grade|answer|result|probab|chance|odds|fraction|ratio|progress)"
 _PARTS = ("2", "3", "4", "5", "8", "10", "16")  # what fractions are commonly of
 _ALONE = r"(?<![\w/.-])"
 _SECONDS_CUE = (
@@ -21,7 +22,7 @@ _SECONDS_CUE = (
 )
 _DATE_CUE = (
     r"\b(?:on|due|dated?|until|till|since|before|after|expires?|born|deadline|\w+day,?"
-    r"|closed|opens|starting|effective|scheduled for)(?: is| by|:)? "
+    r"|closed|opens|starting|effective|scheduled for|released|published|posted)(?: is| by|:)? "
 )
 
 
@@ -75,7 +76,9 @@ def _two_parts(match: Match) -> str | None:
         return f"{_NAMES[int(month) - 1]} {in_pairs(rest)}" if dated else None
     if match[0] == "9/11" or precedes(match, rf" (?:of|an?|cup|inch|mile|tsp|tbsp|hour)\b|{COUNTED}"):
         return None
-    return _date("", month, rest) if month[0] == "0" or follows(match, _DATE_CUE) else None
+    odd_fraction = int(rest) > 12 and (rest not in ("15", "16", "20", "25", "30") or match[0] == "12/25")
+    said_to_be = odd_fraction and follows(match, r"\b(?:is|was|for|by|from) ") and not near(match, _MARKS, 24)
+    return _date("", month, rest) if month[0] == "0" or said_to_be or follows(match, _DATE_CUE) else None
 
 
 @rules.on(

@@ -24,7 +24,6 @@ _MEASURE = (
 
 rules.replace(r"(?<=\b[A-G])[#♯]", "sharp")
 rules.replace(r"(?<![\w#])#(?=[A-Za-z])", "hashtag")
-rules.replace(r"(?<=[A-Za-z.]{2}) [>›»] (?=[A-Z][\w-])", ", ")  # a path through menus
 rules.replace(r"(?<=\d)[xX](?![\w])(?! ?[-+=])|(?<=[\d)]) ?\* ?(?=[\d(])", "times")
 rules.replace(r"(?<![\w.])(\d(?:\.\d{1,20})?)[eE]\+?([-−]?\d{1,3})\b(?![a-z])", r"\1 times 10^\2")
 rules.replace(r"(?<=\w)\^2(?!\.?\d)", "²")
@@ -39,6 +38,12 @@ rules.replace(r"(?<![=])={2,3}(?= ?\w)", "=")
 rules.replace(r"\+/-", "±")
 rules.replace("&&", "&")
 rules.replace(r"\bA(?=\d+\b)", "A-")  # or voices say the article
+
+
+@rules.on(r"(?<=[A-Za-z]{2}) [>›»] (?=[A-Za-z][\w-])")
+def _path_through_menus(match: Match) -> str | None:
+    chained = follows(match, r"[a-z] [>›»] [a-z ]+") or precedes(match, r"[a-z ]+ [>›»] [a-z]")
+    return ", " if chained or precedes(match, "(?-i:[A-Z])") else None
 
 
 @rules.on(r"(?<=[\w)] )[-/](?= [\w(])|(?<=\d)/(?=\d)")

@@ -20,6 +20,7 @@ _PER = any_of(
     "second minute hour day night week month year person head user seat unit piece item share gallon"
 )
 _BY_THE_MILLION = any_of(word_list("en.by_the_million"))
+_MILLIONS_CUE = r"\b(?:sold|sells|shipped|made|produced|delivered|lost|attracted|recalled|served) "
 _RECIPIENTS = rf"(?! (?:dollar|euro|pound|buck)s\b)(?:{_SCALE})?{COUNTED}"  # "$5 to 10 people" is no range
 _AMOUNT = rf"(?:(?:\d{{1,9}} )?\d{{1,3}}[/⁄]\d{{1,3}}|{NUMBER})"
 
@@ -145,7 +146,7 @@ def _scaled_count(match: Match) -> str | None:
     if letter == "K" and match[1] in ("2", "4", "5", "8"):
         things = precedes(match, " (?:views|users|people|followers|likes)")
     if letter == "m":
-        things = precedes(match, f" {_BY_THE_MILLION}")
+        things = precedes(match, f" {_BY_THE_MILLION}") or (things and follows(match, _MILLIONS_CUE))
     if match[0] == "401k":
         return "four oh one k"
     plain = len(letter) == 2 or (letter in "kM" and match[0] not in ("3M", "5k", "4k", "8k"))

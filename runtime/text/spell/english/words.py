@@ -17,7 +17,8 @@ _COMPASS = {"N": "North", "S": "South", "E": "East", "W": "West"}
 _KEYS = {"*": "star", "#": "pound"}
 _NUMBERED = word_list("en.numbered")
 _THIRD_PERSON = (
-    r" (?:never |also |later |then )?(?:[a-z]+(?<!e)ed|was|had|became|took|built|made|came|led|won)\b"
+    r" (?:never |also |later |then )?(?:[a-z]+(?<!e)ed|was|had|became|took|built|made|came|led|won|lost"
+    r"|fled|fought|sent|gave|held|began|left)\b"
 )
 _MONARCHS = word_list("en.monarchs")
 
@@ -159,11 +160,11 @@ def _roman_numeral(match: Match) -> str | None:
     return f"{word} {cardinal(value)}"
 
 
-@rules.on(rf"^({ROMAN})(?=[.:)](?: |$)|$| [-–—] )")
+@rules.on(rf"^({ROMAN})(?=[.:)](?: |$)| [-–—] )")
 def _numbered_heading(match: Match) -> str | None:
     after = _sides(match)[1]
     initial = len(match[1]) == 1 and (
         not after.startswith((".", ":", ")")) or (match[1] != "I" and short.starts_with_name(after[1:]))
     )
-    is_size = match[1] in ("L", "XL", "XXX") and not after
+    is_size = match[1].startswith(("L", "XL")) and len(after) < 2
     return None if initial or is_size else cardinal(str(roman_value(match[1]))).capitalize()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cosyvoice_lite.runtime.text import read
 from cosyvoice_lite.runtime.text.spell import kana
 
 needs_ja = pytest.mark.skipif(not kana.available(), reason="needs the ja extra")
@@ -75,3 +76,16 @@ def test_threads_do_not_disturb_each_other():
 def test_analysis_gives_the_words_and_survives_what_c_cannot_take():
     words = kana.analyse("私は\0\ud800猫")
     assert [word["pron"] for word in words if word["pos"] != "記号"] == ["ワタシ", "ワ", "ネコ"]
+
+
+@pytest.mark.parametrize("length", [500, 2000])
+def test_a_run_of_kanji_is_analysed_in_short_pieces_and_about_twice(monkeypatch, length):
+    """Open JTalk's work grows with the square of a piece's length."""
+    import pyopenjtalk
+
+    pieces, analyse = [], pyopenjtalk.run_frontend
+    monkeypatch.setattr(pyopenjtalk, "run_frontend", lambda text: pieces.append(len(text)) or analyse(text))
+    list(read([("東京都庁舎見学" * length)[:length]], "ja"))
+    print(len(pieces), sum(pieces), max(pieces), sum(piece**2 for piece in pieces))
+    assert max(pieces) <= 120
+    assert length <= sum(pieces) <= 3 * length
