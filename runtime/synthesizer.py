@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self, overload
 
+from . import catalogue
 from .engines import Utterance
 from .errors import BadInput, Cancelled, Damaged, NotFound, SpeechError, TooLarge
 from .models import ModelFolder
@@ -232,13 +233,16 @@ class Synthesizer:
         try:
             return find_voice(name, voices)
         except NotFound as error:
-            raise self.saved_voices.problems(self.models.usable()).get(name, error).anew() from None
+            unknown = NotFound(" ".join([str(error), *catalogue.updates(self.models)]), field="voice")
+            raise self.saved_voices.problems(self.models.usable()).get(name, unknown).anew() from None
 
     def _read(
         self, request: Request, voices: list[Voice], left: threading.Event | None
     ) -> tuple[Cast, Iterator[Segment]]:
         languages = {language for voice in voices for language in voice.languages}
-        language = normalise_language(request.language, languages)
+        language = normalise_language(
+            request.language, languages, lambda code: catalogue.advice(self.models, language=code)
+        )
         cast = Cast(request, lambda name: self._named_voice(name, voices))
         options = Options(
             warn=cast.warn,
@@ -246,6 +250,7 @@ class Synthesizer:
             dialogue_voice=request.dialogue_voice or "",
             hurried=request.streamed,
             languages=languages,
+            detected=cast.named.languages if cast.named else languages,
             language_of=cast.language_of,
         )
         hint = cast.named.language if cast.named else role_of(request.voice).language

@@ -1,7 +1,5 @@
 """Excel workbooks."""
 
-import datetime
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,6 +10,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from ...runtime.errors import BadInput, SpeechError
+from ...runtime.text.cells import shown
 from .columns import Row, find_header, items_below, no_header
 from .item import Item, Notify
 
@@ -45,20 +44,4 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 
 def _shown(value: object, number_format: str) -> str:
-    """A cell much as the spreadsheet shows it."""
-    match value:
-        case None:
-            return ""
-        case str():
-            return unescape(value)
-        case bool():
-            return str(value).upper()
-        case int() | float() if number_format.endswith("%"):
-            return f"{value * 100:.15g}%"
-        case int() | float() if re.fullmatch("0+", number_format) and value == int(value):
-            return f"{int(value):0{len(number_format)}}"
-        case float():
-            return f"{value:.15g}"
-        case datetime.datetime() | datetime.time():
-            return str(value).removesuffix(" 00:00:00").removesuffix(":00")
-    return str(value)
+    return unescape(value) if isinstance(value, str) else shown(value, number_format)

@@ -13,6 +13,7 @@ import numpy as np
 from ..audio.resample import Resampler, resample
 from ..engines import Utterance
 from ..errors import BadInput, Cancelled, SpeechError
+from ..phonemes.timing import as_written
 from ..speech import Chunk, Samples, Speech
 from ..system import machine
 from ..voices.cast import Cast
@@ -159,7 +160,8 @@ class Stream:
             if len(samples):
                 segment = utterance.segment
                 samples = amplified(samples, segment.volume)
-                return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence)
+                words = as_written(segment, task.report.words) if self._piece == 1 else ()
+                return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence, words)
 
     def _queue_one(self, utterances: Iterator[Utterance]) -> bool:
         utterance = next(utterances, None)

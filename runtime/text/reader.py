@@ -36,6 +36,7 @@ class Options:
     dialogue_voice: str = ""
     hurried: bool = False  # a long first sentence is cut after its first clause
     languages: Collection[str] = ()  # that the voices speak
+    detected: Collection[str] = ()  # that `auto` chooses among: the named voice's, or else all of those
     language_of: Callable[[str], str | None] = lambda voice: None
 
 
@@ -126,5 +127,5 @@ class Reader:
                 )
         key = language, (voice and self._options.language_of(voice)) or self._hint
         if key not in self._detectors:
-            self._detectors[key] = Detector(*key)
+            self._detectors[key] = Detector(*key, () if voice else self._options.detected)
         return self._detectors[key]

@@ -83,10 +83,13 @@ class Sentences:
                 yield sentence + self._last_sounds()
                 yield text.take() if text.arrived(BOUNDARY) else ""
                 sentence, self._opened, self._quotes = "", False, 0
-            elif BOUNDARY.match(char):  # a change of style or voice; a stop just after it belongs before it
-                text.take()
-                is_open = sentence[-1:].isalnum()
-                yield from (sentence + (text.take_while(STOPS + ",，", MOST_MARKS) if is_open else ""), char)
+            elif BOUNDARY.match(char):
+                changes = [text.take()]
+                if sentence[-1:].isalnum():  # a stop just after a change of style belongs before it
+                    while text.peek() >= chr(FIRST_STYLE) and len(changes) < MOST_MARKS:
+                        changes.append(text.take())
+                    sentence += text.take_while(STOPS + ",，", MOST_MARKS)
+                yield from (sentence, *changes)
                 sentence = ""
             elif _overflows(sentence, char):
                 yield sentence

@@ -15,6 +15,7 @@ from .readings import Readings
 from .say_as import say_as
 from .segment import Run, Segment
 from .spell import spell
+from .spell.characters import lone_numeral
 from .spell.kana import to_kana
 from .tags import MARK, Tagger, keeping_spaces, untagged
 
@@ -31,7 +32,7 @@ class Speller:
         """Cuts the user's words rather than the spoken ones, so that each part knows its own."""
         words = untagged(source)
         is_sayable = has_words(words) or self.phrases.any_in(words) or any(self.readings.find(words))
-        runs = self._runs(words) if is_sayable else []
+        runs = self._runs(lone_numeral(words)) if is_sayable else []
         if load(_text(runs)) <= 2 * FULL:  # else it will be cut anyway, and kana cost much
             runs = _with_kana(runs)
         if not has_words(spoken := _text(runs)):
@@ -97,7 +98,7 @@ class Speller:
 
     def _spell(self, text: str, language: str) -> Iterator[Run]:
         """Latin words that are still there once the units have been spelled become runs of their own."""
-        spelled = keeping_spaces(text, partial(spell, language=language))
+        spelled = keeping_spaces(text, partial(spell, language=language, home=self.languages.home))
         if language not in CJK_LANGUAGES:
             yield Run(spelled, language)
             return

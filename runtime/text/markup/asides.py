@@ -106,7 +106,7 @@ OPENERS = "[【［〔⁰¹²³⁴⁵⁶⁷⁸⁹†‡{%!\\<(（"
 ARM = r"[ヽヾ٩۶و╮╭╰╯ヘ＼\\/／¯~～ノﾉ゛ﾞΣφσ✧๑ง︵]|(?<![A-Za-z])[oOmdbv](?![A-Za-z])"
 # These hold nothing that could end a sentence, so they are taken out of whole ones.
 IN_A_SENTENCE = regex.compile(
-    rf"(?:{ARM}){{0,3}}{regex.escape(FACE)}(?:{ARM}){{0,3}}"
+    rf"(?:{ARM}){{0,3}}{regex.escape(FACE)}(?:{ARM}){{0,3}}|¯[\\_]*\(ツ\)[_/]*¯"
     r"|(?<![^\s!.?,])(?:>?[:;=]['-]?[)(DPp]+|[:;]-?[/|3O]|xD+|\\o/|:(?:[a-z][a-z\d_]{2,30}|\+1):)(?![^\s!.?,])"
     rf"|(?<![A-Za-z\d])(?:\^[_.o-]*\^|>[_.]+<|([-=;@TQ])_+\1|[oO]_[oO]|QAQ|orz|XDD+|(?<=[{CJK}])XD)(?![A-Za-z\d])"
     r"|(?<!(?:\d|\b[A-HJ-Za-z]|\b(?:is|are|be|of)) ?)</?3+(?= *(?:$|[!<\p{Lu}]|\.(?!\d)))"

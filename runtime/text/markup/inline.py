@@ -62,8 +62,8 @@ IN_WORD = regex.compile(rf"[^\W_{CJK}]{{2}}")
 BOLD_SYLLABLES = regex.compile(r"[\w ]{1,100}+\*\*")
 OPERANDS = regex.compile(r"[\d)][\d(]")
 EYES = regex.compile(r"[>^=;@-][<^=;@-]")
-PRESS = r"(?:[按拨撥打]下?|输入|輸入|\b(?i:press|dial|enter|hit|the)) ?"
-BEFORE_A_KEY = regex.compile(rf"{PRESS}$")
+PRESS = "[按拨撥打]下?|[输輸]入"
+BEFORE_A_KEY = regex.compile(rf"(?:{PRESS}|\b(?i:press|dial|enter|hit)) ?$")
 KEY = regex.compile(r"[键鍵]|[号號][键鍵]|キー|を押")
 STAR_CLOSES = regex.compile(rf"[^*\n]{{1,200}}+(?<!\s|{PRESS})\*[^\d]")
 HIGHLIGHT = regex.compile(r"[^\s=][^=\n]{0,300}+(?<! )==")

@@ -12,7 +12,7 @@ from .tokens import Notice, Parser, Tag, Token
 SUPERSCRIPTS = str.maketrans("-−0123456789", "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SIGNS = {"-": "−", "*": "×", "∗": "×", "·": "×", "⋅": "×", "⩽": "≤", "⩾": "≥", "&": "", "∘": "°"}
 FUNCTIONS = {"sin": "sine", "cos": "cosine", "tan": "tangent"}
-SPACED = regex.compile(r"[=+−×÷±<>≤≥≠≈]|\p{L}+")
+TIGHT = regex.compile(r"(?<=\(|(?:^|[(=<>≤≥≠≈×÷,] )−) | (?=[,.)%°!′])|(?<=\d ?[,.]) (?=\d{3}\b)")
 ONE_TERM = regex.compile(r"[\p{L}\d.]+[²³]?|\([^()]*\)")
 BEYOND_US = regex.compile(r"[\\[\p{Sm}--[=+−×÷±<>≤≥≠≈√∞⁄⁻|]]]", regex.V1)
 DEEPEST = 50
@@ -86,15 +86,7 @@ def _linear(element: Element) -> str:
 
 def _row(parts: list[str]) -> str:
     """Letters and signs stand apart, lest "m c" be taken for a word; "1,000" and "−3" stay whole."""
-    text = ""
-    for part in filter(None, parts):
-        is_sign = text == "−" or text.endswith(("(−", "= −"))
-        touches = is_sign or text.endswith("(") or part[0] in ",.)%°!′" or regex.search(r"\d[,.]$", text)
-        text += (
-            part if touches and not (SPACED.match(part) and not is_sign and text[-1] != "(") else f" {part}"
-        )
-        text = text.lstrip()
-    return text
+    return TIGHT.sub("", " ".join(filter(None, parts)))
 
 
 def _grouped(text: str) -> str:

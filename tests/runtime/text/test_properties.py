@@ -7,7 +7,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cosyvoice_lite.runtime.text import lookahead, read, reader
+from cosyvoice_lite.runtime.text import Options, lookahead, read, reader
 from cosyvoice_lite.runtime.text.sentences import CUT_ANYWHERE
 
 MARKS = [
@@ -62,6 +62,15 @@ ODDITIES = [
     ),
     *("kg", "word", "Word", "你好", "今日は", "한국", "嘅", "да", "½", "１", "\u20e3", "\ud800", "\ufdd2"),
 ]
+CONSTRUCTS = r"""
+    <think> </think> [THINK] <|channel|>analysis <|end|> [1] [2](#a) 【1†a】 ² † ［＃ ］ {#a} {.b %% ![[
+    ]] [[ ::: == \( \) \[ \] $$ $x$ \frac{1}{2} ^ { } <math> </math> <mn> <sup> </sup> <sub> /
+    <a§href="#a"> </a> <ol> <li> <i§hidden> </i> (^ ω ^) :D <3 《あ》 按 键 <speak> </speak> <s>
+    <voice§name="a"> </voice> <prosody§rate="2"> </prosody> <lang§xml:lang="zh"> <sub§alias="b">
+    </sub> <phoneme§ph="ə"> </phoneme> huan2 [h][áng] [R][IY1] /ə/ <say-as§interpret-as="digits">
+    </say-as> ‘ ’ [sigh] --- a§long§clause§of§many§words§that§goes§on,§
+"""
+ODDITIES += [each.replace("§", " ") for each in CONSTRUCTS.split()]
 soups = st.lists(st.sampled_from(MARKS + ODDITIES) | st.characters(), max_size=40).map("".join)
 languages = st.sampled_from(["auto", "zh", "en", "ja", "yue", "ko", "de"])
 
@@ -74,18 +83,26 @@ def share_of_a_segment(text):
 
 
 @settings(max_examples=300)
-@given(soups, languages, st.sets(st.integers(0, 150)))
-def test_any_text_gives_sound_segments_however_it_is_cut(text, language, cuts):
+@given(soups, languages, st.sets(st.integers(0, 150)), st.sampled_from(["", "other"]), st.booleans())
+def test_any_text_gives_sound_segments_however_it_is_cut(text, language, cuts, dialogue_voice, hurried):
+    def read_from(pieces):
+        warnings = set()
+        return list(
+            read(pieces, language, options=Options(warnings.add, 0.5, dialogue_voice, hurried))
+        ), warnings
+
     text += " end"  # a tag at the very end is the one thing that can come too late
-    segments = list(read([text], language))
+    segments, warnings = read_from([text])
     edges = [0, *sorted(cuts), None]
-    assert list(read((text[edges[i] : edges[i + 1]] for i in range(len(edges) - 1)), language)) == segments
-    assert list(read(iter(text), language)) == segments
+    assert read_from(text[edges[i] : edges[i + 1]] for i in range(len(edges) - 1)) == (segments, warnings)
+    assert read_from(iter(text)) == (segments, warnings)
     for segment in segments:
         assert any(map(str.isalnum, segment.text)) != (0 < segment.pause <= 10)
         assert share_of_a_segment(segment.text) <= 1.001
-        assert not regex.search(r"[\p{Cc}\p{Cs}\p{Cn}]|<\|", segment.text + segment.source + segment.tagged)
-        assert re.sub(r"\[laughter\]|</?strong>", "", segment.tagged) in ("", segment.text)
+        assert not regex.search(
+            r"[\p{Cc}\p{Cs}\p{Cn}\p{Co}]|<\|", segment.text + segment.source + segment.tagged
+        )
+        assert re.sub(r"\[(laughter|sigh)\]|</?strong>", "", segment.tagged) in ("", segment.text)
 
 
 @settings(max_examples=200)
@@ -100,9 +117,8 @@ def test_any_text_gives_sound_segments_however_it_is_cut(text, language, cuts):
 )
 def test_no_word_is_lost_among_marks(parts):
     text = "".join(f"{word} {''.join(marks)} so " for word, marks in parts)
-    text = text.replace("](", "] (").replace(
-        "```", "`"
-    )  # a link's target and a fence's language are not words
+    for mark, harmless in [("](", "] ("), ("``", "` `"), ("~~", "~ ~"), ("[[", "[ [")]:
+        text = text.replace(mark, harmless).replace(mark, harmless)  # a link's target and code are not read
     segments = list(read([text]))
     for said in (
         " ".join(segment.text for segment in segments),
@@ -134,6 +150,42 @@ SHAPES = [
     "a@",
     "[breath]a",
 ]
+REPEATED_CONSTRUCTS = [
+    *(
+        "<think>",
+        "a <think>",
+        "<think>a</think>b ",
+        "```\na\n",
+        "a [1]",
+        "【",
+        "a.²",
+        "{#a ",
+        "%%a",
+        "![[",
+        "(^",
+        "==a",
+    ),
+    *(
+        "$a ",
+        "$x$ ",
+        "$$a",
+        "\\(",
+        "\\[a",
+        "\\frac{",
+        "<math>",
+        "<sup>1",
+        "<a href='#'>",
+        "<i hidden>",
+        "<ol><li>",
+    ),
+    *(
+        "<voice name='a'>b",
+        "<prosody rate='2'>a</prosody>b",
+        "<sub alias='a'>",
+        "<phoneme ph='ə'>a</phoneme>",
+    ),
+    *("河huan2 ", "[h]", "/ə", "河(", "按*a", "“a", "'a ", "a, ", "a\n\n"),
+]
 
 
 def calls_to_read(text):
@@ -145,7 +197,7 @@ def calls_to_read(text):
 
     sys.setprofile(count)
     try:
-        for _ in read([text]):
+        for _ in read([text], options=Options(paragraph_pause=1, dialogue_voice="b", hurried=True)):
             pass
     finally:
         sys.setprofile(None)
@@ -160,11 +212,19 @@ def test_work_grows_in_line_with_the_text(shape):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("shape", REPEATED_CONSTRUCTS)
+def test_work_grows_in_line_with_any_construct(shape):
+    list(read([shape * 3]))  # patterns are compiled on first use
+    short, long = (calls_to_read(shape * (size // len(shape))) for size in (1500, 4500))
+    assert long <= 3.6 * short
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_later_stages_see_only_a_bounded_stretch_of_100_000_characters(shape, monkeypatch):
     """Their patterns are then linear in the text, whatever they cost on one stretch."""
     lengths = []
-    monkeypatch.setattr(reader, "tidy", lambda sentence: lengths.append(len(sentence)) or "")
+    monkeypatch.setattr(reader, "without_asides", lambda sentence, keep: lengths.append(len(sentence)) or "")
     list(read(["a", shape * (100_000 // len(shape))]))
     assert 0 < max(lengths) <= CUT_ANYWHERE + 100
 
