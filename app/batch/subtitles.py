@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
-from .chapters import has_words, unwrap
+from ...runtime.text.characters import has_words
+from ...runtime.text.markup.documents import unwrap
 from .item import Item
 from .text_file import TextFile
 

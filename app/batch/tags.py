@@ -1,23 +1,16 @@
 """A book's title, author and cover, and the tags that players show."""
 
-from typing import NamedTuple
-
 from ...runtime.audio.remux import is_cover
 from ...runtime.errors import BadInput, NotFound
+from .book_details import Details, details_of
 from .item import Notify
 from .options import M4B, BatchOptions
 
 
-class About(NamedTuple):
-    title: str
-    author: str
-    cover: bytes
-
-
-def read_about(options: BatchOptions, notify: Notify) -> About:
+def read_about(options: BatchOptions, notify: Notify) -> Details:
     """What the options say, else the book."""
-    own = About(options.file.stem, "", b"")
-    cover = (own.cover or b"") if options.format == M4B else b""
+    own = details_of(options.file, options.encoding)
+    cover = own.cover if options.format == M4B else b""
     if options.cover:
         if not options.cover.is_file():
             raise NotFound(f"There is no file {options.cover}.", field="cover")
@@ -26,10 +19,10 @@ def read_about(options: BatchOptions, notify: Notify) -> About:
     elif cover and not is_cover(cover):
         notify("The book's cover is not a JPEG or PNG picture, so it is left out. Give one with --cover.")
         cover = b""
-    return About(options.title or own.title, options.author or own.author, cover)
+    return Details(options.title or own.title, options.author or own.author, cover)
 
 
-def tags_of(about: About, title: str, track: str = "") -> dict[str, str]:
+def tags_of(about: Details, title: str, track: str = "") -> dict[str, str]:
     tags = {
         "title": title,
         "album": about.title,

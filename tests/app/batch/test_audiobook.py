@@ -1,11 +1,15 @@
 """Books as one file or as tagged chapters, read back by ffprobe."""
 
+import shutil
+from itertools import count
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
 
 from cosyvoice_lite.app.batch import folder
+from support.books import write_epub
 from support.ffmpeg import ffmpeg, ffprobe
 
 BOOK = "# Dusk\n\nHe climbed.\n\n# 风 & =Wind;\n\nThe boat stayed in all day.\n\n# Dawn\n\nHe slept.\n"
@@ -32,6 +36,17 @@ def tags(path):
     return about["format"].get("tags", {}) | about["streams"][0].get("tags", {})
 
 
+def stopping_at(number, function):
+    calls = count(1)
+
+    def stop(*arguments):
+        if next(calls) == number:
+            raise KeyboardInterrupt
+        return function(*arguments)
+
+    return stop
+
+
 def titles(path):
     return [chapter["tags"]["title"] for chapter in ffprobe(path)["chapters"]]
 
@@ -55,16 +70,48 @@ def test_an_m4b_has_marks_tags_cover_and_captions(book, cover):
     assert f"{float(marks[2]['start_time']):06.3f}".replace(".", ",") in done.files["novel.srt"].decode()
 
 
+@pytest.mark.parametrize(("cover", "kept"), [("c.png", True), ("c.gif", False)])
+def test_an_epub_gives_its_own_title_author_and_cover(batch, cover, kept):
+    write_described_epub(Path("b.epub"), {"a.xhtml": "<h1>Dusk</h1><p>He climbed.</p>"}, picture(cover))
+    done = batch(None, *M4B, name="b.epub")
+    assert tags("out/b.m4b").items() >= {"title": "The Lamp", "artist": "Anon"}.items()
+    assert any(stream["disposition"]["attached_pic"] for stream in ffprobe("out/b.m4b")["streams"]) == kept
+    assert ("left out" in done.messages) != kept
+
+
+def write_described_epub(path, pages, cover):
+    with ZipFile(write_epub(path, pages)) as plain:
+        files = {name: plain.read(name) for name in plain.namelist()}
+    files["OEBPS/content.opf"] = files["OEBPS/content.opf"].replace(
+        b"<manifest>",
+        b'<metadata xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>The Lamp</dc:title>'
+        b"<dc:creator>Anon</dc:creator></metadata><manifest>"
+        b'<item id="c" href="c" media-type="image/png" properties="cover-image"/>',
+    )
+    with ZipFile(path, "w") as described:
+        for name, content in (files | {"OEBPS/c": cover}).items():
+            described.writestr(name, content)
+
+
+def test_a_text_book_gives_its_own_title_and_quotes_go_to_the_dialogue_voice(batch, cli):
+    (model,) = cli.models.iterdir()
+    book = '书名：灯塔\nAuthor: Anon\n\nChapter 1\n\nHe climbed.\n\nChapter 2\n\n"It is late," she said.\n'
+    first = batch(book, "--voice", f"{model.name}/{model.name}", name="b.txt")
+    assert tags(Path("out", first.rows[0]["file"])).items() >= {"album": "灯塔", "artist": "Anon"}.items()
+    shutil.copytree(model, cli.models / "second")
+    second = batch(
+        None,
+        "--voice",
+        f"{model.name}/{model.name}",
+        "--dialogue-voice",
+        "second/" + model.name,
+        name="b.txt",
+    )
+    assert "1 made, 1 already done" in second.messages
+
+
 def test_an_m4b_resumes_by_chapter(book, monkeypatch):
-    encode_file, calls = folder.encode_file, []
-
-    def stopping_third(*arguments):
-        calls.append(1)
-        if len(calls) == 3:
-            raise KeyboardInterrupt
-        return encode_file(*arguments)
-
-    monkeypatch.setattr(folder, "encode_file", stopping_third)
+    monkeypatch.setattr(folder, "encode_file", stopping_at(3, folder.encode_file))
     assert book(BOOK, *M4B).files == {}
     assert [text for text in book(None, *M4B).spoken if text] == ["Dawn", "He slept."]
     assert book(None, *M4B, "--title", "Other").spoken == []
@@ -103,22 +150,13 @@ def test_chapter_files_are_tagged_and_renumbered_without_being_spoken_again(book
 
 
 def test_a_stop_while_tagging_loses_no_chapter(book, monkeypatch):
+    """The tagged file is recorded, but not yet in place."""
     book()
     with monkeypatch.context() as patch:
-        patch.setattr(folder.Ledger, "mark_current", stop_at_call(2))  # recorded, but not yet in place
+        patch.setattr(folder.Ledger, "mark_current", stopping_at(2, folder.Ledger.mark_current))
         assert book(None, "--author", "Anon").code == 130
     again = book(None, "--author", "Anon")
     assert (again.spoken, tags("out/01-Dusk.wav")["artist"]) == ([], "Anon")
-
-
-def stop_at_call(number):
-    calls = iter(range(1, 100))
-
-    def stop(*_):
-        if next(calls) == number:
-            raise KeyboardInterrupt
-
-    return stop
 
 
 def test_chosen_chapters_keep_their_numbers_and_leave_the_others_alone(book):

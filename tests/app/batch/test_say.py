@@ -1,4 +1,5 @@
 import io
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -54,9 +55,63 @@ def test_audio_can_be_piped(cli):
         (["Hi.", "-o", "a.wav", "--instruct", "calm"], "cannot follow"),
         (["Hi.", "-o", "a.opus", "--sample-rate", "22050"], "for opus"),
         (["Hi.", "-o", "-", "--captions", "srt"], "Name an audio file"),
+        (["Hi.", "--captions", "srt"], "Name an audio file"),
+        (["Hi.", "--format", "mp3"], "Name one with -o"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(cli, words, message):
     done = cli("say", *words)
     assert (done.code, list(Path().glob("a.*"))) == (2, [])
     assert message in done.messages
+
+
+def test_subtitles_on_standard_input_are_not_read_out(cli, monkeypatch):
+    pipe_in(monkeypatch, b"1\n00:00:01,000 --> 00:00:03,000\nHello.\n")
+    assert "give their file to batch" in cli("say", "-", "-o", "a.wav").messages
+
+
+def test_a_guessed_encoding_is_shown(cli, monkeypatch, caplog):
+    pipe_in(monkeypatch, "It’s a café.".encode("cp1252"))
+    cli("say", "-", "-o", "a.wav")
+    assert "It’s a café." in caplog.text and "--encoding" in caplog.text
+
+
+def test_each_line_is_spoken_before_standard_input_ends(cli):
+    command = [sys.executable, Path(__file__).parents[3] / "app.py", "say", "-", "-o", "-", "--format", "pcm"]
+    with subprocess.Popen([*command, *cli.flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for line in ("The café is open", "Come in."):
+            cli("say", line, "-o", "a.pcm")
+            expected = Path("a.pcm").read_bytes()
+            process.stdin.write(f"{line}\n".encode())
+            process.stdin.flush()
+            assert process.stdout.read(len(expected)) == expected
+        assert process.communicate()[0] == b"" and process.returncode == 0
+
+
+@pytest.fixture
+def players(tmp_path, monkeypatch):
+    """The only folder on the path, so that no test makes a sound."""
+    (tmp_path / "bin").mkdir()
+    ffplay = shutil.which("ffplay")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    return tmp_path / "bin", ffplay
+
+
+def test_with_no_output_a_real_player_plays_it(cli, players, monkeypatch):
+    folder, ffplay = players
+    if not ffplay:
+        pytest.skip("needs ffplay")
+    (folder / "ffplay").symlink_to(ffplay)
+    monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", "speaker.raw")
+    assert cli("say", "Dinner is ready.").code == cli("say", "Dinner is ready.", "-o", "a.pcm").code == 0
+    assert Path("a.pcm").read_bytes()[:-4096] in Path("speaker.raw").read_bytes()
+
+
+def test_a_missing_or_failing_player_is_named(cli, players):
+    missing = cli("say", "Hi.")
+    assert (missing.code, missing.spoken) == (2, []) and "apt install alsa-utils" in missing.messages
+    (players[0] / "aplay").write_text("#!/bin/sh\nexit 1\n")
+    (players[0] / "aplay").chmod(0o755)
+    failed = cli("say", "Hello there. " * 5)
+    assert failed.code == 1 and "aplay could not play" in failed.messages
