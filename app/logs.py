@@ -8,8 +8,8 @@ from typing import Any
 from ..runtime.errors import SpeechError
 from ..runtime.scheduling.stream import Summary
 
-# From the first quotation mark to the last, for the words between may have marks of their own.
-QUOTATION = re.compile(r"""['"‘“「].*['"’”」]""", re.DOTALL)
+# From the first quotation mark or tag to the last, for the words between may have marks of their own.
+QUOTATION = re.compile(r"""['"‘“「<].*['"’”」>]""", re.DOTALL)
 
 
 def start_logging() -> None:

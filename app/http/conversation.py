@@ -26,6 +26,7 @@ from .tts import Event, Options, error_event, send_events
 PATH = "/api/tts/ws"
 COMMANDS = {"text": str, "flush": bool, "cancel": bool}
 KNOWN_FIELDS = (*COMMANDS, *Options.model_fields)
+VOICE_FIELDS = {"speaker", "voice"}  # two names for one option
 POLICY_VIOLATION = 1008  # a close code
 
 router = APIRouter()
@@ -87,6 +88,7 @@ class Conversation:
 
     async def _next_message(self) -> dict[str, Any]:
         """Between turns a client may be silent. Within one it holds a place in the queue."""
+        await asyncio.sleep(0)  # messages that came in a burst must not keep other clients waiting
         patience = self._settings.stall_seconds if self._writing or not self._options else None
         try:
             async with asyncio.timeout(patience):
@@ -118,13 +120,12 @@ class Conversation:
                 self._writing = None
 
     def _changed_options(self, changes: dict[str, Any]) -> Options:
-        kept = set(Options.model_fields) - (
-            {"speaker", "voice"} if changes.keys() & {"speaker", "voice"} else set()
+        replaced = VOICE_FIELDS if changes.keys() & VOICE_FIELDS else set()
+        earlier = (
+            self._options.model_dump(include=set(Options.model_fields) - replaced) if self._options else {}
         )
         try:
-            options = Options.model_validate(
-                (self._options or Options.model_construct()).model_dump(include=kept) | changes
-            )
+            options = Options.model_validate(earlier | changes)
         except ValidationError as error:
             problem = error.errors()[0]
             raise invalid({**problem, "loc": ("body", *problem["loc"])}) from None

@@ -3,6 +3,7 @@
 import base64
 import json
 import logging
+import shutil
 import socket
 import time
 from urllib.parse import quote
@@ -64,6 +65,14 @@ def test_real_speech_comes_before_the_text_ends_and_stops_at_a_cancel(start, rea
     assert len(stage.spoken) == sentences_begun < 300
 
 
+def test_a_long_first_sentence_starts_at_its_first_clause(shared):
+    with dial(shared) as client:
+        opening = "When you come home from work this evening,"
+        for word in f"{opening} please remember to take the parcel that the postman left with our".split():
+            send(client, f"{word} ")
+        assert until(client, "audio")[-1]["text"].strip() == opening
+
+
 def test_a_cancel_ends_the_step_under_way_and_the_turns_that_wait(stage):
     with dial(stage) as client:
         send(client, {}, "Hold it.", FLUSH, "Never said.", FLUSH, "Nor this")
@@ -80,8 +89,14 @@ def test_a_cancel_ends_the_step_under_way_and_the_turns_that_wait(stage):
 
 def test_turns_are_spoken_in_order_as_the_ndjson_route_would(shared):
     with dial(shared) as client:
-        send(client, {"speed": 2, "format": "flac"}, "Hello the", "re. It is 5", FLUSH)
-        send(client, {"seed": 3, "text": "And again", "flush": True})
+        send(
+            client,
+            {"speed": 2, "format": "flac", "speaker": "en_US-tiny-low"},
+            "Hello the",
+            "re. It is 5",
+            FLUSH,
+        )
+        send(client, {"seed": 3, "voice": "male", "text": "And again", "flush": True})
         first, second = until(client, "done"), until(client, "done")
     body = {"text": "Hello there. It is 5", "speed": 2, "format": "flac"}
     reply = shared.client.post("/api/tts/stream", json=body, headers={"Accept": "application/x-ndjson"})
@@ -166,6 +181,24 @@ def test_the_key_comes_in_a_header_or_from_a_browser_as_a_subprotocol(start):
     with dial(stage, additional_headers={"Authorization": "Bearer right"}) as client:
         send(client, "Hi.", FLUSH)
         assert until(client, "done")[-1]["status"] == "success"
+
+
+@pytest.mark.slow
+def test_a_browser_converses_with_the_key(start):
+    from playwright.sync_api import sync_playwright
+
+    stage = start(api_key="sé/same")
+    converse = """key => new Promise(resolve => {
+        const socket = new WebSocket(`ws://${location.host}/api/tts/ws`, ["bearer", encodeURIComponent(key)]);
+        socket.onopen = () => socket.send(JSON.stringify({text: "Hi.", flush: true}));
+        socket.onmessage = message => resolve(JSON.parse(message.data).type);
+        socket.onclose = () => resolve("closed");
+    })"""
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        page.goto(f"{stage.url}/health")
+        assert [page.evaluate(converse, key) for key in ("sé/same", "guess")] == ["start", "closed"]
 
 
 def test_only_our_own_and_listed_pages_connect(start):

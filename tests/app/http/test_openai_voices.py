@@ -10,6 +10,7 @@ from cosyvoice_lite.app.http.openai_voices import GENDERS
 from cosyvoice_lite.runtime.errors import BadInput
 from cosyvoice_lite.runtime.models import MANIFEST
 from cosyvoice_lite.runtime.settings import load_settings
+from support.kokoro import real_kokoro
 from support.stage import staged
 
 SLOW, CROWD = "cosyvoice-300m-sft", "crowd"
@@ -74,6 +75,13 @@ def test_a_recipe_sounds_like_the_saved_mix_and_saves_nothing(start, models, rec
     assert {voice.kind for voice in stage.synthesizer.voices()} == {"preset"}
     stage.client.post("/api/voices/mix", json={"name": "duet", "voices": weights}).raise_for_status()
     assert audio == ask(stage, "duet", "好").content != ask(stage, "中文女", "好").content
+
+
+@pytest.mark.slow
+def test_with_kokoro(start):
+    stage = start(models=real_kokoro().parent)
+    assert speaker(stage, "nova", model="kokoro") == "kokoro/af_nova"
+    assert speaker(stage, "af_bella(2)+af_sky(1)") == "kokoro/af_bella+af_sky"
 
 
 def test_a_recipe_of_one_voice_is_that_voice(stage):
