@@ -8,6 +8,7 @@ from fastapi import Request
 from pydantic import Field
 
 from ...export.install.first_start import FIRST_VOICE
+from ...export.offers import offers
 from ...runtime import catalogue, families
 from ...runtime.audio.encode import FORMATS
 from ...runtime.engines.family import Ability
@@ -16,6 +17,7 @@ from ...runtime.models import Model
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system import machine
+from ...runtime.text import normalise_language
 from ...runtime.voices.selection import runs_live
 from ...runtime.voices.voice import Voice
 from .bodies import Body, json_router
@@ -55,9 +57,16 @@ def voices(http: Request) -> dict[str, object]:
 
 
 @router.get("/api/models")
-def models(http: Request) -> dict[str, object]:
-    """The installed models, those that can be added, installs under way, and the room left."""
+def models(http: Request, language: str = "") -> dict[str, object]:
+    """The installed models, those that can be added, installs under way, and the room left.
+
+    With a language, the catalogue has those that speak it, from their makers' own lists too.
+    """
     synthesizer: Synthesizer = http.app.state.synthesizer
+    language = normalise_language(language or "auto", None)
+    entries, warnings = (
+        (catalogue.entries(), []) if language == "auto" else offers(language, synthesizer.settings)
+    )
     jobs = http.app.state.installer.jobs()  # before the scan, so that a job that is done shows its model
     installed, loaded = synthesizer.models.scan(), synthesizer.scheduler.loaded()
     return {
@@ -77,7 +86,7 @@ def models(http: Request) -> dict[str, object]:
                 "download_bytes": entry.download_bytes,
                 "installed": isinstance(installed.get(entry.name), Model),
             }
-            for entry in catalogue.entries()
+            for entry in entries
         ],
         "families": {
             family.name: {
@@ -92,6 +101,7 @@ def models(http: Request) -> dict[str, object]:
         "memory": {"used": machine.used_memory(), "total": machine.total_memory()},
         "disk": _disk(synthesizer.settings.models),
         "formats": list(FORMATS),
+        "warnings": warnings,
     }
 
 

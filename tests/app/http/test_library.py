@@ -54,6 +54,14 @@ def test_models_are_listed_loaded_and_removed(stage):
     assert "models add" in refusal(stage.client.get("/ready"), 503, "unavailable")
 
 
+def test_the_catalogue_of_one_language(shared):
+    listed = shared.client.get("/api/models?language=de-AT").json()
+    assert "de_DE-thorsten-medium" in [entry["name"] for entry in listed["catalogue"]]
+    assert all("de" in entry["languages"] for entry in listed["catalogue"])
+    assert "--offline" in listed["warnings"][0]
+    refusal(shared.client.get("/api/models?language=?"), 400, "bad_input")
+
+
 def test_an_offline_server_installs_nothing(shared):
     assert "kokoro" in refusal(shared.client.post("/api/models", json={"name": "kokoru"}), 404, "not_found")
     assert "--offline" in refusal(
@@ -136,7 +144,7 @@ def test_text_shows_what_would_be_spoken_and_loads_nothing(stage):
     assert (pause["text"], pause["pause"]) == ("", 0.5)
     assert (last["text"], last["language"]) == ("你好。", "zh")
     assert stage.synthesizer.scheduler.loaded() == {}
-    assert stage.client.post("/api/text", json={"text": ""}).json() == {"segments": []}
+    assert stage.client.post("/api/text", json={"text": ""}).json() == {"segments": [], "warnings": []}
     refusal(stage.client.post("/api/text", json={"text": "a" * 20_001}), 413, "too_large")
 
 
