@@ -31,9 +31,10 @@ HEADING = re.compile(
     re.VERBOSE,
 )
 CHAPTER = re.compile(NUMBERED, re.VERBOSE)
-# A heading only as one of a series: "IV", "4.", "IV. The Quay", "四、码头".
+# A heading only as one of a series: "IV", "4.", "Letter 4", "IV. The Quay", "四、码头".
+LABEL = r"(?:(?=[A-Z])(?i:adventure|story|tale|letter|lecture|lesson|episode|section|act|night)\s+)?"
 NUMERAL = re.compile(
-    r"(?P<number>[IVXLC]{1,8}|[0-9]{1,3}|[一二三四五六七八九十]{1,3})"
+    LABEL + r"(?P<number>[IVXLC]{1,8}|[0-9]{1,3}|[一二三四五六七八九十]{1,3})"
     r"(?:[.、]?|(?:[.:、]\s*|\s*[-–—]+\s*|\s+)(?P<title>[^a-z\d\s.].*))"
 )
 CONTENTS = re.compile(r"(?i:(?:table of )?contents)[.:]?|目\s*[录錄次][:：]?|차\s*례|목\s*차")
@@ -104,8 +105,8 @@ def _is_title(line: Line) -> bool:
 
 
 def _words(line: Line) -> tuple[str, ...]:
-    """Without a page number."""
-    return tuple(re.findall(r"\w+", re.sub(r"(?<=\S)[ .…·]{3,40}\d+$", "", line.text).casefold()))
+    """Without a label or a page number."""
+    return tuple(re.findall(r"\w+", re.sub(rf"^{LABEL}|(?<=\S)[ .…·]{{3,40}}\d+$", "", line.text).casefold()))
 
 
 def _contents(front: list[Line], short: list[Line]) -> list[Line]:
@@ -148,7 +149,7 @@ def _series(lines: list[Line]) -> list[Line]:
             title
             and not title.isupper()
             and re.search(r"[.。,，:：]$", title)
-            and not (is_roman and "." in line.text[:9])
+            and not (is_roman and f"{number}." in line.text)
         ):
             continue  # a sentence, or a step in a list
         if (

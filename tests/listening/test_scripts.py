@@ -50,7 +50,7 @@ def test_a_name_is_corrected_inline_and_in_the_lexicon(tts, whisper):
         print(heard := whisper.transcribe(speech.samples, speech.sample_rate, "en"))
         return heard
 
-    assert "Rachel" not in hear("Please call Raighchaill today.", tts.piper)
-    assert "Rachel" in hear('Please call <phoneme ph="ˈɹeɪtʃəl">Raighchaill</phoneme> today.', tts.piper)
-    tts.lexicon.add("Raighchaill", "/ˈreɪ.tʃəl/")
-    assert "Rachel" in hear("Please call Raighchaill today.", "af_heart")
+    assert "Rory" not in hear("Please call Ruairidh today.", tts.piper)
+    assert "Rory" in hear('Please call <phoneme ph="ˈɹɔːɹi">Ruairidh</phoneme> today.', tts.piper)
+    tts.lexicon.add("Ruairidh", "/ˈrɔː.ri/")
+    assert "Rory" in hear("Please call Ruairidh today.", "af_heart")

@@ -36,7 +36,7 @@ def html_blocks(html: str, hidden: Collection[str] = ()) -> list[Block]:
     """`hidden` are the classes that style sheets hide."""
     parser = Parser()
     # The parser raises on marked sections other than CDATA.
-    parser.feed(regex.sub(r"<!\[(?!CDATA\[)", "<!", NONCHARACTER.sub("", html)))
+    parser.feed(regex.sub(r"<!(?!\[CDATA\[)\[+", "<!", NONCHARACTER.sub("", html)))
     parser.close()
     return list(_blocks(Elements(parser.tokens, in_book=True, hidden=hidden)))
 

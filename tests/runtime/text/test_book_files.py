@@ -74,9 +74,9 @@ def test_a_files_chapters(name, titles):
     ("layout", "titles"),
     [
         (
-            "Tales|Contents|I.   A Scandal\nII.  The League\nIII. A Case|I. A SCANDAL|I.|~|II.|~"
+            "Tales|Contents|I.   A Scandal\nII.  The League\nIII. A Case|TALE I. A SCANDAL|I.|~|II.|~"
             "|II. THE LEAGUE|~|III. A CASE|~",
-            "I. A SCANDAL|II. THE LEAGUE|III. A CASE",
+            "TALE I. A SCANDAL|II. THE LEAGUE|III. A CASE",
         ),
         ("Chapter 1 ..... 3\nChapter 2 ..... 9|~|~|~|Chapter 1|~|Chapter 2|~", "|Chapter 1|Chapter 2"),
         ("CONTENTS|The Quay\nThe Heron|THE QUAY|~|THE HERON|~", "THE QUAY|THE HERON"),
