@@ -4,7 +4,7 @@ import re
 
 from ..text.spell.rules import Match, Rules, any_of, follows, precedes
 from ..text.spell.tables import word_list
-from .exact import exact
+from .exact import CLOSE, exact
 
 respell: Rules[[]] = Rules()
 
@@ -77,3 +77,10 @@ def _letter_a(match: Match) -> str | None:
         rf"|(?:{_DIGIT} ){{1,4}}(?-i:[A-Z])\b)",
     )
     return exact("ˈeɪ") if no_noun or (inside and not titled) else None
+
+
+@respell.on(rf"(?<=(.)){CLOSE}['’]s\b")
+def _possessive(match: Match) -> str:
+    """After exact sounds, espeak would take it for the letter."""
+    last = match[1]
+    return CLOSE + exact("ᵻz" if last in "szʃʒ" else "s" if last in "ptkfθ" else "z")

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from ..errors import Unavailable, import_extra
-from .exact import EXACT
+from .exact import CLOSE, EXACT, OPEN
 
 # Every voice reads Latin letters. In any other script that is not its own, espeak names each character.
 SCRIPTS = {
@@ -59,7 +59,7 @@ def phonemise(text: str, voice: str) -> tuple[str, list[str]]:
         from .english import respell  # so that start-up compiles no patterns
 
         text = respell(text)
-    *parts, last = EXACT.split(text)
+    *parts, last = EXACT.split(text.replace(CLOSE + OPEN, ""))
     phonemes, unread = "", []
     for plain, sounds in zip([*parts[::2], last], [*parts[1::2], None], strict=True):
         said, missed = _read(f"{STAND_IN} " * bool(phonemes) + plain + f" {STAND_IN}" * bool(sounds), voice)
@@ -113,22 +113,22 @@ def _excuses(voice: str) -> list[str]:
 
 def _ipa(text: str, voice: str) -> str:
     with _lock:
-        phonemiser, piper_lock = _phonemiser()
+        phonemiser, shared_lock = _phonemiser()
         try:
-            with piper_lock:
+            with shared_lock:
                 sentences = phonemiser.phonemize(voice, text)
         except RuntimeError as error:
-            raise Unavailable(f"espeak has no voice {voice!r}. Upgrade piper-tts. ({error})") from error
+            raise Unavailable(f"espeak has no voice {voice!r}. Upgrade its extra. ({error})") from error
     return " ".join("".join(sentence).strip() for sentence in sentences).strip()
 
 
 @functools.cache
 def _phonemiser() -> tuple[Any, Any]:
-    """piper-tts's own, and its lock: a program may use both of us, and starting espeak twice corrupts it."""
-    piper = vars(import_extra("piper.voice", "espeak", "This voice"))
+    """The package's own, and its lock: a program may use it too, and starting espeak twice corrupts it."""
+    module = vars(import_extra("piper.voice", "espeak", "This voice"))
     bridge = vars(import_extra("piper.espeakbridge", "espeak", "This voice"))
     bridge["set_voice"] = functools.lru_cache(maxsize=1)(bridge["set_voice"])  # every call leaks memory
-    piper_lock = piper.get("_ESPEAK_PHONEMIZER_LOCK") or threading.Lock()
-    with piper_lock:
-        piper["_ESPEAK_PHONEMIZER"] = piper.get("_ESPEAK_PHONEMIZER") or piper["EspeakPhonemizer"]()
-    return piper["_ESPEAK_PHONEMIZER"], piper_lock
+    shared_lock = module.get("_ESPEAK_PHONEMIZER_LOCK") or threading.Lock()
+    with shared_lock:
+        module["_ESPEAK_PHONEMIZER"] = module.get("_ESPEAK_PHONEMIZER") or module["EspeakPhonemizer"]()
+    return module["_ESPEAK_PHONEMIZER"], shared_lock

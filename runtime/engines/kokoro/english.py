@@ -7,14 +7,14 @@ from .marks import MARKS
 
 # Kokoro has one letter for each diphthong and affricate. Each table is applied in order.
 AMERICAN = (
-    ("oʊ", "O"),
+    ("[oə]ʊ", "O"),
     ("ɜːɹ?", "ɜɹ"),
     ("ɪə", "iə"),
     ("ː", ""),
     ("ɾ", "T"),
 )
 BRITISH = (
-    ("əʊ", "Q"),
+    ("[əo]ʊ", "Q"),
     ("eə", "ɛː"),
     ("iə", "ɪə"),
 )

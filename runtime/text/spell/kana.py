@@ -17,6 +17,8 @@ _FIGURES = {"二": "2", "五": "5", "八": "8", "九": "9", "十": "10", "十二
 _MISTAKEN = re.compile(
     "(?:(?<=時)|(?<=時間))(?:十二|[二五八九十])(?=分)|(?<![十百千])五(?=月(?![雨晴蠅蝿女]))"
 )
+# No sentence has such a run. Looking for each kanji's context in it would take the square of its length.
+_ONLY_KANJI = re.compile("[㐀-䶿一-鿿]{25}")
 _lock = threading.Lock()
 
 
@@ -34,7 +36,11 @@ def analyse(text: str) -> list[dict[str, Any]]:
     pieces = _PIECE.findall(re.sub("[\0\ud800-\udfff]", " ", text))
     with _lock:
         open_jtalk = import_extra("pyopenjtalk", "ja", "Reading Japanese")
-        return [word for piece in pieces for word in open_jtalk.run_frontend(piece)]
+        return [
+            word
+            for piece in pieces
+            for word in open_jtalk.run_frontend(piece, use_vanilla=bool(_ONLY_KANJI.search(piece)))
+        ]
 
 
 def to_kana(text: str) -> str:

@@ -76,6 +76,16 @@ def test_the_words_beside_exact_sounds_keep_their_own():
     assert kokoro(Segment(runs, "en", "")) == ("ˌI ˈAt ɐ təmˈAtO, ænd lˈɛft.", [])
 
 
+def test_a_possessive_joins_exact_sounds():
+    runs = (
+        Run("Roux", "en", ipa="ruː"),
+        Run("'s cat and ", "en"),
+        Run("Roche", "en", ipa="rəʊʃ"),
+        Run("’s", "en"),
+    )
+    assert kokoro(Segment(runs, "en", ""))[0] == "ɹˈuz kˈæt ænd ɹˈOʃᵻz"
+
+
 def test_kokoro_says_pinyin_in_its_own_letters():
     runs = (Run("请", "zh"), Run("还款", "zh", pinyin="hai2 lv4"), Run("。", "zh"))
     assert kokoro(Segment(runs, "zh", "")) == ("ʨʰi↓ŋ xai↗ly↘.", [])

@@ -1,3 +1,5 @@
+import cProfile
+import pstats
 import re
 import subprocess
 import sys
@@ -78,14 +80,9 @@ def test_analysis_gives_the_words_and_survives_what_c_cannot_take():
     assert [word["pron"] for word in words if word["pos"] != "記号"] == ["ワタシ", "ワ", "ネコ"]
 
 
-@pytest.mark.parametrize("length", [500, 2000])
-def test_a_run_of_kanji_is_analysed_in_short_pieces_and_about_twice(monkeypatch, length):
-    """Open JTalk's work grows with the square of a piece's length."""
-    import pyopenjtalk
-
-    pieces, analyse = [], pyopenjtalk.run_frontend
-    monkeypatch.setattr(pyopenjtalk, "run_frontend", lambda text: pieces.append(len(text)) or analyse(text))
-    list(read([("東京都庁舎見学" * length)[:length]], "ja"))
-    print(len(pieces), sum(pieces), max(pieces), sum(piece**2 for piece in pieces))
-    assert max(pieces) <= 120
-    assert length <= sum(pieces) <= 3 * length
+@pytest.mark.parametrize("length", [500, 4000])
+def test_a_run_of_kanji_takes_few_calls_for_each(length):
+    list(read(["東京"], "ja"))
+    with cProfile.Profile() as profile:
+        list(read([("東京都庁舎見学" * length)[:length]], "ja"))
+    assert pstats.Stats(profile).total_calls < 200 * length
