@@ -5,10 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from cosyvoice_lite.export.install.models import add_model
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.phonemes.timing import as_written
-from cosyvoice_lite.runtime.speech import Word
+from cosyvoice_lite.runtime.speech import Word, words_of
 from cosyvoice_lite.runtime.text import Run, Segment
+from support.tiny_piper import write_voice
 
 TEXT = "Dr. Lane paid $27.45 for all of the books—twice. Then 3 & 4 left."
 WORDS = ["Dr.", "Lane", "paid", "$27.45", "for", "all", "of", "the", "books—", "twice."]
@@ -65,3 +67,13 @@ def test_a_cached_phrase_gives_the_words_of_this_request(tts):
 def test_a_stream_gives_each_word_once(tts):
     chunks = list(tts.stream(iter([TEXT[:20], TEXT[20:]])))
     assert [word.text for chunk in chunks for word in chunk.words] == WORDS
+
+
+def test_a_resampled_voice_keeps_its_times(models_with, real_piper, tmp_path):
+    with Synthesizer(models=models_with(real_piper), data=tmp_path / "data") as tts:
+        add_model("slow", tts.settings, source=write_voice(tmp_path / "source", sample_rate=8000))
+        alone = tts.say("Come in.", real_piper.name).words
+        script = f'<speak>Hello. <voice name="{real_piper.name}">Come in.</voice></speak>'
+        chunks = list(tts.stream(script, "slow"))
+    assert {chunk.sample_rate for chunk in chunks} == {8000}
+    assert words_of(chunk for chunk in chunks if chunk.source == "Come in.") == alone

@@ -170,10 +170,14 @@ def _year_of_an_event(match: Match, words: Wording) -> str | None:
 
 @_rules.on(rf"{START}[5-9]\d(?=年)")
 def _short_year(match: Match, words: Wording) -> str | None:
-    dated = follows(match, "生[于於在]|[我你他她]是|(?<![大小少多高低等])[于於]|[从從自]") or precedes(
+    dated = follows(match, "生[于於在]|[我你他她]是|(?<![大小少多高低等由])[于於]|[从從自]") or precedes(
         match, "年(?:[底初春夏秋冬]|[毕畢]业|入[学學职職]|的?[时時]候)"
     )
-    return _digits(match[0]) if dated and not follows(match, "民[国國]") else None
+    return (
+        _digits(match[0])
+        if dated and not follows(match, "民[国國]") and not precedes(match, "年[前来來后後]")
+        else None
+    )
 
 
 @_rules.on(

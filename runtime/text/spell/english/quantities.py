@@ -236,7 +236,7 @@ def _not_a_fraction(match: Match, top: str, bottom: str) -> str | None:
     tally = precedes(
         match, rf"(?! {_NOUNS}\b| (?:cups|pints|sticks)\b)(?:{COUNTED}| (?:done|complete|passed))"
     )
-    if tally and top.isdecimal() and int(top) <= int(bottom):
+    if tally and match[0] != "1/2" and top.isdecimal() and int(top) <= int(bottom):
         return " out of "
     rated = near(match, r"\b(?:rat(?:e|ed|ing)|scor\w+|stars?|gave|give|marks?|got|solid)\b", 24)
     if float(top) <= int(bottom) and (rated or "." in top or top == bottom) and not precedes(match, " of"):

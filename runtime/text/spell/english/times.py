@@ -12,7 +12,7 @@ rules: Rules[[]] = Rules()
 
 _MERIDIEM = r"(?:[ap]\.m\b\.?|[AP]\.M\b\.?|[apAP][mM]\b)"
 _CLOCK = r"(?:2[0-4]|[01]?\d)(?::[0-5]\d)"
-_LASTING = r"\b(?:lasts?|lasted|took|pace of|(?:duration|runtime|length|remaining|elapsed)(?::| is| of)?) "
+_LASTING = r"\b(?:lasts?|lasted|pace of|(?:duration|runtime|length|remaining|elapsed)(?::| is| of)?) "
 _HOUR = r"(?:1[0-2]|0?[1-9])"
 
 
@@ -44,7 +44,7 @@ def _dotted_time(match: Match) -> str | None:
         r" (?:(?:that|this|in the|tomorrow|yesterday) (?:morning|afternoon|evening|night)"
         r"|o['’]clock|sharp|tonight|tomorrow|on \w+day)\b",
     )
-    met = follows(
+    met = not precedes(match, r" (?:an?|per|each|dollars|euros|pounds)\b") and follows(
         match, r"\b(?:me+ts?|leaves?|left|starts?|begins?|arrive[sd]?|departs?|up|dinner|lunch|breakfast) at "
     )
     return (

@@ -128,6 +128,8 @@ def _keys(match: Match) -> str | None:
     coded = re.fullmatch(r"\*[\d*#]*\d#?|#[\d*#]+#", match[0]) and near(
         match, r"\b(?:call|dial|phone|voicemail)", 40
     )
+    if re.fullmatch(r"#\d+", match[0]) and not follows(match, r"\b(?:press|dial)\w* "):
+        return None  # it hit #1
     if not (keyed or coded or precedes(match, r" (?:key|button)\b")):
         return None
     return " ".join(_KEYS.get(key) or cardinal(key) for key in match[0])
@@ -166,5 +168,6 @@ def _numbered_heading(match: Match) -> str | None:
     initial = len(match[1]) == 1 and (
         not after.startswith((".", ":", ")")) or (match[1] != "I" and short.starts_with_name(after[1:]))
     )
+    initial = initial or (match[1] == "I" and precedes(match, r"\. ?[A-Z]\."))
     is_size = match[1].startswith(("L", "XL")) and len(after) < 2
     return None if initial or is_size else cardinal(str(roman_value(match[1]))).capitalize()
