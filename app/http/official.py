@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from ..official_requests import SAMPLE_RATE, with_clip, with_speaker
+from ..official_requests import reply_rate, with_clip, with_speaker
 from .arrivals import graphs_in_time
 from .forms import FormRoute
 from .speaking import in_thread, streamed_audio, while_connected
@@ -15,7 +15,10 @@ from .voices import recording_in
 Field = Annotated[str, Form()]
 Endpoint = Callable[..., Any]
 
-AUDIO = {"description": "Mono 16-bit samples at 22,050 Hz, with no header", "content": {"audio/pcm": {}}}
+AUDIO = {
+    "description": "Mono 16-bit samples with no header, at `X-Sample-Rate`",
+    "content": {"audio/pcm": {}},
+}
 
 router = APIRouter(route_class=FormRoute, default_response_class=Response, responses={200: AUDIO})
 
@@ -52,15 +55,28 @@ async def inference_cross_lingual(http: Request, tts_text: Field, prompt_wav: Up
     return await _with_clip(http, tts_text, prompt_wav, "")
 
 
+@_get_or_post
+async def inference_instruct2(
+    http: Request, tts_text: Field, instruct_text: Field, prompt_wav: UploadFile
+) -> Response:
+    """Speak in the voice of a clip, as the instruction describes. Get the speaker's consent first."""
+    return await _with_clip(http, tts_text, prompt_wav, "", instruct_text)
+
+
 async def _with_speaker(http: Request, text: str, speaker: str, instruction: str) -> Response:
     request = await in_thread(partial(with_speaker, http.app.state.synthesizer, text, speaker, instruction))
-    return streamed_audio(request, "pcm", SAMPLE_RATE)
+    return streamed_audio(request, "pcm", reply_rate(request))
 
 
-async def _with_clip(http: Request, text: str, clip: UploadFile, transcript: str) -> Response:
+async def _with_clip(
+    http: Request, text: str, clip: UploadFile, transcript: str, instruction: str = ""
+) -> Response:
     synthesizer = http.app.state.synthesizer
     graphs = graphs_in_time(synthesizer, http.app.state.installer)
     request, warnings = await while_connected(
-        http, lambda caller: with_clip(synthesizer, text, recording_in(clip), transcript, graphs, caller.left)
+        http,
+        lambda caller: with_clip(
+            synthesizer, text, recording_in(clip), transcript, graphs, caller.left, instruction
+        ),
     )
-    return streamed_audio(request, "pcm", SAMPLE_RATE, warnings)
+    return streamed_audio(request, "pcm", reply_rate(request), warnings)

@@ -35,7 +35,7 @@ def _entry(name: str, variant: str, about: str) -> Entry:
         repo=REPO,
         modelscope=REPO,
         download_bytes=3442 * MB,
-        disk_bytes=820 * MB,
+        disk_bytes=830 * MB,
         memory_bytes=1400 * MB,
         abilities=ABILITIES,
         variant=variant,

@@ -62,14 +62,10 @@ class CosyVoice3:
         prompt, options = build_prompt(utterance), utterance.options
         choice = Choice(options.steps, options.guidance, options.fitted)
         solver = solver_for(utterance.voice.model, choice, PROMPTED if prompt.prompt_mel.size else PLAIN)
-        mels, stretch = (
-            MelStream(self.flow, self.blocks, prompt, solver, self.flow.noise),
-            Stretch(utterance.speed),
-        )
-        random = utterance.random(SOURCE_NOISE)
-        waves = WaveStream(
-            self.vocoder, source_for(self.vocoder, lambda shape: random.random(shape, np.float32))
-        )
+        mels = MelStream(self.flow, self.blocks, prompt, solver, self.flow.noise)
+        random, stretch = utterance.random(SOURCE_NOISE), Stretch(utterance.speed)
+        source = source_for(self.vocoder, lambda shape: random.random(shape, np.float32))
+        waves = WaveStream(self.vocoder, source)
 
         def streamed(tokens: list[int], *, last: bool) -> Steps:
             mel = yield from mels.chunk(tokens, last=last)

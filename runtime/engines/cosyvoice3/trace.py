@@ -1,7 +1,7 @@
 """Each stage's output, from the code that serves requests, with the random draws supplied."""
 
-from collections.abc import Generator, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ...inference.vocoder import Source, Vocoder, WaveStream
 from ...models import Model
 from ...settings import Settings
 from ...voices.voice import Arrays
+from .. import Steps
 from .engine import CosyVoice3, source_for
 from .flow import Floats
 from .language_model import Draw, LanguageModel, audible, sequence_for
@@ -67,13 +68,6 @@ def decode(
     return [(sequence.tokens, np.stack(rows)) for sequence, rows in zip(sequences, seen, strict=True)]
 
 
-def streamed_mel(stream: MelStream, tokens: list[int], least: int = 1) -> Floats:
-    mels = []
-    while (needed := stream.tokens_needed(least)) <= len(tokens):
-        mels.append(_result_of(stream.chunk(tokens[:needed], last=False)))
-    return np.concatenate([*mels, _result_of(stream.chunk(tokens, last=True))])
-
-
 def _whole_flow(
     engine: CosyVoice3, prompt: Prompt, tokens: list[int], noise: Floats, solver: Euler
 ) -> Arrays:
@@ -91,7 +85,15 @@ def _streamed_flow(
     engine: CosyVoice3, prompt: Prompt, tokens: list[int], noise: Floats, solver: Euler
 ) -> Arrays:
     stream = MelStream(engine.flow, engine.blocks, prompt, solver, lambda frames: noise[:frames])
-    return {"stream_mel": streamed_mel(stream, tokens).T}
+    mels = []
+
+    def chunks() -> Steps:
+        while (needed := stream.tokens_needed(1)) <= len(tokens):
+            mels.append((yield from stream.chunk(tokens[:needed], last=False)))
+        mels.append((yield from stream.chunk(tokens, last=True)))
+
+    list(chunks())
+    return {"stream_mel": np.concatenate(mels).T}
 
 
 def _vocoder_stages(vocoder: Vocoder, given: Arrays, chunk: int) -> Arrays:
@@ -120,12 +122,3 @@ def _vocoder_stages(vocoder: Vocoder, given: Arrays, chunk: int) -> Arrays:
 
 def _pieces(array: Floats, length: int) -> list[Floats]:
     return np.split(array, range(length, len(array), length))
-
-
-def _result_of(steps: Generator[Any, None, Floats]) -> Floats:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as stop:
-        mel: Floats = stop.value
-        return mel
