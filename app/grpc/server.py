@@ -25,7 +25,7 @@ from ..http.guard import check_key, offered_keys
 from ..http.speaking import in_thread
 from ..installer import Installer
 from ..logs import log_refusal
-from ..official_requests import SAMPLE_RATE, with_clip, with_speaker
+from ..official_requests import reply_rate, with_clip, with_speaker
 from . import messages as messages
 
 grpc = import_extra("grpc", "grpc", "The gRPC server")
@@ -97,7 +97,7 @@ async def _inference(synthesizer: Synthesizer, installer: Installer, _: object, 
             request = await in_thread(partial(_request, synthesizer, installer, raw, caller.left))
             opening = partial(open_when_installed, synthesizer, installer, request, caller.left)
             with await in_thread(lambda: caller.owning(opening())) as stream:
-                await _send(stream, context, settings.stall_seconds)
+                await _send(stream, reply_rate(request), context, settings.stall_seconds)
     except Exception as error:
         if not context.done():
             failure = explain(error)
@@ -112,8 +112,8 @@ async def _inference(synthesizer: Synthesizer, installer: Installer, _: object, 
             context.set_details(str(failure)[:MAX_DETAILS].encode(errors="replace").decode())
 
 
-async def _send(stream: Stream, context: Any, stall_seconds: float) -> None:
-    pieces = encode_stream(stream, stream.sample_rate, "pcm", SAMPLE_RATE)
+async def _send(stream: Stream, rate: int, context: Any, stall_seconds: float) -> None:
+    pieces = encode_stream(stream, stream.sample_rate, "pcm", rate)
     while (audio := await in_thread(lambda: next(pieces, None))) is not None:
         for start in range(0, len(audio), MESSAGE_BYTES):
             response = messages.Response(tts_audio=audio[start : start + MESSAGE_BYTES])
