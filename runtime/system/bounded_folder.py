@@ -31,7 +31,7 @@ class BoundedFolder:
     def trim(self) -> None:
         """Drop what has expired, then the oldest files until there is room to spare. The newest stays.
 
-        A file that could never fit displaces only others like it: dropping the rest would make it no room.
+        A file that would fill the folder alone is kept beside the rest, and displaces only others like it.
         """
         files = []
         with suppress(FileNotFoundError), os.scandir(self.path) as entries:
@@ -44,10 +44,11 @@ class BoundedFolder:
                     elif not partial:
                         files.append((status.st_mtime_ns, status.st_size, Path(entry)))
         spare = self.limit * RESCAN_SHARE
-        for _, _, path in sorted(file for file in files if file[1] > self.limit - spare)[:-1]:
+        largest = self.limit - 2 * spare  # leaves room for a small file that belongs with it
+        for _, _, path in sorted(file for file in files if file[1] > largest)[:-1]:
             with suppress(OSError):
                 path.unlink()
-        files = [file for file in files if file[1] <= self.limit - spare]
+        files = [file for file in files if file[1] <= largest]
         total = sum(size for _, size, _ in files)
         for _, size, path in sorted(files)[:-1]:
             if total <= self.limit - spare:

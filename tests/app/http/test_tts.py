@@ -15,6 +15,7 @@ import soundfile
 from cosyvoice_lite.app.http import recordings
 from cosyvoice_lite.runtime.audio import codecs
 from cosyvoice_lite.runtime.audio.encode import FORMATS
+from cosyvoice_lite.runtime.system.bounded_folder import RESCAN_SHARE
 from support.ffmpeg import decode
 from support.stage import RAW, refusal
 
@@ -137,6 +138,15 @@ def test_audio_keeps_to_its_share_of_the_disk(start):
     assert [stage.client.get(url).status_code for url in (urls[0], urls[-1])] == [404, 200]
     oversized = stage.tts('Wait. <break time="5s"/>' * 6)
     assert len(stage.client.get(oversized["audio_url"]).content) > 1_000_000
+
+
+def test_a_recording_that_only_just_fits_is_served(start):
+    stage, text = start(), 'Wait. <break time="5s"/>'
+    size = len(stage.client.get(stage.tts(text)["audio_url"]).content)
+    folder = stage.app.state.recordings.folder
+    folder.limit = (size + 1) / (1 - RESCAN_SHARE)  # no room for its description
+    folder.trim()
+    assert len(stage.client.get(stage.tts(text)["audio_url"]).content) == size
 
 
 def test_a_recording_over_the_limit_displaces_only_the_last_such(start):
