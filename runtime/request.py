@@ -1,11 +1,12 @@
 """The request that every way in builds."""
 
 import re
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from .errors import BadInput, TooLarge
+from .errors import BadInput, Cancelled, TooLarge
 from .settings import QUALITY_STEPS
 from .voices.voice import Voice
 
@@ -13,6 +14,7 @@ SLOWEST, FASTEST = 0.25, 4.0
 LOUDEST = 4.0
 MAX_SEED = 2**63 - 1
 MAX_INSTRUCT = 500  # characters
+PIECE = 200  # characters that are read between looks at whether the caller is still there
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -50,6 +52,24 @@ class Request:
             raise BadInput(f"quality must be best or fast, not {self.quality!r}.", field="quality")
         if len(self.instruct or "") > MAX_INSTRUCT:
             raise TooLarge(f"instruct may have at most {MAX_INSTRUCT} characters.", field="instruct")
+
+
+def pieces_of(request: Request, most: int, left: threading.Event | None) -> Iterator[str]:
+    """Its text, checked as it comes. Setting `left` stops the reading."""
+    length = 0
+    for piece in [request.text] if isinstance(request.text, str) else request.text:
+        check_unicode(piece, "text")
+        length += len(piece)
+        if length > most and not request.background:
+            raise TooLarge(
+                f"The text has more than {most:,} characters. Send it in parts, "
+                "use the batch command, or raise the max_text setting.",
+                field="text",
+            )
+        for start in range(0, len(piece), PIECE):
+            if left and left.is_set():
+                raise Cancelled("The request was cancelled.")
+            yield piece[start : start + PIECE]
 
 
 def check_unicode(text: str, field: str) -> None:

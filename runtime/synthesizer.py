@@ -12,9 +12,9 @@ from typing import Any, Self, overload
 
 from . import catalogue
 from .engines import Utterance
-from .errors import BadInput, Cancelled, Damaged, NotFound, SpeechError, TooLarge
+from .errors import BadInput, Damaged, NotFound, SpeechError
 from .models import ModelFolder
-from .request import FASTEST, LOUDEST, SLOWEST, Request, check_unicode
+from .request import FASTEST, LOUDEST, SLOWEST, Request, pieces_of
 from .scheduling.async_stream import AsyncStream
 from .scheduling.cache import PhraseCache
 from .scheduling.scheduler import Scheduler
@@ -28,7 +28,6 @@ from .voices.saved import SavedVoices
 from .voices.selection import Selection, find_voice, nothing_to_speak_with, role_of, runs_live
 from .voices.voice import Voice, first_of_each_model, presets
 
-PIECE = 200  # characters that are read between looks at whether the caller is still there
 LONGEST_WHEN_FULL = 1000  # characters that are read, to see if the cache has them, when the queue is full
 
 logger = logging.getLogger(__name__)
@@ -75,17 +74,28 @@ class Synthesizer:
     @overload
     def stream(self, text: AsyncIterable[str], voice: str | None = None, **options: Any) -> AsyncStream: ...
 
-    def stream(
-        self, text: Iterable[str] | AsyncIterable[str], voice: str | None = None, **options: Any
+    def stream(  # type: ignore[misc]  # the overloads do not repeat its options
+        self,
+        text: Iterable[str] | AsyncIterable[str],
+        voice: str | None = None,
+        *,
+        language: str = "auto",
+        speed: float = 1.0,
+        seed: int = 0,
+        quality: str | None = None,
+        instruct: str | None = None,
+        volume: float = 1.0,
+        dialogue_voice: str | None = None,
     ) -> Stream | AsyncStream:
         """Chunks as they are made, for `for` or `async for`; closing the stream cancels the rest.
 
-        The options are those of `say`. The text may come in pieces, and `FLUSH` among them speaks what is
-        waiting.
+        The text may come in pieces, and `FLUSH` among them speaks what is waiting.
         """
+        request = Request("", voice, language, speed, seed, quality, instruct, streamed=True)
+        request = replace(request, volume=volume, dialogue_voice=dialogue_voice)
         if isinstance(text, AsyncIterable):
-            return AsyncStream(self.open, Request("", voice, streamed=True, **options), text)
-        return self.open(Request(text, voice, streamed=True, **options))
+            return AsyncStream(self.open, request, text)
+        return self.open(replace(request, text=text))
 
     def open(self, request: Request, left: threading.Event | None = None) -> Stream:
         """Take a place in the queue, check a request and choose its voice. Work starts at the first read.
@@ -254,25 +264,8 @@ class Synthesizer:
             language_of=cast.language_of,
         )
         hint = cast.named.language if cast.named else role_of(request.voice).language
-        pieces = _checked(request, self.settings.max_text, left)
+        pieces = pieces_of(request, self.settings.max_text, left)
         return cast, read(pieces, language, self.lexicon, hint, options)
-
-
-def _checked(request: Request, most: int, left: threading.Event | None) -> Iterator[str]:
-    length = 0
-    for piece in [request.text] if isinstance(request.text, str) else request.text:
-        check_unicode(piece, "text")
-        length += len(piece)
-        if length > most and not request.background:
-            raise TooLarge(
-                f"The text has more than {most:,} characters. Send it in parts, "
-                "use the batch command, or raise the max_text setting.",
-                field="text",
-            )
-        for start in range(0, len(piece), PIECE):
-            if left and left.is_set():
-                raise Cancelled("The request was cancelled.")
-            yield piece[start : start + PIECE]
 
 
 def _through_first_words(segments: Iterator[Segment]) -> list[Segment]:

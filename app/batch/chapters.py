@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ...runtime.text.characters import has_words
-from ...runtime.text.markup.documents import SCENE_BREAK, unwrap
+from ...runtime.text.markup.documents import SCENE_BREAK
 from .item import Item
-
-__all__ = ["Section", "chapters", "has_words", "unwrap"]
 
 TITLE_PAGE = 200  # characters; front matter this short opens the first chapter
 

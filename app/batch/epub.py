@@ -17,7 +17,6 @@ from zipfile import BadZipFile, ZipFile
 from ...runtime.errors import BadInput
 from ...runtime.text.headings import is_chapter
 from ...runtime.text.markup.documents import SCENE_BREAK, Block, html_blocks
-from ...runtime.text.markup.elements import HIDING_STYLE
 from .chapters import Section
 from .charsets import decode_text
 
@@ -25,7 +24,6 @@ LARGEST_PART = 50_000_000  # bytes, unpacked
 UNSPOKEN_GUIDES = ("cover", "toc", "title-page")
 DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z]\w*;")
-CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|$)|@media[^{]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}", re.DOTALL)
 STYLE = re.compile(r"<style[^<>]*+>([^<]*+)|<link\s[^<>]*?href=[\"']([^\"'<>]+\.css)")
 UNREADABLE = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, ElementTree.ParseError)
 
@@ -145,7 +143,7 @@ class _Book:
     def _blocks(self, page: str) -> list[Block]:
         html = self._text(page)
         sheets = [own or self._sheet(_resolve(page, link)) for own, link in STYLE.findall(html)]
-        blocks = html_blocks(html, {name for sheet in sheets for name in _hidden_classes(sheet)})
+        blocks = html_blocks(html, sheets)
         return list(dropwhile(lambda block: block.text == SCENE_BREAK, blocks))
 
     def _sheet(self, name: str) -> str:
@@ -243,15 +241,6 @@ def _is_label(entry: Element) -> bool:
     ]
     has_link = entry.find("{*}ol") is None or any(each.get("href") for each in entry if each.tag[-2:] != "ol")
     return not has_link or (len(links) > 1 and links[0] == links[1] and "#" in str(links[0]))
-
-
-def _hidden_classes(sheet: str) -> Iterator[str]:
-    """Those that are hidden wherever they stand, on any device."""
-    for rule in CSS_ASIDES.sub("", sheet).split("}"):
-        selectors, _, declarations = rule.partition("{")
-        if HIDING_STYLE.search(declarations):
-            for selector in selectors.rpartition(";")[2].split(","):
-                yield from re.findall(r"^(?:span|div|p)?\.([\w-]+)$", selector.strip())
 
 
 def _is_navigation(item: Element) -> bool:

@@ -87,7 +87,7 @@ class Stream:
         self._sentence = self._piece = 0
         self._summary = Summary(self.voice)
         self._opened_at = time.monotonic()
-        self._closed = False
+        self._closed = self._has_spoken = False
 
     @property
     def cached(self) -> bool:
@@ -146,7 +146,7 @@ class Stream:
         while True:
             self.start()
             if not self._ahead and not (self._coming and self._queue_one(self._coming)):
-                if self.warnings and not self._summary.audio_seconds:
+                if self.warnings and not self._has_spoken:
                     raise BadInput(
                         f"None of the text could be spoken. {' '.join(self.warnings)}", field="text"
                     )
@@ -159,6 +159,7 @@ class Stream:
                 self._conclude(task)
             if len(samples):
                 segment = utterance.segment
+                self._has_spoken |= bool(segment.runs)
                 samples = amplified(samples, segment.volume)
                 words = as_written(segment, task.report.words) if self._piece == 1 else ()
                 return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence, words)

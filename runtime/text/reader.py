@@ -6,7 +6,18 @@ from dataclasses import dataclass, replace
 import regex
 
 from ..errors import BadInput
-from .characters import BREAKS, LONGEST_PAUSE, PARAGRAPH, QUOTE, SCENE, SOUND, UNQUOTE, printable_pieces, tidy
+from .characters import (
+    BREAKS,
+    CJK,
+    LONGEST_PAUSE,
+    PARAGRAPH,
+    QUOTE,
+    SCENE,
+    SOUND,
+    UNQUOTE,
+    printable_pieces,
+    tidy,
+)
 from .dialogue import with_dialogue
 from .language import Detector, normalise_language
 from .lexicon import Lexicon
@@ -24,6 +35,9 @@ from .ssml import Script, Style
 from .tags import Tagger, untagged
 
 SOUND_NEXT = regex.compile(rf"\s*(?:{SOUND.pattern})", SOUND.flags)
+# In "当 x = y 时" the letters are no sign of another language.
+VARIABLE = regex.compile(r"(?<![\p{Latin}'’])[a-z](?![\p{Latin}'’])")
+HAS_CJK = regex.compile(f"[{CJK}]")
 PARAGRAPHS = {PARAGRAPH: 1, SCENE: 2}  # the pause at each, in paragraph pauses
 
 
@@ -108,6 +122,7 @@ class Reader:
             return
         source = with_phrases(source, phrases.hold, readings.has)
         words = phrases.expand(untagged(source), lambda phrase: phrase.spoken)
+        words = VARIABLE.sub(" ", words) if HAS_CJK.search(words) else words
         languages = self._detector().detect(LINK.sub(" ", words))
         for segment in Speller(languages, readings, phrases).segments(source, self._tagger):
             yield replace(segment, voice=self._voice(), rate=style.rate, volume=style.volume)

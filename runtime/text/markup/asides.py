@@ -47,7 +47,8 @@ BEFORE_A_NOTE = regex.compile(
 )
 # A number in brackets is a citation after words, but not as an index, a value or a key.
 BEFORE_A_CITATION = (
-    r"\S ?$(?<!(?<![A-Za-z\d])[A-Za-z]{1,3}|_[A-Za-z\d]+|[a-z]\]|"
+    r"\S ?$(?<!(?<![A-Za-z\d])(?:[A-Za-z]|arr|buf|col|row|str|vec|arg[sv]|[a-z]+[A-Z][a-z]+)|_[A-Za-z\d]+|"
+    r"[a-z]\]|"
     r"(?:[=:：按是为]|\b(?i:is|are|be|of|to|returns?|list|array|vector|range|interval|press|option|step)) ?)"
 )
 NUMBERS = r"[1-9]\d{0,2}+(?:(?:[,，、–-] ?)[1-9]\d{0,2}+){0,20}+"
@@ -74,6 +75,7 @@ ASIDES = [
             rf"(?i)\[(?:{NOTE_LABELS}|pg [ivxl]++|(?:citation|clarification) needed|edit)\](?P<next>[^(])",
             "",
         ),
+        (r"(?<!\w ?)$", "<(?:answer|final_answer|response|output)>", ""),
         ("", r"【[^【】†\n]{0,40}+†[^【】\n]{0,200}+】", ""),
         (BEFORE_A_NOTE.pattern, r"[⁰¹²³⁴-⁹]{1,3}+(?P<next>[^⁄/⁰¹²³⁴-⁹])", ""),
         (r"\S$", "[†‡]", ""),

@@ -3,7 +3,7 @@
 What plain text cannot hold, such as a change of voice, stays in it as markup.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import regex
@@ -11,7 +11,7 @@ import regex
 from ..characters import BLOCK, CELL, PARAGRAPH, SCENE, SOUNDS, printable_pieces
 from ..lookahead import Lookahead
 from ..ssml import is_ssml
-from .elements import HEADINGS, Elements
+from .elements import HEADINGS, HIDING_STYLE, Elements
 from .lines import Lines
 from .tokens import Code, Parser, Tag, Token
 
@@ -23,7 +23,12 @@ NEEDLESS_BREAK = regex.compile(
 AS_TEXT = str.maketrans({BLOCK: "\n", **{mark: name for name, mark in SOUNDS.items()}})
 NONCHARACTER = regex.compile(r"\p{Noncharacter_Code_Point}")
 TAG_OPENING = "\ufdef"  # stands for the "<" of a tag that is meant as one
-CELLS = [(rf"^[\s{CELL}]+|[\s{CELL}]+$", ""), (rf"(?<=[,.;:!?，。；：！？])\s*{CELL}[\s{CELL}]*", " ")]
+CELL_GAPS = [
+    (rf"^[\s{CELL}]+|[\s{CELL}]+$", ""),
+    (rf"(?<=[,.;:!?，。；：！？])\s*{CELL}[\s{CELL}]*", " "),
+    (rf"\s*{CELL}[\s{CELL}]*", ", "),
+]
+CSS_ASIDES = regex.compile(r"(?s)/\*.*?(?:\*/|$)|@media[^{]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 
 
 class Block(NamedTuple):
@@ -32,8 +37,8 @@ class Block(NamedTuple):
     anchors: tuple[str, ...] = ()  # the ids met since the block before
 
 
-def html_blocks(html: str, hidden: Collection[str] = ()) -> list[Block]:
-    """`hidden` are the classes that style sheets hide."""
+def html_blocks(html: str, style_sheets: Iterable[str] = ()) -> list[Block]:
+    hidden = {name for sheet in style_sheets for name in _hidden_classes(sheet)}
     parser = Parser()
     # The parser raises on marked sections other than CDATA.
     parser.feed(regex.sub(r"<!(?!\[CDATA\[)\[+", "<!", NONCHARACTER.sub("", html)))
@@ -49,6 +54,15 @@ def unwrap(lines: Iterable[str]) -> str:
     """A paragraph as one line. Chinese and Japanese, and words broken at a hyphen, join without a space."""
     joined = "\n".join(filter(None, map(str.strip, lines)))
     return " ".join(NEEDLESS_BREAK.sub("", joined).split())
+
+
+def _hidden_classes(sheet: str) -> Iterator[str]:
+    """Those that are hidden wherever they stand, on any device."""
+    for rule in CSS_ASIDES.sub("", sheet).split("}"):
+        selectors, _, declarations = rule.partition("{")
+        if HIDING_STYLE.search(declarations):
+            for selector in selectors.rpartition(";")[2].split(","):
+                yield from regex.findall(r"^(?:span|div|p)?\.([\w-]+)$", selector.strip())
 
 
 def _blocks(tokens: Iterable[Token]) -> Iterator[Block]:
@@ -79,7 +93,7 @@ def _blocks(tokens: Iterable[Token]) -> Iterator[Block]:
 
 def _paragraph(text: str) -> str:
     if CELL in text:
-        for pattern, replacement in (*CELLS, (rf"\s*{CELL}[\s{CELL}]*", ", ")):
+        for pattern, replacement in CELL_GAPS:
             text = regex.sub(pattern, replacement, text)
     text = regex.sub("<(?=[A-Za-z/!])", "&lt;", text)  # words about a tag must not become one
     return unwrap(text.translate(AS_TEXT).replace(TAG_OPENING, "<").splitlines())

@@ -90,9 +90,10 @@ class Inline:
     def take(self) -> Iterator[Token]:
         """The next few words, or the next construct."""
         for token in self._tokens():
-            seen = MARKS.get(token.name, "") if isinstance(token, Tag) else token
-            if isinstance(seen, str):
-                self.tail = (self.tail + (seen if seen is token or seen in CELL else " "))[-LONGEST_TAIL:]
+            if isinstance(token, str):
+                self.tail = (self.tail + token)[-LONGEST_TAIL:]
+            elif isinstance(token, Tag) and (mark := MARKS.get(token.name)):
+                self.tail = self.tail[-LONGEST_TAIL:] + (CELL if mark == CELL else " ")
             yield token
 
     def _tokens(self) -> Iterable[Token]:

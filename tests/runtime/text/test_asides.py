@@ -23,6 +23,7 @@ SILENT = [
     ("<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes.", "Yes."),
     ("<｜tool▁calls▁begin｜>fan<｜tool▁calls▁end｜>Yes.", "Yes."),
     ("```tool_code\nfan()\n```", ""),
+    ("<think>Hm.</think><answer>It is the law[1].</answer>", "It is the law."),
     ("Hm</think>Yes.", "Hm Yes."),
     ("It is in Peru[1][2].[3] So [4, 5] they say [6-8].", "It is in Peru. So they say."),
     ("It froze[citation needed] hard[^a] [doc2][[3]](https://x.org).", "It froze hard."),
@@ -87,6 +88,11 @@ def test_what_is_heard(text, expected):
 @pytest.mark.parametrize(("html", "expected"), HTML, ids=lambda value: ascii(value)[:30])
 def test_a_page_of_a_book_is_read_like_a_request(html, expected):
     assert heard("\n\n".join(block.text for block in html_blocks(html))) == (expected, [])
+
+
+def test_a_formula_is_read_in_the_language_of_its_sentence():
+    [segment] = read([r"当 $x^2 + y = \sqrt{z}$ 时"])
+    assert segment.text.replace(" ", "") == "当x的平方加y等于根号z时"
 
 
 def test_emphasis_is_no_key():

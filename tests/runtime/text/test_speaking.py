@@ -10,6 +10,7 @@ from cosyvoice_lite.runtime import FLUSH
 from cosyvoice_lite.runtime.errors import BadInput, Damaged, NotFound
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.text import Lexicon
+from support.stage import staged
 
 
 def cast(tts, text, voice=None, **options):
@@ -89,6 +90,25 @@ def test_a_preview_follows_the_voice(studio):
         "四十二",
     ]
     assert tts.scheduler.requests == 0
+
+
+def test_the_text_route_takes_the_voice(studio, tmp_path):
+    studio.install("kokoro")
+    body = {"text": '42 <prosody rate="2" pitch="low">还(huán)</prosody>', "voice": "zf_xiaobei"}
+    with staged(tmp_path / "models", tmp_path / "data") as stage:
+        reply = stage.client.post("/api/text", json=body).json()
+        assert stage.client.post("/api/text", json=body | {"voice": "nobody"}).status_code == 404
+    assert reply["segments"] == [
+        {"text": "四十二", "language": "zh", "source": "42"},
+        {
+            "text": "环",
+            "language": "zh",
+            "source": "还(huán)",
+            "rate": 2,
+            "phonemes": [{"text": "环", "pinyin": "huan2"}],
+        },
+    ]
+    assert ["pitch" in warning for warning in reply["warnings"]] == [True]
 
 
 def test_async_text_is_spoken_at_a_flush(studio):
