@@ -58,13 +58,13 @@ class Timeline:
 
 
 def token_ends(
-    outputs: Sequence[NDArray[Any]], rounding: Callable[[Any], Any], length: int, early: float = 0
+    outputs: Sequence[NDArray[Any]], rounding: Callable[[Any], Any], length: int
 ) -> NDArray[Any] | None:
-    """The sample at which each token ends, `early` frames sooner, if a second output gives durations."""
+    """The sample at which each token ends, if a second output gives durations."""
     if len(outputs) < 2:
         return None
     frames = np.maximum(rounding(outputs[1].reshape(-1)), 1).cumsum(dtype=float)
-    return np.asarray((frames - early) * length / frames[-1])
+    return np.asarray(frames * length / frames[-1])
 
 
 def as_written(segment: Segment, spoken: Sequence[Word]) -> tuple[Word, ...]:

@@ -24,7 +24,6 @@ SAMPLE_RATE = 24_000
 MOST_PHONEMES = 510  # the text encoder's 512 positions, less one at each end
 SILENCE = 0.005  # of the peak
 LEAD_SECONDS, TAIL_SECONDS = 0.06, 0.3
-EARLY_FRAMES = 0  # the sound of a phoneme comes this long before its own frames
 WORKING_MEMORY = 350 * MB
 LONG_SECONDS = 10  # of speech; a longer run takes more working memory, and gives it back
 
@@ -58,7 +57,7 @@ class Kokoro:
                     release_working_memory()
                 samples = paced(outputs, np.round, utterance.speed, SAMPLE_RATE)
                 start, end = _heard(samples, utterance.speed)
-                ends = token_ends(outputs, np.round, len(samples), EARLY_FRAMES)
+                ends = token_ends(outputs, np.round, len(samples))
                 timeline.add(samples[start:end], piece, None if ends is None else ends[:-1] - start)
         if timeline.pieces:
             report.words = timeline.words(
