@@ -1,0 +1,28 @@
+"""The flow's self-check, on weights with the outliers that trained ones are suspected of."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from cosyvoice_lite.export.cosyvoice3.checkpoint import Checkpoint
+from cosyvoice_lite.export.cosyvoice3.convert import FLOW_LADDER
+from cosyvoice_lite.export.cosyvoice3.flow import write_flow
+from cosyvoice_lite.export.cosyvoice3.probes import LEAST, Probes
+from cosyvoice_lite.export.graphs.ladder import Stage, climb
+from cosyvoice_lite.runtime.engines.cosyvoice3.config import Config
+from cosyvoice_lite.runtime.models import read_model
+
+
+@pytest.mark.slow
+def test_a_flow_with_outliers_moves_to_a_safer_precision(cosyvoice3_checkpoint, tiny_cosyvoice3, tmp_path):
+    checkpoint = Checkpoint(cosyvoice3_checkpoint)
+    tensors = dict(checkpoint.flow)
+    for block in range(checkpoint.config.flow_layers):  # one huge hidden unit, which nothing reads
+        name = f"decoder.estimator.transformer_blocks.{block}.ff.ff"
+        tensors[f"{name}.0.0.bias"][0], tensors[f"{name}.2.weight"][:, 0] = 200, 0
+    probes = Probes(tiny_cosyvoice3, Config(**read_model(tiny_cosyvoice3).config), [np.ones(192, np.float32)])
+    probes.logits(tiny_cosyvoice3)
+    write = partial(write_flow, config=checkpoint.config)
+    check = climb(Stage("flow", write, tensors, FLOW_LADDER, probes.mels, LEAST), tmp_path)
+    assert (check["precision"], list(check["fell_short"])) == ("int8-mixed", ["int8", "int8-rows"])
