@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .engines.family import Family
 
 # Other things being equal, a role takes the earlier family's voice, and a folder is the earlier family's.
-NAMES = ("cosyvoice", "qwen3", "kokoro", "piper")
+NAMES = ("cosyvoice3", "cosyvoice", "qwen3", "kokoro", "piper")
 
 
 def family(name: str) -> "Family":

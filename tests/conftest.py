@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 
 from cosyvoice_lite.runtime.settings import PREFIX, Settings
 from support import standin
+from support.cosyvoice3 import cosyvoice3_checkpoint, tiny_cosyvoice3  # noqa: F401
 from support.qwen3 import (  # noqa: F401
     qwen3_checkpoints,
     qwen3_models,

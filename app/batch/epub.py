@@ -15,10 +15,10 @@ from xml.etree.ElementTree import Element
 from zipfile import BadZipFile, ZipFile
 
 from ...runtime.errors import BadInput
+from ...runtime.system.encoding import decode_text
 from ...runtime.text.headings import is_chapter
 from ...runtime.text.markup.documents import SCENE_BREAK, Block, html_blocks
 from .chapters import Section
-from .charsets import decode_text
 
 LARGEST_PART = 50_000_000  # bytes, unpacked
 UNSPOKEN_GUIDES = ("cover", "toc", "title-page")

@@ -55,8 +55,26 @@ class PhraseCache:
         )
         self._disk = BoundedFolder(folder, disk_bytes)
         self._lock = threading.Lock()
+        self._clearing = folder.with_suffix(".cleared")  # rewritten by `clear`, for every process to see
+        self._last_clearing = b""
+
+    def stored(self) -> list[int]:
+        """The size of each phrase on disk."""
+        sizes = []
+        for path in self._disk.path.glob("[!.]*"):
+            with suppress(FileNotFoundError):
+                sizes.append(path.stat().st_size)
+        return sizes
+
+    def clear(self) -> None:
+        """Forget every phrase: on disk, and in the memory of every process that shares the folder."""
+        for path in self._disk.path.glob("[!.]*"):
+            path.unlink(missing_ok=True)
+        with atomic_write(self._clearing) as file:
+            file.write(os.urandom(16))
 
     def get(self, key: str) -> Phrase | None:
+        self._heed_clearing()
         with self._lock:
             phrase = self._memory.get(key)
         if self._disk.limit:
@@ -68,6 +86,7 @@ class PhraseCache:
         return phrase
 
     def put(self, key: str, phrase: Phrase) -> None:
+        self._heed_clearing()
         self._remember(key, phrase)
         if phrase.samples.nbytes + ENTRY_OVERHEAD > self._disk.limit:
             return
@@ -78,6 +97,12 @@ class PhraseCache:
             self._disk.added(len(entry))
         except (DiskFull, OSError) as error:
             logger.warning("A phrase was not cached: %s", error)
+
+    def _heed_clearing(self) -> None:
+        with self._lock, suppress(OSError):
+            if (clearing := self._clearing.read_bytes()) != self._last_clearing:
+                self._last_clearing = clearing
+                self._memory.clear()
 
     def _remember(self, key: str, phrase: Phrase) -> None:
         with self._lock, suppress(ValueError):  # larger than the whole cache

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import time
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,8 @@ import numpy as np
 from .. import families
 from ..errors import BadInput, Damaged, NotFound, SpeechError, near_matches
 from ..models import Model
-from ..system.files import atomic_write, sync
+from ..system.bounded_folder import ABANDONED_SECONDS
+from ..system.files import PARTIAL, atomic_write, sync
 from .selection import is_role
 from .voice import Arrays, Voice
 
@@ -135,6 +137,10 @@ class SavedVoices:
                         status = entry.stat()
                         stamp = (entry.name, status.st_ino, status.st_size, status.st_ctime_ns)
                         seen[stamp] = self._seen.get(stamp) or _inspect(Path(entry))
+                elif entry.name.startswith(".") and entry.name.endswith(PARTIAL):  # of a save that was killed
+                    with suppress(OSError):
+                        if time.time() - entry.stat().st_mtime > ABANDONED_SECONDS:
+                            Path(entry).unlink()
         self._seen = seen
         return {stamp[0].removesuffix(SUFFIX): seen[stamp] for stamp in sorted(seen)}
 

@@ -17,6 +17,7 @@ from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.voices.cloning import clone
 from cosyvoice_lite.runtime.voices.design import design
 from cosyvoice_lite.runtime.voices.mixing import mix
+from support import cosyvoice3
 from support.cloning import as_variant, hum, wav, write_graphs
 from support.kokoro import real_kokoro
 from support.server import wait_until
@@ -24,6 +25,7 @@ from support.server import wait_until
 TEXT, OTHER = "Good day.", "It rains."
 HELD_SECONDS = 1.6  # several streamed chunks, and no second draw
 FIXTURES = {
+    "cosyvoice3": ["tiny_cosyvoice3"],
     "cosyvoice": ["tiny_cosyvoice"],
     "qwen3": ["tiny_qwen3", "tiny_qwen3_base", "tiny_qwen3_design"],
     "kokoro": [],
@@ -61,7 +63,7 @@ def voice(tts):
 
 @pytest.fixture
 def graphs(tmp_path):
-    return lambda wanted: write_graphs(tmp_path / "graphs")
+    return lambda wanted: cosyvoice3.write_graphs(write_graphs(tmp_path / "graphs"))
 
 
 def sound(tts, voice, text=TEXT, **options):

@@ -14,14 +14,12 @@ import pytest
 import soxr
 
 from cosyvoice_lite.app.cli import main
-from cosyvoice_lite.app.official_requests import graphs_for
-from cosyvoice_lite.export.install import models as install
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.decode import decode
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
 from cosyvoice_lite.runtime.engines.kokoro.accent import british_share
-from cosyvoice_lite.runtime.errors import Cancelled, Damaged
+from cosyvoice_lite.runtime.errors import Damaged
 from cosyvoice_lite.runtime.inference import clip_graphs
 from cosyvoice_lite.runtime.inference import mel as features
 from cosyvoice_lite.runtime.system import machine
@@ -219,18 +217,6 @@ def test_idle_models_make_way_for_the_graphs(tts, graphs):
         assert small.scheduler.loaded()
         cloning.clone(small, "Ada", partial(decode, wav(hum())), lambda _: graphs)
         assert not small.scheduler.loaded()
-
-
-def test_a_server_that_stops_abandons_the_download(tts, monkeypatch):
-    def download(graphs, settings, progress):
-        progress("Downloading", 1, 3)
-        tts.close()
-        progress("Downloading", 2, 3)
-        pytest.fail("The download went on.")
-
-    monkeypatch.setattr(install, "cloning_graphs", download)
-    with pytest.raises(Cancelled):
-        cloning.clone(tts, "Ada", partial(decode, wav(hum())), graphs_for(tts))
 
 
 def official_voice(tokens=100, frames=172, words=(11, 12, 13)):

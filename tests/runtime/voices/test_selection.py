@@ -1,9 +1,16 @@
-from cosyvoice_lite.runtime.errors import SpeechError
 import math
 
 import pytest
 
-from cosyvoice_lite.runtime.errors import BadInput, Damaged, NotFound, NoVoice, TooLarge, Unavailable
+from cosyvoice_lite.runtime.errors import (
+    BadInput,
+    Damaged,
+    NotFound,
+    NoVoice,
+    SpeechError,
+    TooLarge,
+    Unavailable,
+)
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.system import machine
 
