@@ -12,11 +12,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..export.install import cloning, first_start, progress, store, workspace
-from ..export.install.messages import Message, message, message_of
+from ..export.install.messages import message
 from ..export.install.models import check_memory
 from ..runtime import catalogue
 from ..runtime.engines.family import Graphs
 from ..runtime.errors import BadInput, Busy, Cancelled, NotFound, SpeechError, Unavailable
+from ..runtime.messages import Message, Value, message_of
 from ..runtime.models import MANIFEST
 from ..runtime.settings import Settings
 
@@ -41,7 +42,7 @@ class Job:
     total: int = 0
     kind: str = "model"  # or "cloning"
     code: str = "queued"  # with `values`, the message for a page to word: see export/install/messages.py
-    values: Mapping[str, str | int] = field(default_factory=dict)
+    values: Mapping[str, Value] = field(default_factory=dict)
 
     def become(self, state: str, what: Message) -> "Job":
         return Job(self.name, state, str(what), kind=self.kind, code=what.code, values=what.values)

@@ -13,6 +13,7 @@ from starlette.responses import Response
 from starlette.types import Scope
 
 from ...runtime.errors import BadInput, Cancelled, DiskFull, NotFound, SpeechError, TooLarge, Unavailable
+from ...runtime.messages import message_of
 from ..logs import log_refusal
 
 MAX_MESSAGE = 2000  # characters; a message may quote what the caller sent
@@ -48,7 +49,9 @@ def error_response(path: str, error: SpeechError, headers: Mapping[str, str] | N
 
 
 def our_shape(error: SpeechError) -> dict[str, Any]:
-    return {"status": "error", "code": error.code, "message": _message(error)}
+    cause = message_of(error)
+    shape: dict[str, Any] = {"status": "error", "code": error.code, "message": _message(error)}
+    return shape if cause.code == error.code else shape | {"reason": cause.code, "values": cause.values}
 
 
 def openai_shape(error: SpeechError) -> dict[str, Any]:

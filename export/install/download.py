@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ...runtime.errors import BadInput, Unavailable
+from ...runtime.messages import message_of
 from ...runtime.system.files import PARTIAL, sha256
 from .hub import MODELSCOPE, Hub, RemoteFile, Unreachable, open_hub
-from .messages import message, message_of
+from .messages import message
 from .progress import Progress, silent
 from .recipes import Files
 from .workspace import Workspace

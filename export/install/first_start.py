@@ -5,11 +5,12 @@ import shutil
 from pathlib import Path
 
 from ...runtime import catalogue
+from ...runtime.messages import Message
 from ...runtime.models import Model, ModelFolder
 from ...runtime.system import machine
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
-from .messages import Message, message
+from .messages import message
 from .workspace import Workspace
 
 FORMAT = 1

@@ -14,8 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...runtime.errors import SpeechError
+from ...runtime.messages import Message, message_of
 from ...runtime.settings import Settings
-from .messages import coded, message, message_of
+from .messages import message
 
 REPORT_SECONDS = 0.2
 
@@ -33,7 +34,7 @@ class _Reporter:
             self.send("running", what, done, total)
 
     def send(self, state: str, what: str, done: int = 0, total: int = 0) -> None:
-        what = coded(what, "converting")
+        what = what if isinstance(what, Message) else Message(what, "converting")
         fields = dict(state=state, message=what, code=what.code, values=what.values, done=done, total=total)
         self._output.write(json.dumps(fields) + "\n")
 

@@ -1,9 +1,10 @@
 """What an install says of its progress and its failures: English text, with a code and values for a page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...runtime.errors import Unavailable
+from ...runtime.messages import Message, message_of
 from .progress import megabytes
 
 WORDINGS = {
@@ -36,34 +37,9 @@ WORDINGS = {
 }
 
 
-class Message(str):
-    """Text, so that it can be a `Progress`'s step or an error's message."""
-
-    code: str
-    values: Mapping[str, str | int]
-
-    def then(self, remedy: str) -> "Message":
-        return coded(f"{self} {remedy}", self.code, self.values)
-
-
 def message(code: str, **values: str | int) -> Message:
     shown = {key: megabytes(int(value)) if key.endswith("_bytes") else value for key, value in values.items()}
-    return coded(WORDINGS[code].format_map(shown), code, values)
-
-
-def coded(text: str, code: str, values: Mapping[str, str | int] | None = None) -> Message:
-    """`code` is for text that has none yet: a family's steps are "converting"."""
-    if isinstance(text, Message):
-        return text
-    made = Message(text)
-    made.code, made.values = code, values or {}
-    return made
-
-
-def message_of(error: BaseException) -> Message:
-    """An error that is not in the table has its class's code."""
-    first = next(iter(error.args), None)
-    return first if isinstance(first, Message) else coded(str(error), getattr(error, "code", "failed"))
+    return Message(WORDINGS[code].format_map(shown), code, **values)
 
 
 @contextmanager
