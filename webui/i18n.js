@@ -1,20 +1,25 @@
 // The page's own language, and numbers and names as that language writes them.
 
 import { Signal } from "./dom.js";
-import en from "./locales/en.js";
-import zh from "./locales/zh.js";
+import common from "./locales/common.js";
+import library from "./locales/library.js";
+import long from "./locales/long.js";
+import problems from "./locales/problems.js";
+import speak from "./locales/speak.js";
 import { recall, remember } from "./stored.js";
 
-const LOCALES = { en, zh };
+const PHRASES = { ...common, ...speak, ...library, ...long, ...problems };
 const TRANSLATED_ATTRIBUTES = ["aria-label", "placeholder", "title"];
 
 export const translated = new Signal();
 export let locale = recall("locale", navigator.language).startsWith("zh") ? "zh" : "en";
 
-export const knows = (key) => key in LOCALES[locale];
+const phrase = (key) => PHRASES[key]?.[locale === "zh" ? 1 : 0];
+
+export const knows = (key) => Boolean(phrase(key));
 
 export function t(key, values = {}) {
-  return LOCALES[locale][key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return phrase(key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
 /** Fill in every `data-t` (the text) and `data-t-ATTRIBUTE`, then let the views redraw. */

@@ -9,10 +9,12 @@ FOLDER = Path(webui.__file__).parent
 FILES = [path for path in FOLDER.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")]
 
 
-def phrases(language):
-    source = (FOLDER / "locales" / f"{language}.js").read_text(encoding="utf-8")
-    found = re.findall(r'^  "?([\w.-]+)"?:\s+"(.*)",$', source, re.MULTILINE)
-    return {key: set(re.findall(r"\{\w+\}", text)) for key, text in found if not key.startswith("about.")}
+def phrases():
+    """(key, English, Chinese), as each is written in the source."""
+    source = "".join(path.read_text(encoding="utf-8") for path in (FOLDER / "locales").iterdir())
+    found = re.findall(r'^  "?([\w.-]+)"?: \[\s*(".*"|null),\s+(".*"),?\s*\],$', source, re.MULTILINE)
+    assert len(found) == len(re.findall(r'^  "?[\w.-]+"?:', source, re.MULTILINE))
+    return found
 
 
 def test_the_page_is_under_150_kb():
@@ -24,5 +26,9 @@ def test_both_languages_have_every_phrase_with_the_same_blanks():
     source = "".join(path.read_text(encoding="utf-8") for path in FILES)
     used = set(re.findall(r'(?:\bt\(|data-t(?:-[\w-]+)?=)"([\w.]+)"', source))
     assert "compose.speak" in used
-    assert used - set(phrases("en")) == set()
-    assert phrases("zh") == phrases("en")
+    keys = [key for key, _, _ in phrases()]
+    assert len(keys) == len(set(keys))
+    assert used - {key for key, english, _ in phrases() if english != "null"} == set()
+    for key, english, chinese in phrases():
+        if english != "null":  # which leaves the server's own words
+            assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", chinese)), key

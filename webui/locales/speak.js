@@ -1,0 +1,81 @@
+// The words of Speak and Lexicon: [English, Chinese].
+
+export default {
+  "compose.text": ["Text to speak", "要朗读的文字"],
+  "compose.placeholder": ["Type or paste something to say…", "输入或粘贴要朗读的文字…"],
+  "compose.example": ["Try an example", "试试示例"],
+  "compose.count": ["Characters: {count}", "{count} 字"],
+  "compose.speed": ["Speed", "语速"],
+  "compose.quality": ["CosyVoice quality", "CosyVoice 音质"],
+  "compose.instruct": ["Instruction", "语气指令"],
+  "compose.instruct.example": ["calm, slow, a little sad", "请用英文，如 calm, slow"],
+  "compose.speak": ["Speak", "朗读"],
+
+  "quality.default": ["Default", "默认"],
+  "quality.best": ["Best", "最佳"],
+  "quality.fast": ["Fast", "快速"],
+
+  "voice.auto": ["Automatic, to suit the text", "自动（按文字选择）"],
+
+  "status.idle": ["Ready when you are", "准备就绪"],
+  "status.working": ["Making speech…", "正在合成…"],
+  "status.buffering": ["Plays in about {wait}", "约 {wait}后播放"],
+  "status.playing": ["Speaking", "正在朗读"],
+  "status.blocked": [
+    "No sound. Check your speakers, then pause and play.",
+    "无法出声。请检查扬声器，再暂停后重新播放。",
+  ],
+  "status.paused": ["Paused, still making speech", "已暂停，仍在合成"],
+  "status.ready": ["Ready to play", "可以播放"],
+  "status.stopped": ["Stopped", "已停止"],
+
+  "deck.title": ["Player", "播放器"],
+  "deck.empty": ["Sound starts while the rest is still being made.", "边合成，边播放。"],
+  "deck.button.paused": ["Play", "播放"],
+  "deck.button.waiting": ["Play now", "立即播放"],
+  "deck.button.playing": ["Pause", "暂停"],
+  "deck.position": ["Position", "播放位置"],
+  "deck.transcript": ["Spoken text", "朗读内容"],
+  "deck.first": ["First audio", "首音延迟"],
+  "deck.factor": ["Real-time factor", "实时率"],
+  "deck.factor.about": [
+    "Seconds of work per second of audio. Under 1 is faster than real time.",
+    "合成每秒音频所用的秒数，小于 1 即快于实时。",
+  ],
+  "deck.cached": ["Cached", "已缓存"],
+  "deck.length": ["Length", "时长"],
+  "deck.format": ["Audio format", "音频格式"],
+  "deck.download": ["Download", "下载"],
+  "deck.srt": ["Download SRT captions", "下载 SRT 字幕"],
+  "deck.vtt": ["Download VTT captions", "下载 VTT 字幕"],
+  "deck.curl": ["This request as a curl command", "此请求的 curl 命令"],
+
+  "recent.title": ["Recent", "最近"],
+  "recent.clear": ["Clear history", "清空记录"],
+  "recent.expired": ["Expired: speak again", "已过期，点按重新合成"],
+  "recent.edit": ["Edit: {text}", "编辑：{text}"],
+
+  "reading.title": ["How it will be read", "将如何朗读"],
+  "reading.empty": ["Nothing to read yet.", "还没有可朗读的内容。"],
+  "reading.hint": ["Tap a word that is read wrong.", "点按读错的词即可纠正。"],
+  "reading.correct": ["Correct a word", "纠正读法"],
+  "reading.pause": ["Pause", "停顿"],
+
+  "lexicon.about": [
+    "Teach every voice how to say names, brands and abbreviations.",
+    "教所有音色读对人名、品牌和缩写。",
+  ],
+  "lexicon.add": ["Add a word", "添加词条"],
+  "lexicon.empty": [
+    "No corrections yet. Add one when a word is read wrong.",
+    "还没有词条。遇到读错的词，就添加一条。",
+  ],
+  "lexicon.filter": ["Search words", "搜索词条"],
+  "lexicon.more": ["{count} more. Search to find them.", "另有 {count} 条，请通过搜索查找。"],
+  "lexicon.word": ["Word", "词语"],
+  "lexicon.word.example": ["nginx", "单于"],
+  "lexicon.reading": ["Read it as", "读作"],
+  "lexicon.reading.example": ["engine x", "蝉于"],
+  "lexicon.saved": ["“{word}” is now read as “{reading}”.", "“{word}”现在读作“{reading}”。"],
+  "lexicon.consequence": ["The word will be read the usual way again.", "这个词将恢复默认读法。"],
+};
