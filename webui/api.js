@@ -2,11 +2,11 @@
 
 import { askForKey, keyHeaders } from "./key.js";
 
-/** A failure whose `code` picks the advice shown; `message` is the server's own account, if it gave one. */
+/** A failure: its kind, the server's own account if it gave one, and a `reason` and `values` to word it by. */
 export class Problem extends Error {
-  constructor(code, message = "") {
+  constructor(code, message = "", { reason, values } = {}) {
     super(message);
-    this.code = code;
+    Object.assign(this, { code, reason, values });
   }
 }
 
@@ -54,7 +54,8 @@ export async function* events(path, json, signal) {
 /** A file behind an `audio_url`, which the server keeps only for a while. */
 export async function keptFile(url, signal) {
   try {
-    return await (await request(url, { signal })).blob();
+    const relative = url.replace(/^\//, ""); // the server does not know of a proxy's prefix
+    return await (await request(relative, { signal })).blob();
   } catch (error) {
     throw error.code === "not_found" ? new Problem("expired") : error;
   }
@@ -62,7 +63,7 @@ export async function keptFile(url, signal) {
 
 async function problemOf(response) {
   const reply = await response.json().catch(() => null);
-  if (reply?.code) return new Problem(reply.code, reply.message);
+  if (reply?.code) return new Problem(reply.code, reply.message, reply);
   const code = { 404: "not_found", 413: "too_large", 502: "network", 504: "network" }[response.status];
   return new Problem(code ?? "failed", `HTTP ${response.status}`); // from a proxy
 }

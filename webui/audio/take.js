@@ -48,7 +48,7 @@ export class Take {
         if (event.type === "start") this.#start(event);
         if (event.type === "audio") this.#add(event, now() - began);
         if (event.type === "done") this.#finish(event, now() - began);
-        if (event.type === "error") throw new Problem(event.code, event.message);
+        if (event.type === "error") throw new Problem(event.code, event.message, event);
         this.changed.emit();
       }
       if (!this.result) throw new Problem("network");
