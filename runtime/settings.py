@@ -75,12 +75,14 @@ class Settings:
     clone_wait_seconds: float = _setting(15.0, "how long a first clone waits for its download", server=True)
     max_body_mb: float = _setting(1.0, "largest request body", least=0.001, server=True)
     max_upload_mb: float = _setting(
-        20.0, "largest request body that carries a clip", least=0.001, server=True
+        20.0, "largest request body that carries a file", least=0.001, server=True
     )
     max_connections: int = _setting(128, "most open connections on each port", least=1, server=True)
     stall_seconds: float = _setting(60.0, "drop a client that stalls for this long", least=0.1, server=True)
     audio_disk_mb: int = _setting(1000, "disk for the audio behind audio_url", least=1, server=True)
     audio_minutes: float = _setting(60.0, "how long an audio_url lasts", least=0.001, server=True)
+    max_job_text: int = _setting(5_000_000, "most characters in a job's file", least=1, server=True)
+    jobs_disk_mb: int = _setting(4000, "disk for jobs and their audio", least=1, server=True)
 
 
 FIELDS = {setting.name: setting for setting in fields(Settings)}

@@ -40,6 +40,9 @@ class Entry:
     has_voices: bool = True
     variant: str | None = None
     modelscope: str = ""  # its repository there, for where Hugging Face cannot be reached
+    about_zh: str = ""  # `about`, in Chinese
+    accent: str = ""  # as `Family.accent` gives it, if all its voices share one
+    cost: float = 0.0  # roughly what `Family.cost` will be with the default settings
 
 
 class Extra(NamedTuple):
@@ -57,6 +60,7 @@ class Graphs(NamedTuple):
     files: tuple[str, ...]
     modelscope: str = ""  # as in `Entry`
     hashes: tuple[str, ...] = ()  # the SHA-256 of each file, where known
+    download_bytes: int = 0  # roughly
 
 
 class Enrolment(NamedTuple):
@@ -103,6 +107,7 @@ class Family:
     tunables: Mapping[str, Sequence[int]] = field(default_factory=dict)  # settings' values for `tune` to try
     instructions: Sequence[str] = ()  # that its makers list, for a page to suggest
 
+    accent: Callable[[Voice], str] = lambda voice: ""  # a language tag such as en-GB, where it is known
     voice_arrays: frozenset[str] = frozenset()  # that a saved voice cannot speak without
     borrowed_presets: bool = False  # they were made for another model, so a role prefers a saved voice
     cloning: Cloning | None = None

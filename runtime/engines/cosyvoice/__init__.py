@@ -17,11 +17,13 @@ LANGUAGES = ("zh", "en", "ja", "yue", "ko")
 SPEAKERS = ("llm_speaker", "flow_speaker")
 
 
-def _entry(published: str, variant: str, about: str, *abilities: Ability) -> Entry:
+def _entry(published: str, variant: str, about: str, about_zh: str, *abilities: Ability) -> Entry:
     return Entry(
         name=published.lower(),
         engine="cosyvoice",
         about=about,
+        about_zh=about_zh,
+        cost=1.05,
         languages=LANGUAGES,
         repo=f"FunAudioLLM/{published}",
         download_bytes=1745 * MB,
@@ -52,14 +54,23 @@ FAMILY = Family(
     create=CosyVoice,
     cost=cost,
     entries=(
-        _entry("CosyVoice-300M-SFT", "sft", "CosyVoice with seven preset voices"),
+        _entry(
+            "CosyVoice-300M-SFT", "sft", "CosyVoice with seven preset voices", "CosyVoice，含七个预设音色"
+        ),
         _entry(
             "CosyVoice-300M-Instruct",
             "instruct",
             "CosyVoice that follows instructions on style",
+            "CosyVoice，可按指令改变语气",
             Ability.INSTRUCT,
         ),
-        _entry("CosyVoice-300M", "base", "CosyVoice for cloning a voice from a clip", Ability.CLONE),
+        _entry(
+            "CosyVoice-300M",
+            "base",
+            "CosyVoice for cloning a voice from a clip",
+            "CosyVoice，用于从录音克隆音色",
+            Ability.CLONE,
+        ),
     ),
     abilities=abilities,
     options=options_for,

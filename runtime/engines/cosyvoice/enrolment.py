@@ -16,6 +16,7 @@ GRAPHS = Graphs(
     "FunAudioLLM/CosyVoice-300M",
     ("campplus.onnx", "speech_tokenizer_v1.onnx"),
     modelscope="iic/CosyVoice-300M",
+    download_bytes=550 * MB,
     hashes=(
         "a6ac6a63997761ae2997373e2ee1c47040854b4b759ea41ec48e4e42df0f4d73",
         "23b5a723ed9143aebfd9ffda14ac4c21231f31c35ef837b6a13bb9e5488abb1e",

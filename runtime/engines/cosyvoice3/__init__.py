@@ -26,11 +26,13 @@ INSTRUCTIONS = (
 )
 
 
-def _entry(name: str, variant: str, about: str) -> Entry:
+def _entry(name: str, variant: str, about: str, about_zh: str) -> Entry:
     return Entry(
         name=name,
         engine="cosyvoice3",
         about=about,
+        about_zh=about_zh,
+        cost=2.0,
         languages=LANGUAGES,
         repo=REPO,
         modelscope=REPO,
@@ -54,8 +56,18 @@ FAMILY = Family(
     create=CosyVoice3,
     cost=cost,
     entries=(
-        _entry("cosyvoice3", "base", "CosyVoice 3: cloning and instructions in nine languages"),
-        _entry("cosyvoice3-rl", "rl", "CosyVoice 3 after reinforcement learning, for fewer misread words"),
+        _entry(
+            "cosyvoice3",
+            "base",
+            "CosyVoice 3: cloning and instructions in nine languages",
+            "CosyVoice 3：支持克隆和指令，会九种语言",
+        ),
+        _entry(
+            "cosyvoice3-rl",
+            "rl",
+            "CosyVoice 3 after reinforcement learning, for fewer misread words",
+            "经强化学习的 CosyVoice 3，读错的字更少",
+        ),
     ),
     abilities=lambda model: ABILITIES,
     options=options_for,

@@ -16,6 +16,7 @@ GRAPHS = Graphs(
     REPO,
     ("campplus.onnx", "speech_tokenizer_v3.onnx"),
     modelscope=REPO,
+    download_bytes=1000 * MB,
     hashes=(
         "a6ac6a63997761ae2997373e2ee1c47040854b4b759ea41ec48e4e42df0f4d73",
         "23236a74175dbdda47afc66dbadd5bcb41303c467a57c261cb8539ad9db9208d",

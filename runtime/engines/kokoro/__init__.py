@@ -10,7 +10,7 @@ from ...voices.blends import blend_values
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Entry, Extra, Family
 from ..level import Levelled
-from .accent import BRITISH, british_share
+from .accent import BRITISH, accent_of, british_share
 from .engine import WORKING_MEMORY, Kokoro
 from .levels import LEVELS
 
@@ -19,6 +19,8 @@ ENTRY = Entry(
     name="kokoro",
     engine="kokoro",
     about="Kokoro-82M, with many preset voices",
+    about_zh="Kokoro-82M，含多个预设音色",
+    cost=0.23,
     languages=("en", "zh", "ja", "es", "fr", "it", "pt", "hi"),
     repo="onnx-community/Kokoro-82M-v1.0-ONNX",
     download_bytes=354 * MB,
@@ -41,11 +43,12 @@ FAMILY = Family(
     maker="hexgrad",
     url="https://huggingface.co/hexgrad/Kokoro-82M",
     create=lambda model, settings: Levelled(Kokoro(model, settings), settings, LEVELS),
-    cost=lambda model, settings: 0.23,
+    cost=lambda model, settings: ENTRY.cost,
     entries=(ENTRY,),
     alphabets=frozenset({"ipa", "pinyin"}),
     extra=Extra("kokoro", "pypinyin"),
     abilities=lambda model: ABILITIES,
+    accent=accent_of,
     voice_arrays=frozenset({"style"}),
     blend=blend,
 )

@@ -8,3 +8,9 @@ BRITISH = "british"  # the array in which a mix keeps its share
 def british_share(voice: Voice) -> float:
     """From 0 to 1. The British presets are named bf_ and bm_."""
     return float(voice.name[0] == "b" if voice.kind == "preset" else voice.arrays().get(BRITISH, 0))
+
+
+def accent_of(voice: Voice) -> str:
+    if voice.language == "en":
+        return "en-GB" if british_share(voice) > 0.5 else "en-US"
+    return "pt-BR" if voice.language == "pt" else ""

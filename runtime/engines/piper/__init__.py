@@ -3,26 +3,41 @@
 import re
 
 from ...system.machine import MB
+from ...voices.voice import Voice
 from ..family import Entry, Extra, Family
 from .engine import WORKING_MEMORY, Piper
 
 REPO = "rhasspy/piper-voices"
+COST = 0.04
 VOICE_NAME = re.compile(
     r"(?P<locale>(?P<family>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>x_low|low|medium|high)"
 )
 
 
-def entry(name: str, about: str = "A Piper voice", size: int = 0) -> Entry | None:
+def entry(
+    name: str, about: str = "A Piper voice", size: int = 0, about_zh: str = "Piper 音色"
+) -> Entry | None:
     if not (parts := VOICE_NAME.fullmatch(name)):
         return None
-    return Entry(name, "piper", about, (parts["family"],), REPO, size, size, size and size + WORKING_MEMORY)
+    sizes, accent = (size, size, size and size + WORKING_MEMORY), parts["locale"].replace("_", "-")
+    return Entry(
+        name, "piper", about, (parts["family"],), REPO, *sizes, about_zh=about_zh, accent=accent, cost=COST
+    )
+
+
+def accent_of(voice: Voice) -> str:
+    """By the published name; for a model under another name, by espeak's voice, such as en-gb-x-rp."""
+    if published := entry(voice.model.name):
+        return published.accent
+    region = re.match(r"\w+-([a-z]{2})\b", voice.model.config["espeak_voice"].lower())
+    return f"{voice.language}-{region[1].upper()}" if region else ""
 
 
 LISTED = (
-    entry("en_US-ljspeech-medium", "Piper: a woman's voice, American", 64 * MB),
-    entry("en_US-john-medium", "Piper: a man's voice, American", 64 * MB),
-    entry("en_GB-cori-high", "Piper: a woman's voice, British", 114 * MB),
-    entry("zh_CN-huayan-medium", "Piper: a woman's voice, Mandarin", 63 * MB),
+    entry("en_US-ljspeech-medium", "Piper: a woman's voice, American", 64 * MB, "Piper：美式英语女声"),
+    entry("en_US-john-medium", "Piper: a man's voice, American", 64 * MB, "Piper：美式英语男声"),
+    entry("en_GB-cori-high", "Piper: a woman's voice, British", 114 * MB, "Piper：英式英语女声"),
+    entry("zh_CN-huayan-medium", "Piper: a woman's voice, Mandarin", 63 * MB, "Piper：普通话女声"),
 )
 # A voice to advise for each of the other languages of Piper's index, since the runtime cannot fetch that.
 ADVISED = """
@@ -47,11 +62,12 @@ FAMILY = Family(
     maker="Piper",
     url="https://github.com/OHF-Voice/piper1-gpl",
     create=Piper,
-    cost=lambda model, settings: 0.04,
+    cost=lambda model, settings: COST,
     entries=tuple(filter(None, LISTED)),
     unlisted=entry,
     for_language=for_language,
     unlisted_about="any other Piper voice that uses espeak, such as de_DE-thorsten-medium",
     alphabets=frozenset({"ipa", "pinyin"}),
+    accent=accent_of,
     extra=Extra("espeak", "piper"),
 )

@@ -21,16 +21,20 @@ ABILITIES = {
 }
 PUBLISHED_AS = {"custom": "CustomVoice", "base": "Base", "design": "VoiceDesign"}
 MEGABYTES = {"0.6B": (2510, 980, 1400), "1.7B": (4530, 2200, 2800)}  # to download, on disk, in memory
+COSTS = {"0.6B": 0.9, "1.7B": 1.5}
+ACCENTS = {"dylan": "zh-beijing", "eric": "zh-sichuan"}
 ENCODER_MEGABYTES = 115  # that a Base model has besides
 
 
-def _entry(size: str, variant: str, about: str, *abilities: Ability) -> Entry:
+def _entry(size: str, variant: str, about: str, about_zh: str, *abilities: Ability) -> Entry:
     download, disk, memory = MEGABYTES[size]
     repo = f"Qwen/Qwen3-TTS-12Hz-{size}-{PUBLISHED_AS[variant]}"
     return Entry(
         name=f"qwen3-tts-{size.lower()}-{variant}".removesuffix("-custom"),
         engine="qwen3",
         about=about,
+        about_zh=about_zh,
+        cost=COSTS[size],
         languages=tuple(LANGUAGES),
         repo=repo,
         modelscope=repo,
@@ -69,15 +73,32 @@ FAMILY = Family(
     create=Qwen3,
     cost=cost,
     entries=(
-        _entry("0.6B", "custom", "Qwen3-TTS with nine preset voices"),
-        _entry("0.6B", "base", "Qwen3-TTS for cloning, and for speaking designed voices"),
-        _entry("1.7B", "custom", "Larger Qwen3-TTS whose presets follow instructions", Ability.INSTRUCT),
-        _entry("1.7B", "base", "Larger Qwen3-TTS for cloning"),
-        _entry("1.7B", "design", "Qwen3-TTS that designs a voice from a description"),
+        _entry("0.6B", "custom", "Qwen3-TTS with nine preset voices", "Qwen3-TTS，含九个预设音色"),
+        _entry(
+            "0.6B",
+            "base",
+            "Qwen3-TTS for cloning, and for speaking designed voices",
+            "Qwen3-TTS，用于克隆，也用于朗读设计的音色",
+        ),
+        _entry(
+            "1.7B",
+            "custom",
+            "Larger Qwen3-TTS whose presets follow instructions",
+            "更大的 Qwen3-TTS，预设音色支持指令",
+            Ability.INSTRUCT,
+        ),
+        _entry("1.7B", "base", "Larger Qwen3-TTS for cloning", "更大的 Qwen3-TTS，用于克隆"),
+        _entry(
+            "1.7B",
+            "design",
+            "Qwen3-TTS that designs a voice from a description",
+            "Qwen3-TTS，可按描述设计音色",
+        ),
     ),
     abilities=abilities,
     options=options_for,
     tunables={"chunk_tokens": (25, 40, 80), "batch_size": (1, 4, 8)},
+    accent=lambda voice: ACCENTS.get(voice.name, "") if voice.kind == "preset" else "",
     voice_arrays=frozenset({"speaker"}),
     cloning=Cloning(enrol, MEMORY),
     blend=blend,
