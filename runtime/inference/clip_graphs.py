@@ -11,6 +11,7 @@ from ..audio.decode import Clip
 from ..audio.resample import resample
 from ..engines import Step
 from ..errors import Damaged
+from ..messages import Message
 from . import mel
 from .sessions import make_session, release_working_memory
 
@@ -35,7 +36,12 @@ def _run(graph: Path, threads: int, *inputs: NDArray[Any]) -> NDArray[Any]:
         return np.ravel(session.run(None, dict(zip(names, inputs, strict=True)))[0])
     except Exception as error:  # onnxruntime's errors have no common base
         raise Damaged(
-            f"The cloning graph {graph.name} does not run ({error}). Delete {graph.parent} to fetch it again."
+            Message(
+                f"The cloning graph {graph.name} does not run ({error})."
+                f" Delete {graph.parent} to fetch it again.",
+                "graph_damaged",
+                folder=str(graph.parent),
+            )
         ) from error
     finally:
         session = None

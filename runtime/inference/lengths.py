@@ -4,6 +4,7 @@ import unicodedata
 from typing import NamedTuple
 
 from ..engines import Utterance
+from ..messages import Message
 
 # Seconds of unhurried speech for a character, by the first word of its Unicode name.
 SECONDS = {"CJK": 0.22, "HANGUL": 0.18, "HIRAGANA": 0.13, "KATAKANA": 0.13}
@@ -42,7 +43,19 @@ def lengths_for(utterance: Utterance, text_tokens: int, token_rate: float, limit
 
 def length_warnings(text: str, tokens: int, lengths: Lengths) -> list[str]:
     if tokens >= lengths.most:
-        return [f"The speech for {text!r} reached the length cap and may be cut off. Try another seed."]
+        return [
+            Message(
+                f"The speech for {text!r} reached the length cap and may be cut off. Try another seed.",
+                "cut_off",
+                text=text,
+            )
+        ]
     if tokens < lengths.plausible:
-        return [f"The speech for {text!r} ended early and may lack words. Try another seed."]
+        return [
+            Message(
+                f"The speech for {text!r} ended early and may lack words. Try another seed.",
+                "ended_early",
+                text=text,
+            )
+        ]
     return []

@@ -16,12 +16,13 @@ import numpy as np
 
 from ..engines import Utterance
 from ..errors import DiskFull
+from ..messages import Message, notes
 from ..speech import Samples, Word
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
 
 # Part of every key. Raise it when the entries' layout changes, or when the code makes a different sound.
-FORMAT = 3
+FORMAT = 4
 MAX_PHRASE = 160  # characters of a segment as spoken; longer ones seldom come again
 ENTRY_OVERHEAD = 500  # bytes of key and objects, so that even empty entries count
 
@@ -55,7 +56,7 @@ class PhraseCache:
         )
         self._disk = BoundedFolder(folder, disk_bytes)
         self._lock = threading.Lock()
-        self._clearing = folder.with_suffix(".cleared")  # rewritten by `clear`, for every process to see
+        self._clearing = Path(f"{folder}.cleared")  # rewritten by `clear`, for every process to see
         self._last_clearing = b""
 
     def stored(self) -> list[int]:
@@ -111,7 +112,9 @@ class PhraseCache:
 
 def _encode(phrase: Phrase) -> bytes:
     body = (
-        json.dumps([phrase.warnings, phrase.words]).encode() + b"\n" + phrase.samples.astype("<f4").tobytes()
+        json.dumps([notes(phrase.warnings), phrase.words]).encode()
+        + b"\n"
+        + phrase.samples.astype("<f4").tobytes()
     )
     return zlib.crc32(body).to_bytes(4) + body
 
@@ -121,5 +124,6 @@ def _decode(entry: bytes) -> Phrase | None:
     if not body or zlib.crc32(body).to_bytes(4) != entry[:4]:
         return None
     header, _, samples = body.partition(b"\n")
-    warnings, words = json.loads(header)
+    noted, words = json.loads(header)
+    warnings = (Message(note["message"], note["reason"], **note["values"]) for note in noted)
     return Phrase(np.frombuffer(samples, "<f4"), tuple(warnings), tuple(Word(*word) for word in words))

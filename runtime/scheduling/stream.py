@@ -13,6 +13,7 @@ import numpy as np
 from ..audio.resample import Resampler, resample
 from ..engines import Utterance
 from ..errors import BadInput, Cancelled, SpeechError
+from ..messages import Message
 from ..phonemes.timing import as_written
 from ..speech import Chunk, Samples, Speech
 from ..system import machine
@@ -148,7 +149,8 @@ class Stream:
             if not self._ahead and not (self._coming and self._queue_one(self._coming)):
                 if self.warnings and not self._has_spoken:
                     raise BadInput(
-                        f"None of the text could be spoken. {' '.join(self.warnings)}", field="text"
+                        Message("None of the text could be spoken.", "nothing_spoken").then(*self.warnings),
+                        field="text",
                     )
                 return None
             (utterance, task), sentence = self._ahead[0], self._sentence

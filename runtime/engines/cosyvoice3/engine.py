@@ -12,6 +12,7 @@ from ...inference.sampling import RepeatAwareSampler
 from ...inference.sessions import Sessions, release_working_memory
 from ...inference.solver import PLAIN, PROMPTED, Choice, Solver, solver_for
 from ...inference.vocoder import Source, Vocoder, WaveStream, change_speed
+from ...messages import Message
 from ...models import Model, damaged
 from ...settings import Settings
 from ...system import machine
@@ -114,7 +115,11 @@ class CosyVoice3:
         sampler = RepeatAwareSampler(self.config, lengths, utterance.random(purpose), self.config.markers)
         sequence = sequence_for(prompt, sampler, lengths.expected)
         if sequence.given + lengths.most > self.config.positions:
-            raise TooLarge("The instruction or the voice's transcript is too long for this model.")
+            raise TooLarge(
+                Message(
+                    "The instruction or the voice's transcript is too long for this model.", "prompt_too_long"
+                )
+            )
         self.batch.add(sequence)
         return sequence
 

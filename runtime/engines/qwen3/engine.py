@@ -9,6 +9,7 @@ from ...errors import TooLarge
 from ...inference.batching import Batch
 from ...inference.lengths import Lengths, Limits, length_warnings, lengths_for
 from ...inference.sessions import Sessions
+from ...messages import Message
 from ...models import Model
 from ...settings import Settings
 from ...system.machine import MB
@@ -92,7 +93,12 @@ class Qwen3:
         longest = min(LIMITS.longest_seconds, (config.most_frames + 0.5) / config.frame_rate)
         lengths = lengths_for(utterance, tokens, config.frame_rate, LIMITS._replace(longest_seconds=longest))
         if len(prompt.inputs) + lengths.most > POSITIONS:
-            raise TooLarge("The sentence, with its voice's transcript, is more than the model can read.")
+            raise TooLarge(
+                Message(
+                    "The sentence, with its voice's transcript, is more than the model can read.",
+                    "prompt_too_long",
+                )
+            )
         return lengths._replace(least=max(lengths.least, LEAST_FRAMES))
 
     def _queue(self, utterance: Utterance, prompt: Prompt, lengths: Lengths, purpose: int) -> Sequence:

@@ -11,6 +11,7 @@ from ...errors import BadInput
 from ...inference.bpe import Bpe
 from ...inference.decoder import Floats
 from ...inference.tables import Table
+from ...messages import Message
 from ...voices.voice import Arrays
 from .config import Config
 
@@ -77,7 +78,10 @@ class Prompter:
 
     def _speaker(self, voice: Arrays) -> Floats:
         if voice["speaker"].shape != (self._config.width,):
-            raise BadInput("This voice was made for a model of another size. Add it again.", field="voice")
+            raise BadInput(
+                Message("This voice was made for a model of another size. Add it again.", "voice_misfit"),
+                field="voice",
+            )
         return voice["speaker"]
 
     def _tags(self, *names: str) -> Floats:
