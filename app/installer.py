@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -43,9 +44,12 @@ class Job:
     kind: str = "model"  # or "cloning"
     code: str = "queued"  # with `values`, the message for a page to word: see export/install/messages.py
     values: Mapping[str, Value] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)  # of this attempt
 
     def become(self, state: str, what: Message) -> "Job":
-        return Job(self.name, state, str(what), kind=self.kind, code=what.code, values=what.values)
+        return replace(
+            self, state=state, message=str(what), done=0, total=0, code=what.code, values=what.values
+        )
 
     def describe(self) -> str:
         """A sentence about one that is under way."""
@@ -59,6 +63,7 @@ class Installer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._jobs: dict[str, Job] = {}
+        self._editions: dict[str, int | None] = {}  # of what each job was to replace
         self._unasked: set[str] = set()  # the first start's
         self._awaited: set[str] = set()  # callers were told to come back for these
         self._cancelled: set[str] = set()  # and still running
@@ -73,7 +78,8 @@ class Installer:
 
     def jobs(self) -> list[Job]:
         with self._changed:
-            return [job for job in self._jobs.values() if not self._overtaken(job)]
+            self._jobs = {name: job for name, job in self._jobs.items() if not self._overtaken(job)}
+            return list(self._jobs.values())
 
     def first_start(self) -> None:
         """With no models, get a small voice and then a large model; or what an earlier start did not."""
@@ -105,8 +111,11 @@ class Installer:
         if self._settings.offline:
             command = f"models add {job.name}" if entry else "voices add NAME CLIP"
             raise BadInput(
-                "This server is --offline, so it downloads nothing."
-                f" On its machine, run: cosyvoice-lite {command}"
+                Message(
+                    "This server is --offline, so it downloads nothing."
+                    f" On its machine, run: cosyvoice-lite {command}",
+                    "offline_server",
+                )
             )
         if entry:
             check_memory(entry)
@@ -133,9 +142,14 @@ class Installer:
                 raise Cancelled(message("stopped") if self._closed else f"Installing {name} was cancelled.")
             if job.state in UNDER_WAY:
                 self._awaited.add(name)
-                raise Installing(f"The first clone needs a download. {job.describe()} Try again afterwards.")
+                raise Installing(
+                    Message(
+                        f"The first clone needs a download. {job.describe()} Try again afterwards.",
+                        "first_clone",
+                    )
+                )
             if job.state == "failed":
-                raise Unavailable(job.message)
+                raise Unavailable(Message(job.message, job.code, **job.values))
         return folder
 
     def cancel(self, name: str) -> None:
@@ -172,9 +186,19 @@ class Installer:
         return self._jobs[name].state if name in self._jobs else ""
 
     def _overtaken(self, job: Job) -> bool:
-        """Whether the user has since installed by other means what the first start could not."""
-        unmet = job.state in ("failed", "offered") and job.name in self._unasked
-        return unmet and (self._settings.models / job.name / MANIFEST).exists()
+        """Whether the user has since installed by other means what this job could not."""
+        if job.state not in ("failed", "offered"):
+            return False
+        return self._edition(job.name) not in (None, self._editions.get(job.name))
+
+    def _edition(self, name: str) -> int | None:
+        """Tells one installed copy of a model, or of cloning graphs, from the next."""
+        models = self._settings.models
+        if graphs := cloning.all_graphs().get(name):
+            return 0 if cloning.has_graphs(models / graphs.folder, graphs) else None
+        with suppress(OSError):
+            return (models / name / MANIFEST).stat().st_mtime_ns
+        return None
 
     def _queue(self, job: Job) -> None:
         if self._closed or self._state(job.name) in UNDER_WAY:
@@ -185,6 +209,7 @@ class Installer:
                 raise Busy(f"{MAX_JOBS} installs are waiting already.")
             del self._jobs[ended[0]]
         self._jobs[job.name] = job
+        self._editions[job.name] = None if job.name in self._unasked else self._edition(job.name)
         self._start_next(job.kind)
 
     def _start_next(self, kind: str) -> None:

@@ -3,6 +3,7 @@
 from .engines.family import Ability, Entry
 from .errors import NotFound, near_matches
 from .families import families
+from .messages import Message, Value
 from .models import ModelFolder
 
 
@@ -20,8 +21,13 @@ def find(name: str) -> Entry:
     if entry := lookup(name):
         return entry
     raise NotFound(
-        f"No model called {name[:80]!r} can be downloaded.{near_matches(name, [e.name for e in entries()])}"
-        " `cosyvoice-lite models list` shows those that can; a model of your own needs --from DIR.",
+        Message(
+            f"No model called {name[:80]!r} can be downloaded."
+            f"{near_matches(name, [e.name for e in entries()])}"
+            " `cosyvoice-lite models list` shows those that can; a model of your own needs --from DIR.",
+            "unknown_model",
+            name=name[:80],
+        ),
         field="name",
     )
 
@@ -42,12 +48,20 @@ def suggest(
     return min(fitting, key=lambda entry: entry.download_bytes).name if fitting else None
 
 
-def advice(models: ModelFolder, *, language: str | None = None, ability: Ability | None = None) -> str:
-    """A command that fills a need, or else one that shows what there is."""
+def advice(models: ModelFolder, *, language: str | None = None, ability: Ability | None = None) -> Message:
+    """A command that fills a need, or else one that shows what there is. Its values name the model."""
     name = suggest(models, language=language, ability=ability)
     if language and not ability:
         name = next((e.name for e, lacking in outdated(models) if language in lacking), name)
-    return f"cosyvoice-lite models add {name}" if name else "cosyvoice-lite models list"
+    if not name:
+        return Message("cosyvoice-lite models list")
+    return Message(f"cosyvoice-lite models add {name}", **to_install(name))
+
+
+def to_install(name: str) -> dict[str, Value]:
+    """The values with which a page offers to install a model; none if it cannot be downloaded."""
+    entry = lookup(name)
+    return {"install": entry.name, "install_bytes": entry.download_bytes} if entry else {}
 
 
 def outdated(models: ModelFolder) -> list[tuple[Entry, list[str]]]:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Self
 
+from .messages import Message
+
 
 class SpeechError(Exception):
     """A failure whose message names the cause and, where there is one, the remedy."""
@@ -86,5 +88,9 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         raise MissingExtra(extra_advice(purpose, extra)) from error
 
 
-def extra_advice(purpose: str, extra: str) -> str:
-    return f"{purpose} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'"
+def extra_advice(purpose: str, extra: str) -> Message:
+    return Message(
+        f"{purpose} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'",
+        "needs_extra",
+        extra=extra,
+    )

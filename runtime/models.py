@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import families
 from .errors import Damaged, NotFound, near_matches
+from .messages import Message
 from .system.files import sha256
 
 if TYPE_CHECKING:
@@ -85,8 +86,12 @@ class Model:
 
 def damaged(folder: Path, cause: object) -> Damaged:
     return Damaged(
-        f"The model {folder.name} is damaged: {cause}. "
-        f"Install it again: cosyvoice-lite models add {folder.name}"
+        Message(
+            f"The model {folder.name} is damaged: {cause}. "
+            f"Install it again: cosyvoice-lite models add {folder.name}",
+            "model_damaged",
+            name=folder.name,
+        )
     )
 
 
@@ -96,7 +101,13 @@ def read_model(folder: Path) -> Model:
         raw = (folder / MANIFEST).read_bytes()
         manifest = json.loads(raw)
         if manifest["format"] != FORMAT or manifest["engine"] not in families.NAMES:
-            raise Damaged(f"The model {folder.name} was made by a newer release. Upgrade CosyVoice Lite.")
+            raise Damaged(
+                Message(
+                    f"The model {folder.name} was made by a newer release. Upgrade CosyVoice Lite.",
+                    "too_new",
+                    name=folder.name,
+                )
+            )
         return Model(
             folder=folder,
             revision=hashlib.sha256(raw).hexdigest(),
@@ -160,7 +171,14 @@ class ModelFolder:
     def get(self, name: str) -> Model:
         models = self.scan()
         if name not in models:
-            raise NotFound(f"No model {name!r} is installed.{near_matches(name, models)}", field="model")
+            raise NotFound(
+                Message(
+                    f"No model {name!r} is installed.{near_matches(name, models)}",
+                    "model_gone",
+                    name=name[:80],
+                ),
+                field="model",
+            )
         if isinstance(model := models[name], Damaged):
             raise model
         return model

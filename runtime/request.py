@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from .errors import BadInput, Cancelled, TooLarge
+from .messages import Message
 from .settings import QUALITY_STEPS
 from .voices.voice import Voice
 
@@ -51,7 +52,14 @@ class Request:
         if self.quality not in (None, *QUALITY_STEPS):
             raise BadInput(f"quality must be best or fast, not {self.quality!r}.", field="quality")
         if len(self.instruct or "") > MAX_INSTRUCT:
-            raise TooLarge(f"instruct may have at most {MAX_INSTRUCT} characters.", field="instruct")
+            raise TooLarge(
+                Message(
+                    f"instruct may have at most {MAX_INSTRUCT} characters.",
+                    "instruction_too_long",
+                    most=MAX_INSTRUCT,
+                ),
+                field="instruct",
+            )
 
 
 def pieces_of(request: Request, most: int, left: threading.Event | None) -> Iterator[str]:
@@ -62,8 +70,12 @@ def pieces_of(request: Request, most: int, left: threading.Event | None) -> Iter
         length += len(piece)
         if length > most and not request.background:
             raise TooLarge(
-                f"The text has more than {most:,} characters. Send it in parts, "
-                "use the batch command, or raise the max_text setting.",
+                Message(
+                    f"The text has more than {most:,} characters. Send it in parts, "
+                    "use the batch command, or raise the max_text setting.",
+                    "text_too_long",
+                    most=most,
+                ),
                 field="text",
             )
         for start in range(0, len(piece), PIECE):
@@ -75,7 +87,10 @@ def pieces_of(request: Request, most: int, left: threading.Event | None) -> Iter
 def check_unicode(text: str, field: str) -> None:
     if found := SURROGATE.search(text):
         raise BadInput(
-            f"{field} has a lone surrogate (U+{ord(found[0]):04X}) at character {found.start()}. "
-            "Send valid UTF-8.",
+            Message(
+                f"{field} has a lone surrogate (U+{ord(found[0]):04X}) at character {found.start()}. "
+                "Send valid UTF-8.",
+                "broken_character",
+            ),
             field=field,
         )

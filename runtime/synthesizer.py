@@ -13,6 +13,7 @@ from typing import Any, Self, overload
 from . import catalogue
 from .engines import Utterance
 from .errors import BadInput, Damaged, NotFound, SpeechError
+from .messages import Message, message_of
 from .models import ModelFolder
 from .request import FASTEST, LOUDEST, SLOWEST, Request, pieces_of
 from .scheduling.async_stream import AsyncStream
@@ -213,8 +214,8 @@ class Synthesizer:
         cast, reading = self._read(request, voices, left)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not any(segment.runs for segment in known):
-            reason = " ".join(["The text has nothing to say: it holds no words or numbers.", *cast.warnings])
-            raise BadInput(reason, field="text")
+            reason = Message("The text has nothing to say: it holds no words or numbers.", "no_words")
+            raise BadInput(reason.then(*cast.warnings), field="text")
         self._choose(cast, voices, known)
 
         def utterances(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
@@ -243,7 +244,7 @@ class Synthesizer:
         try:
             return find_voice(name, voices)
         except NotFound as error:
-            unknown = NotFound(" ".join([str(error), *catalogue.updates(self.models)]), field="voice")
+            unknown = NotFound(message_of(error).then(*catalogue.updates(self.models)), field="voice")
             raise self.saved_voices.problems(self.models.usable()).get(name, unknown).anew() from None
 
     def _read(

@@ -1,22 +1,106 @@
 // Telling the user things: what went wrong and what to do, what was done, and "are you sure?".
 
 import { $, el, fill, icon } from "./dom.js";
-import { knows, t } from "./i18n.js";
+import { t, translated } from "./i18n.js";
+import { install, isActive, library, libraryChanged, refresh } from "./library.js";
+import { wording } from "./problems.js";
 
 const TOAST_MS = 4000;
+const RECHECK_MS = 4000;
+const CALLERS_FAULTS = ["bad_input", "not_found", "too_large", "no_voice", "busy", "installing"];
+const RETAKE_HELPS = ["cut_off", "ended_early"];
 
-/** The server's own account, and advice in the page's language. */
+const subjects = new WeakMap(); // of each notice: its cause, and how to draw it
+
+/** A failure's cause and remedy in the page's language. */
 export function problemNotice(error, ...actions) {
   if (!error.code) console.error(error); // a fault of the page's own
-  const code = knows(`problem.${error.code}`) ? error.code : "failed";
-  const detail = error.message && el("p", { lang: "en" }, error.message);
-  const body = el("div", {}, el("strong", {}, t(`problem.${code}`)), detail, actions);
-  return el("div", { class: "notice bad" }, icon("alert"), body);
+  return notice("bad", error, () => {
+    const worded = wording(error.reason, error.values);
+    const account = error.message && el("p", { lang: "en" }, error.message);
+    const title = el("strong", {}, worded ?? wording(error.code) ?? t("problem.failed"));
+    if (!account || !CALLERS_FAULTS.includes(error.code)) return [title, account && folded(account), actions];
+    return [title, !worded && account, actions];
+  });
 }
 
-export function warningNotice(text) {
-  return el("div", { class: "notice" }, icon("alert"), el("p", { lang: "en" }, text));
+/** One of a reply's `notes`, or plain text. `retake` speaks the same again with another seed. */
+export function warningNotice(note, { retake } = {}) {
+  return notice("", note, () => {
+    const worded = wording(note.reason, note.values);
+    return [
+      worded ? el("p", {}, worded) : el("p", { lang: "en" }, note.message ?? note),
+      retake && RETAKE_HELPS.includes(note.reason) && button(t("remedy.retake"), retake),
+    ];
+  });
 }
+
+/** Take down the notices with this code or reason, for their cause has gone. */
+export function settled(code) {
+  dismissWhere((cause) => cause.code === code || cause.reason === code);
+}
+
+function notice(tone, cause, parts) {
+  const body = el("div");
+  const draw = () => fill(body, [...parts().flat(2), installButton(cause.values, body)]);
+  const element = el("div", { class: `notice ${tone}` }, icon("alert"), body);
+  subjects.set(element, { cause, draw });
+  draw();
+  return element;
+}
+
+const button = (label, onclick) => el("button", { type: "button", class: "small", onclick }, label);
+const folded = (account) => el("details", {}, el("summary", {}, t("remedy.details")), account);
+const isComing = (name) => library.jobs.some((job) => job.name === name && isActive(job));
+const isInstalled = (name) => library.models.some((model) => model.name === name && !model.error);
+
+function installButton(values, body) {
+  if (!values?.install || library.offline) return null;
+  const start = () => install(values.install).catch((error) => body.parentNode.replaceWith(problemNotice(error)));
+  const element = button(wording("install", values, "remedy"), start);
+  element.dataset.install = values.install;
+  element.disabled = isComing(values.install);
+  return element;
+}
+
+function* shown() {
+  for (const element of document.querySelectorAll(".notice")) {
+    if (subjects.has(element)) yield { element, ...subjects.get(element) };
+  }
+}
+
+function dismissWhere(isOver) {
+  for (const { element, cause } of shown()) {
+    if (!isOver(cause)) continue;
+    if (element.contains(document.activeElement)) $("main").focus({ preventScroll: true });
+    element.remove();
+  }
+}
+
+let wereComing = [];
+
+function followLibrary() {
+  if (library.problem) return;
+  const coming = library.jobs.filter(isActive).map((job) => job.name);
+  const arrived = wereComing.filter((name) => !coming.includes(name) && isInstalled(name));
+  wereComing = coming;
+  dismissWhere(
+    ({ code, reason, values }) =>
+      code === "network" ||
+      code === "unauthorized" ||
+      ((code === "installing" || reason === "being_installed") && !coming.length) ||
+      (reason === "no_voices" && library.voices.length) ||
+      arrived.includes(values?.install),
+  );
+  for (const element of document.querySelectorAll("[data-install]")) {
+    element.disabled = isComing(element.dataset.install);
+  }
+}
+
+libraryChanged.on(followLibrary);
+translated.on(() => {
+  for (const { draw } of shown()) draw();
+});
 
 /** Do `work`, and show its failure in `place`, an element with the role "alert". */
 export async function attempt(place, work) {
@@ -31,6 +115,9 @@ export async function attempt(place, work) {
 export function showProblem(place, error, ...actions) {
   fill(place, [problemNotice(error, ...actions)]);
   place.scrollIntoView({ block: "nearest" });
+  // From then on the library asks until the server is back, or the install is over.
+  if (error.code === "network") setTimeout(refresh, RECHECK_MS);
+  if (error.code === "installing") refresh();
 }
 
 /** Run `work` when the form is submitted, one at a time, with any failure shown inside the form. */

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...runtime.engines.family import Graphs
 from ...runtime.errors import Damaged, NotFound, NoVoice, Unavailable
+from ...runtime.messages import message_of
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
@@ -31,11 +32,7 @@ def open_when_installed(
             raise
         except (Unavailable, NoVoice, NotFound) as error:
             if not busy or (isinstance(error, NotFound) and not _may_arrive(request, synthesizer, installer)):
-                news = [
-                    progress(installer),
-                    *(_setback(job) for job in installer.jobs() if job.state == "failed"),
-                ]
-                error.args = (" ".join([str(error), *filter(None, news)]),)
+                error.args = (message_of(error).then(progress(installer)),)
                 raise
         while installer.busy and synthesizer.models.usable() == models:
             if time.monotonic() > deadline or left.wait(POLL_SECONDS):
@@ -55,10 +52,6 @@ def progress(installer: Installer) -> str:
 
 def _under_way(installer: Installer) -> list[Job]:
     return [job for job in installer.jobs() if job.state in ("running", "queued")]
-
-
-def _setback(job: Job) -> str:
-    return f"Installing {job.name} failed: {job.message}"
 
 
 def _may_arrive(request: Request, synthesizer: Synthesizer, installer: Installer) -> bool:

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.types import Scope
 
 from ...runtime.errors import BadInput, Cancelled, DiskFull, NotFound, SpeechError, TooLarge, Unavailable
-from ...runtime.messages import message_of
+from ...runtime.messages import Message, message_of
 from ..logs import log_refusal
 
 MAX_MESSAGE = 2000  # characters; a message may quote what the caller sent
@@ -84,7 +84,10 @@ def explain(error: Exception) -> SpeechError:
         case OSError():
             log.error("A file could not be used: %r", str(error))
             return Unavailable(
-                f"The server cannot use one of its files: {error.strerror}. Its log says which."
+                Message(
+                    f"The server cannot use one of its files: {error.strerror}. Its log says which.",
+                    "unusable_file",
+                )
             )
     log.error("A request failed unexpectedly.", exc_info=error)
     return SpeechError("The server failed unexpectedly. Its log has the details.")

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel
 
+from ...runtime.messages import Value
 from .guard import KEY_OPTIONAL_PATHS, is_open
 
 KEY_SCHEMES = {
@@ -19,6 +20,8 @@ class Failure(BaseModel):
     status: Literal["error"] = "error"
     code: str
     message: str
+    reason: str | None = None
+    values: dict[str, Value] | None = None
 
 
 class OpenAiProblem(BaseModel):

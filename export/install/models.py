@@ -7,6 +7,7 @@ from pathlib import Path
 from ...runtime import catalogue, families
 from ...runtime.engines.family import Entry
 from ...runtime.errors import BadInput, DiskFull, NotFound, near_matches
+from ...runtime.messages import Message
 from ...runtime.models import MANIFEST, Model, ModelFolder, read_model
 from ...runtime.settings import Settings
 from ...runtime.system import machine
@@ -94,7 +95,14 @@ def remove_model(name: str, settings: Settings) -> None:
     if name not in installed:  # a folder that `export -o` made may have any name
         store.model_folder(settings.models, name)
         if not (folder.exists() or Workspace(folder).path.exists()):
-            raise NotFound(f"No model {name!r} is installed.{near_matches(name, installed)}", field="name")
+            raise NotFound(
+                Message(
+                    f"No model {name!r} is installed.{near_matches(name, installed)}",
+                    "model_gone",
+                    name=name[:80],
+                ),
+                field="name",
+            )
     if folder.is_symlink() and name in installed:
         folder.unlink()  # what it points to is not ours to delete
     else:

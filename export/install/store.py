@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...runtime.errors import BadInput, DiskFull
+from ...runtime.messages import Message
 from ...runtime.models import FORMAT, MANIFEST, Preset
 from ...runtime.system.files import sha256
 from .workspace import Workspace, workspace
@@ -32,8 +33,12 @@ class Description:
 def model_folder(models: Path, name: str) -> Path:
     if not NAME.fullmatch(name):
         raise BadInput(
-            f"{name[:80]!r} cannot name a model: use up to 64 letters, digits and _ . + -,"
-            " starting with a letter or digit.",
+            Message(
+                f"{name[:80]!r} cannot name a model: use up to 64 letters, digits and _ . + -,"
+                " starting with a letter or digit.",
+                "unknown_model",
+                name=name[:80],
+            ),
             field="name",
         )
     return models / name

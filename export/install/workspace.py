@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...runtime.errors import Busy, DiskFull
+from ...runtime.messages import Message
 from ...runtime.system.files import naming_full_disk, sync
 from .messages import message
 from .progress import Progress
@@ -117,7 +118,13 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 if waiting is None:
-                    raise Busy(f"{space.folder.name} is being installed. Try again afterwards.") from None
+                    raise Busy(
+                        Message(
+                            f"{space.folder.name} is being installed. Try again afterwards.",
+                            "being_installed",
+                            name=space.folder.name,
+                        )
+                    ) from None
                 waiting(message("waiting", name=space.folder.name), 0, 0)
                 fcntl.flock(file, fcntl.LOCK_EX)
             if not _is_at(file.fileno(), path):  # its last holder unlinked it, so it locks nothing

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import BadInput, Damaged
+from ..messages import Message
 from .chunk import Samples
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Clip:
 def decode(data: bytes, max_seconds: float) -> Clip:
     """The recording in a file's bytes. Memory is bounded by `max_seconds`, whatever the file claims."""
     if not data:
-        raise BadInput("The clip is empty.", field="clip")
+        raise BadInput(Message("The clip is empty.", "clip_empty"), field="clip")
     with closing(_blocks(data)) as blocks:
         return _join(blocks, max_seconds)
 
@@ -82,20 +83,32 @@ def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
     for block, rate in blocks:
         if not LOWEST_RATE <= rate <= HIGHEST_RATE:
             raise BadInput(
-                f"The clip's sample rate must be from {LOWEST_RATE:,} to {HIGHEST_RATE:,} Hz, not {rate:,}.",
+                Message(
+                    f"The clip's sample rate must be from {LOWEST_RATE:,} to {HIGHEST_RATE:,} Hz,"
+                    f" not {rate:,}.",
+                    "clip_rate",
+                    rate=rate,
+                ),
                 field="clip",
             )
         if clip_rate not in (0, rate):
             raise _damaged("its sample rate changes midway")
         length, clip_rate = length + len(block), rate
         if length > (max_seconds + PADDING_SECONDS) * rate:
-            raise BadInput(f"The clip is too long: cut it to {max_seconds:g} seconds or less.", field="clip")
+            raise BadInput(
+                Message(
+                    f"The clip is too long: cut it to {max_seconds:g} seconds or less.",
+                    "clip_too_long",
+                    most=max_seconds,
+                ),
+                field="clip",
+            )
         if not np.isfinite(block).all():
             raise _damaged("some of its samples are not numbers")
         means.append(block.mean(axis=1, dtype=np.float64).astype(np.float32))
         firsts.append(block[:, 0].copy())
     if not length:
-        raise BadInput("The clip is empty: it holds no samples.", field="clip")
+        raise BadInput(Message("The clip is empty: it holds no samples.", "clip_empty"), field="clip")
     mean, first = np.concatenate(means), np.concatenate(firsts)
     # A microphone wired in opposite phase to two channels would cancel itself out.
     mono = first if np.abs(mean).max() < 0.1 * np.abs(first).max() else mean
@@ -110,10 +123,12 @@ def _blocks(data: bytes) -> Generator[Block, None, None]:
             io.BytesIO(data), "r", options={"format_whitelist": DEMUXERS}, metadata_errors="replace"
         )
     except (av.FFmpegError, ValueError, OSError):
-        raise BadInput(f"The clip is damaged, or is not audio. Send {FORMATS}.", field="clip") from None
+        raise BadInput(
+            Message(f"The clip is damaged, or is not audio. Send {FORMATS}.", "not_audio"), field="clip"
+        ) from None
     with file:
         if not file.streams.audio:
-            raise BadInput("The clip has no audio track.", field="clip")
+            raise BadInput(Message("The clip has no audio track.", "clip_empty"), field="clip")
         seconds = 0.0
         try:
             for frame in file.decode(audio=0):
@@ -162,4 +177,4 @@ def _ends_with_whole_page(ogg: bytes) -> bool:
 
 
 def _damaged(cause: str) -> BadInput:
-    return BadInput(f"The clip is damaged: {cause}.", field="clip")
+    return BadInput(Message(f"The clip is damaged: {cause}.", "clip_damaged"), field="clip")

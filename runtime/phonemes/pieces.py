@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..engines import Report, Utterance
+from ..messages import Message
 
 PAUSES = (r"[.!?…]+[\"”)]* ", r"[,;:—]+ ?", " ")  # where to cut, best first
 MOST_QUOTED = 60  # characters of a warning
@@ -32,4 +33,11 @@ def has_sound(phonemes: str) -> bool:
 def report_unsaid(report: Report, utterance: Utterance, unsaid: Iterable[str], what: str = "") -> None:
     if listed := ", ".join(dict.fromkeys(unsaid)):
         quoted = listed if len(listed) <= MOST_QUOTED else listed[:MOST_QUOTED] + "…"
-        report.warnings.append(f"{utterance.voice.id} cannot say {what}“{quoted}”, which was left out.")
+        report.warnings.append(
+            Message(
+                f"{utterance.voice.id} cannot say {what}“{quoted}”, which was left out.",
+                "unsaid",
+                voice=utterance.voice.id,
+                text=quoted,
+            )
+        )

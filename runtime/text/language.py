@@ -10,6 +10,7 @@ from itertools import groupby
 import regex
 
 from ..errors import BadInput
+from ..messages import Message
 from .characters import CJK, CJK_PUNCTUATION, KANA, UNSPACED
 from .spell.latin import identify
 
@@ -72,7 +73,12 @@ def normalise_language(tag: str, others: set[str] | None, advice: Callable[[str]
             remedy = f": {advice(code)}"
     known = ", ".join(["auto", *LANGUAGES, *sorted((others or set()) - set(LANGUAGES))])
     raise BadInput(
-        f"Unknown language {str(tag)[:40]!r}. Use one of {known}, or install a voice that speaks it{remedy}",
+        Message(
+            f"Unknown language {str(tag)[:40]!r}. Use one of {known},"
+            f" or install a voice that speaks it{remedy}",
+            "unknown_language",
+            tag=str(tag)[:40],
+        ),
         field="language",
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from ..errors import BadInput
+from ..messages import Message
 from .characters import (
     BREAKS,
     CJK,
@@ -138,7 +139,11 @@ class Reader:
                 language = normalise_language(self._style.language, set(self._options.languages))
             except BadInput:
                 self._options.warn(
-                    f"No voice speaks {self._style.language[:20]!r}, so xml:lang had no effect."
+                    Message(
+                        f"No voice speaks {self._style.language[:20]!r}, so xml:lang had no effect.",
+                        "tag_language",
+                        tag=self._style.language[:20],
+                    )
                 )
         key = language, (voice and self._options.language_of(voice)) or self._hint
         if key not in self._detectors:

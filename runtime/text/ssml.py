@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
+from ..messages import Message
 from .characters import (
     BLOCK,
     BREAKS,
@@ -43,7 +44,7 @@ STYLING = ("speak", "voice", "prosody", "lang", "p", "s")
 HONOURED = (*STYLING, "break", "phoneme", "say-as", "sub", "w", "strong", "laughter", "a", "br", "h1", "tr")
 FOREIGN = regex.compile(r"emphasis|(?:amazon|mstts|google):.+")  # known for SSML even outside <speak>
 LONGEST_PHRASE = 200  # characters
-CODE_SKIPPED = "A block of code was not read."
+CODE_SKIPPED = Message("A block of code was not read.", "code_skipped")
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,13 @@ class Script:
         if tag.name in ("phoneme", "say-as") or (tag.name == "sub" and "alias" in tag.attributes):
             return self._phrase(tag)
         if tag.name not in HONOURED and (in_speak or FOREIGN.match(tag.name)):
-            self._warn(f"<{tag.name[:40]}> is not supported, and had no effect.")
+            self._warn(
+                Message(
+                    f"<{tag.name[:40]}> is not supported, and had no effect.",
+                    "tag_ignored",
+                    tag=tag.name[:40],
+                )
+            )
         return ""
 
     def _seconds(self, tag: Tag) -> float:
@@ -112,7 +119,13 @@ class Script:
         if found := DURATION.fullmatch(time):
             seconds = float(found[1]) / (1 if found[2].lower() == "s" else 1000)
             if seconds > LONGEST_PAUSE:
-                self._warn(f"A <break> lasts at most {LONGEST_PAUSE:g} seconds.")
+                self._warn(
+                    Message(
+                        f"A <break> lasts at most {LONGEST_PAUSE:g} seconds.",
+                        "long_break",
+                        most=LONGEST_PAUSE,
+                    )
+                )
             return min(seconds, LONGEST_PAUSE)
         if time or strength not in STRENGTHS:
             self._ignore(tag, "time" if time else "strength")
@@ -143,7 +156,14 @@ class Script:
     def _phrase(self, tag: Tag) -> str:
         content = [] if tag.is_empty else self._tokens.content(tag, LONGEST_PHRASE)
         if content is None:
-            self._warn(f"<{tag.name}> had no effect: it must end within {LONGEST_PHRASE} characters.")
+            self._warn(
+                Message(
+                    f"<{tag.name}> had no effect: it must end within {LONGEST_PHRASE} characters.",
+                    "tag_unclosed",
+                    tag=tag.name,
+                    most=LONGEST_PHRASE,
+                )
+            )
             return ""
         words = regex.sub(f"[{BREAKS}]", " ", words_of(content))
         if not (phrase := _phrase_for(tag, untagged(tidy(words)))):
@@ -153,7 +173,14 @@ class Script:
         return " " * words[:1].isspace() + self.phrases.hold(phrase) + " " * words[-1:].isspace()
 
     def _ignore(self, tag: Tag, attribute: str) -> None:
-        self._warn(f"The {attribute[:40]} of a <{tag.name}> is not supported as given, and had no effect.")
+        self._warn(
+            Message(
+                f"The {attribute[:40]} of a <{tag.name}> is not supported as given, and had no effect.",
+                "attribute_ignored",
+                tag=tag.name,
+                attribute=attribute[:40],
+            )
+        )
 
 
 def _level(name: str, value: str, current: float) -> float | None:

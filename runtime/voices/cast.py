@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import NoVoice, SpeechError
+from ..messages import Message
 from ..request import Request
 from ..text import Segment
 from ..text.pronunciation import has_homophones
@@ -64,7 +65,14 @@ class Cast:
         for run in segment.runs:
             alphabet, title = ("ipa", "IPA") if run.ipa else ("pinyin", "pinyin")
             if run.is_exact and alphabet not in voice.model.family.alphabets and not has_homophones(run):
-                self.warn(f"{voice.id} takes no {title}, so it said {run.text[:40]!r} in its own way.")
+                self.warn(
+                    Message(
+                        f"{voice.id} takes no {title}, so it said {run.text[:40]!r} in its own way.",
+                        "no_phonemes",
+                        voice=voice.id,
+                        text=run.text[:40],
+                    )
+                )
         return voice
 
     def _voice(self, name: str) -> Voice | str | None:
@@ -85,5 +93,7 @@ class Cast:
                     return self._parts.setdefault(name, self._select(request, voice, [segment]))
                 except NoVoice as error:
                     voice = str(error)
-            self.warn(f"The main voice read the part of {name!r}. {voice}")
+            self.warn(
+                Message(f"The main voice read the part of {name!r}. {voice}", "part_not_cast", name=name)
+            )
         return self._parts.get(name)

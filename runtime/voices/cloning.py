@@ -13,6 +13,7 @@ from .. import catalogue, families
 from ..audio.decode import Clip
 from ..engines.family import Ability, Cloning, Enrolment, Graphs
 from ..errors import BadInput, Busy, Cancelled, NoVoice, TooLarge
+from ..messages import Message
 from ..models import Model
 from ..request import check_unicode
 from ..synthesizer import Synthesizer
@@ -72,9 +73,12 @@ def cloning_models(synthesizer: Synthesizer, name: str | None) -> list[Model]:
         return sorted(able, key=_unfitness)
     cause = f"{name} cannot clone a voice" if name else "No installed model can clone a voice"
     if other := next((each for each in synthesizer.models.usable() if Ability.CLONE in each.abilities), None):
-        raise NoVoice(f"{cause}. Choose one that can, such as {other.name}.", field="model")
+        raise NoVoice(
+            Message(f"{cause}. Choose one that can, such as {other.name}.", "cannot_clone", other=other.name),
+            field="model",
+        )
     remedy = catalogue.advice(synthesizer.models, ability=Ability.CLONE)
-    raise NoVoice(f"{cause}. Run: {remedy}", field="model")
+    raise NoVoice(Message(f"{cause}. Run: {remedy}", "cannot_clone", **remedy.values), field="model")
 
 
 def unless_trained(synthesizer: Synthesizer, model: Model) -> list[str]:
@@ -83,7 +87,9 @@ def unless_trained(synthesizer: Synthesizer, model: Model) -> list[str]:
     best = cloning_models(synthesizer, None)[0]
     command = catalogue.advice(synthesizer.models, ability=Ability.CLONE)
     remedy = f"clone onto {best.name}." if _is_trained(best) else f"install one that was: {command}"
-    return [f"Cloned onto {model.name}, which was not trained for cloning. For a closer likeness, {remedy}"]
+    values = {"other": best.name} if _is_trained(best) else command.values
+    warning = f"Cloned onto {model.name}, which was not trained for cloning. For a closer likeness, {remedy}"
+    return [Message(warning, "not_trained", name=model.name, **values)]
 
 
 def check_language(tag: str | None, model: Model) -> str:
@@ -109,7 +115,12 @@ def _judge(clip: Clip) -> list[str]:
     """Refuse a clip that cannot make a voice, and warn of one that will make a poor one."""
     if clip.duration < SHORTEST:
         raise BadInput(
-            f"The clip is too short: {clip.duration:.2f} seconds. Record {ADVISED:g} to {LONGEST:g}.",
+            Message(
+                f"The clip is too short: {clip.duration:.2f} seconds. Record {ADVISED:g} to {LONGEST:g}.",
+                "clip_too_short",
+                least=ADVISED,
+                most=LONGEST,
+            ),
             field="clip",
         )
     hop = clip.rate // 50
@@ -117,12 +128,27 @@ def _judge(clip: Clip) -> list[str]:
     sounding = np.count_nonzero(loudness > SILENCE) / 50
     if sounding < LEAST_SOUND:
         but = f" but for {sounding:.2f} seconds" if sounding else ""
-        raise BadInput(f"The clip is silent{but}. Check the microphone, and record again.", field="clip")
-    warnings = []
+        raise BadInput(
+            Message(f"The clip is silent{but}. Check the microphone, and record again.", "clip_silent"),
+            field="clip",
+        )
+    warnings: list[str] = []
     if clip.duration < ADVISED:
-        warnings.append(f"The clip is short. One of {ADVISED:g} seconds or more gives a closer likeness.")
+        warnings.append(
+            Message(
+                f"The clip is short. One of {ADVISED:g} seconds or more gives a closer likeness.",
+                "clip_short",
+                least=ADVISED,
+            )
+        )
     if clip.rate < CLEAR_RATE:
-        warnings.append(f"The clip was recorded at {clip.rate:,} Hz, so the voice will sound muffled.")
+        warnings.append(
+            Message(
+                f"The clip was recorded at {clip.rate:,} Hz, so the voice will sound muffled.",
+                "clip_muffled",
+                rate=clip.rate,
+            )
+        )
     return warnings
 
 
@@ -130,12 +156,22 @@ def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -
     """Its words, spelled out like the text that will follow them, and its language."""
     check_unicode(transcript, "transcript")
     if len(transcript) > MAX_TRANSCRIPT:
-        raise TooLarge(f"The transcript may have at most {MAX_TRANSCRIPT:,} characters.", field="transcript")
+        raise TooLarge(
+            Message(
+                f"The transcript may have at most {MAX_TRANSCRIPT:,} characters.",
+                "transcript_too_long",
+                most=MAX_TRANSCRIPT,
+            ),
+            field="transcript",
+        )
     segments = [
         segment for segment in read([transcript], language or "auto", synthesizer.lexicon) if segment.runs
     ]
     if not segments:
-        raise BadInput("The transcript holds no words. Give the clip's words, or none.", field="transcript")
+        raise BadInput(
+            Message("The transcript holds no words. Give the clip's words, or none.", "transcript_empty"),
+            field="transcript",
+        )
     text = ""
     for segment in segments:
         space = " " if text and segment.language not in ("zh", "yue", "ja") else ""

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..audio.decode import Clip
+from ..catalogue import to_install
 from ..engines.family import Ability, Entry, Graphs
 from ..errors import BadInput, NoVoice, TooLarge
 from ..families import families
+from ..messages import Message
 from ..models import Model
 from ..request import MAX_INSTRUCT, Request, check_unicode
 from ..speech import Speech
@@ -74,16 +76,29 @@ def design(
     except BadInput as error:
         if error.field != "clip":
             raise
-        raise BadInput("The sample came out silent or too short. Try another seed.", field="seed") from error
+        raise BadInput(
+            Message("The sample came out silent or too short. Try another seed.", "sample_silent"),
+            field="seed",
+        ) from error
     return Made(voice, [*speech.warnings, *warnings])
 
 
 def _check_description(description: str) -> None:
     check_unicode(description, "description")
     if len(description) > MAX_INSTRUCT:
-        raise TooLarge(f"The description may have at most {MAX_INSTRUCT} characters.", field="description")
+        raise TooLarge(
+            Message(
+                f"The description may have at most {MAX_INSTRUCT} characters.",
+                "description_too_long",
+                most=MAX_INSTRUCT,
+            ),
+            field="description",
+        )
     if not any(map(str.isalpha, description)):
-        raise BadInput('Describe the voice, as in "a warm older man, speaking slowly".', field="description")
+        raise BadInput(
+            Message('Describe the voice, as in "a warm older man, speaking slowly".', "no_description"),
+            field="description",
+        )
 
 
 def _language(synthesizer: Synthesizer, designer: Model, description: str, language: str | None) -> str:
@@ -92,9 +107,8 @@ def _language(synthesizer: Synthesizer, designer: Model, description: str, langu
         written = (segment.language for segment in synthesizer.segments(description) if segment.runs)
         language = next((code for code in written if code in spoken), "en")
     if language not in spoken:
-        raise BadInput(
-            f"A voice can be designed in {', '.join(spoken)}, but not {language}.", field="language"
-        )
+        cause = f"A voice can be designed in {', '.join(spoken)}, but not {language}."
+        raise BadInput(Message(cause, "design_language", language=language), field="language")
     return language
 
 
@@ -116,7 +130,12 @@ def _speaker(synthesizer: Synthesizer, name: str | None) -> Model:
         raise _missing(synthesizer, Ability.DESIGN, Ability.CLONE)
     if name and synthesizer.models.get(name) not in speakers:
         raise NoVoice(
-            f"{name} cannot speak a designed voice. Choose one that can, such as {speakers[0].name}.",
+            Message(
+                f"{name} cannot speak a designed voice. Choose one that can, such as {speakers[0].name}.",
+                "cannot_speak_design",
+                name=name,
+                other=speakers[0].name,
+            ),
             field="model",
         )
     return synthesizer.models.get(name) if name else speakers[0]
@@ -132,4 +151,7 @@ def _entries(ability: Ability) -> list[Entry]:
 def _missing(synthesizer: Synthesizer, *needs: Ability) -> NoVoice:
     names = [_entries(ability)[0].name for ability in needs if not _able(synthesizer, ability)]
     commands = " && ".join(f"cosyvoice-lite models add {name}" for name in names)
-    return NoVoice(f"Designing a voice needs {' and '.join(names)}. Run: {commands}", field="model")
+    cause = f"Designing a voice needs {' and '.join(names)}. Run: {commands}"
+    return NoVoice(
+        Message(cause, "design_needs", names=" + ".join(names), **to_install(names[0])), field="model"
+    )

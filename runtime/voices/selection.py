@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .. import catalogue, families
 from ..engines.family import Ability
 from ..errors import BadInput, NotFound, NoVoice, Unavailable, near_matches
+from ..messages import Message
 from ..models import Model, ModelFolder
 from ..request import Request
 from ..settings import Settings
@@ -43,12 +44,19 @@ def find_voice(name: str, voices: Sequence[Voice]) -> Voice | None:
     matches = [voice for voice in matches if not _is_borrowed(voice)] or matches
     if len(matches) > 1:
         choices = " or ".join(voice.id for voice in matches)
-        raise BadInput(f"More than one voice is called {name!r}. Say which: {choices}.", field="voice")
+        raise BadInput(
+            Message(
+                f"More than one voice is called {name!r}. Say which: {choices}.", "ambiguous_voice", name=name
+            ),
+            field="voice",
+        )
     if not matches:
         names = [voice.id if "/" in name else voice.name for voice in voices]
         names += [f"{voice.gender}_{voice.language}" for voice in voices if voice.gender]
         advice = near_matches(name, names) or " See: cosyvoice-lite voices list"
-        raise NotFound(f"Unknown voice {name[:100]!r}.{advice}", field="voice")
+        raise NotFound(
+            Message(f"Unknown voice {name[:100]!r}.{advice}", "unknown_voice", name=name[:100]), field="voice"
+        )
     return matches[0]
 
 
@@ -59,11 +67,14 @@ def runs_live(model: Model, settings: Settings) -> bool:
 
 
 def nothing_to_speak_with(models: ModelFolder) -> Unavailable:
-    broken = any(not isinstance(model, Model) for model in models.scan().values())
-    remedy = "cosyvoice-lite doctor" if broken else catalogue.advice(models, language="en")
-    if not broken and any(Ability.CLONE in model.abilities for model in models.usable()):
-        remedy += " (or clone one: cosyvoice-lite voices add NAME CLIP)"
-    return Unavailable(f"No usable voice is installed. Run: {remedy}")
+    cause = "No usable voice is installed."
+    if broken := [name for name, model in models.scan().items() if not isinstance(model, Model)]:
+        return Unavailable(Message(f"{cause} Run: cosyvoice-lite doctor", "model_damaged", name=broken[0]))
+    command = catalogue.advice(models, language="en")
+    remedy = Message(f"{cause} Run: {command}", "no_voices", **command.values)
+    if any(Ability.CLONE in model.abilities for model in models.usable()):
+        remedy = remedy.then("(or clone one: cosyvoice-lite voices add NAME CLIP)")
+    return Unavailable(remedy)
 
 
 class Selection:
@@ -89,7 +100,12 @@ class Selection:
             if not self._voices:
                 who = named.id if named else "What is installed"
                 remedy = self._remedy(lambda voice: voice.follows_instructions, ability=Ability.INSTRUCT)
-                raise BadInput(f"{who} cannot follow an instruction. {remedy}", field="instruct")
+                raise BadInput(
+                    Message(
+                        f"{who} cannot follow an instruction. {remedy}", "no_instructions", **remedy.values
+                    ),
+                    field="instruct",
+                )
         self._named = named
         self.main = self._choose_main(segments)
 
@@ -98,7 +114,15 @@ class Selection:
             return self.main
         other = self._best(segment.language, {run.language for run in segment.runs})
         if other:
-            self._warn(f"{self.main.id} does not speak {segment.language}, so {other.id} read that part.")
+            self._warn(
+                Message(
+                    f"{self.main.id} does not speak {segment.language}, so {other.id} read that part.",
+                    "stand_in",
+                    voice=self.main.id,
+                    language=segment.language,
+                    reader=other.id,
+                )
+            )
         else:
             self._warn(self._nobody_speaks(segment.language))
         return other or self.main
@@ -114,7 +138,13 @@ class Selection:
             if voice := self._best(language, everything):
                 gender, native = self._role
                 if gender not in (None, voice.gender) or native not in (None, voice.language):
-                    self._warn(f"No installed {self._request.voice} voice speaks this, so {voice.id} did.")
+                    self._warn(
+                        Message(
+                            f"No installed {self._request.voice} voice speaks this, so {voice.id} did.",
+                            "no_such_role",
+                            voice=voice.id,
+                        )
+                    )
                 return voice
         raise NoVoice(self._nobody_speaks(languages[0]), field="voice")
 
@@ -153,16 +183,20 @@ class Selection:
         return self._request.choose(best) if self._request.choose else best[0]
 
     def _nobody_speaks(self, language: str) -> str:
-        who = f"{self._named.id} does not speak" if self._named else "No installed voice speaks"
-        return f"{who} {language}. {self._remedy(lambda voice: language in voice.languages, language)}"
+        remedy = self._remedy(lambda voice: language in voice.languages, language)
+        values = {"language": language, **remedy.values}
+        if not self._named:
+            return Message(f"No installed voice speaks {language}. {remedy}", "nobody_speaks", **values)
+        who = self._named.id
+        return Message(f"{who} does not speak {language}. {remedy}", "does_not_speak", voice=who, **values)
 
     def _remedy(
         self, able: Callable[[Voice], bool], language: str | None = None, ability: Ability | None = None
-    ) -> str:
+    ) -> Message:
         if other := next(filter(able, self._installed), None):
-            return f"Choose a voice that does, such as {other.id}."
+            return Message(f"Choose a voice that does, such as {other.id}.", other=other.id)
         command = catalogue.advice(self._models, language=language, ability=ability)
-        return f"For a voice that does, run: {command}"
+        return Message(f"For a voice that does, run: {command}", **command.values)
 
 
 def _reluctance(voice: Voice) -> int:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import regex
 
+from ...messages import Message
 from ..characters import CJK, FLUSH, KANA
 from ..lookahead import Lookahead
 from .tokens import Notice, Token
@@ -36,7 +37,10 @@ WORKINGS_FENCE = regex.compile(WORKINGS, regex.I)
 MENTION = regex.compile(r"""[\w"“‘「(（] ?$""")  # what precedes "the <think> tag"
 INSIDE = regex.compile(rf"[^>\]{FLUSH}]+")
 NEVER_CLOSED = Notice(
-    "A block of reasoning or a tool call was never closed, so the text after it was not read."
+    Message(
+        "A block of reasoning or a tool call was never closed, so the text after it was not read.",
+        "never_closed",
+    )
 )
 
 SQUARED = (

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 import regex
 
+from ...messages import Message
 from ..characters import printable
 from .tokens import Notice, Parser, Tag, Token
 
@@ -16,7 +17,12 @@ TIGHT = regex.compile(r"(?<=\(|(?:^|[(=<>≤≥≠≈×÷,] )−) | (?=[,.)%°!�
 ONE_TERM = regex.compile(r"[\p{L}\d.]+[²³]?|\([^()]*\)")
 BEYOND_US = regex.compile(r"[\\[\p{Sm}--[=+−×÷±<>≤≥≠≈√∞⁄⁻|]]]", regex.V1)
 DEEPEST = 50
-TOO_HARD = Notice("A formula is more than simple mathematics, so some of its signs were not read as such.")
+TOO_HARD = Notice(
+    Message(
+        "A formula is more than simple mathematics, so some of its signs were not read as such.",
+        "hard_formula",
+    )
+)
 
 
 def from_latex(latex: str) -> Iterator[Token]:
