@@ -124,5 +124,7 @@ def refusal(reply, status, code):
     """The message of an error in our shape."""
     assert reply.status_code == status, reply.text
     body = reply.json()
+    assert ("reason" in body) == ("values" in body)
+    body = {name: value for name, value in body.items() if name not in ("reason", "values")}
     assert body == {"status": "error", "code": code, "message": body["message"]}
     return body["message"]

@@ -4,6 +4,7 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest.mock import ANY
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -75,7 +76,7 @@ def test_an_install_is_accepted_and_listed_as_a_job(stage):
     assert stage.client.post("/api/models", json={"name": "kokoro"}).status_code == 202
     assert stage.client.get("/api/models").json()["jobs"] == [
         {"name": "kokoro", "state": "running", "message": "downloading", "done": 1, "total": 4}
-        | {"kind": "model", "code": "queued", "values": {}}
+        | {"kind": "model", "code": "queued", "values": {}, "id": ANY}
     ]
 
 
@@ -92,7 +93,7 @@ def test_a_request_during_an_install_gets_its_progress(start, tmp_path, monkeypa
         )
         assert reply.headers["retry-after"]
     installing(stage, Job(PIPER, "failed", "The disk is full.", 0, 0))
-    assert "The disk is full." in refusal(stage.client.post("/tts", json={"text": "Hi."}), 503, "unavailable")
+    assert "disk" not in refusal(stage.client.post("/tts", json={"text": "Hi."}), 503, "unavailable")
     assert stage.client.get("/health").status_code == stage.client.get("/api/models").status_code == 200
 
 
