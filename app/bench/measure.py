@@ -13,7 +13,7 @@ from .sentences import paragraph_for, sentences_for
 
 Figures = dict[str, float]
 
-PARTS = ("sentence", "paragraph", "clients")
+PARTS = ("sentence", "paragraph", "clients", "stream")
 CLIENTS = (1, 4, 8)
 
 
@@ -40,7 +40,12 @@ def run_once(settings: Settings, voice: Voice, parts: Collection[str]) -> Figure
             figures |= _factors("paragraph", server.speak(paragraph_for(voice)))
         for clients in CLIENTS if "clients" in parts else ():
             figures[f"throughput_{clients}_clients"] = 1 / server.speak(*sentences[:clients]).rtf
+        # An engine may keep something of a voice from its first stream.
+        figures["first_audio_new_voice_s"] = server.first_audio(paragraph_for(voice))
         figures["first_audio_s"] = server.first_audio(paragraph_for(voice))
+        if "stream" in parts:
+            streamed = server.speak(paragraph_for(voice), streamed=True)
+            figures |= {"streamed_rtf": streamed.rtf, "streamed_silence_s": streamed.silence}
         return figures | {"peak_mb": server.peak_bytes / MB}
 
 

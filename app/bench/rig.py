@@ -29,6 +29,7 @@ class Timing:
     audio_seconds: float
     stages: dict[str, float]  # seconds of work
     first_audio: float
+    silence: float  # for which a player that starts at once would have nothing to play
 
     @property
     def rtf(self) -> float:
@@ -45,32 +46,41 @@ class Rig:
         """Each text from a client of its own, all at once."""
         started = time.perf_counter()
         with ThreadPoolExecutor(len(texts)) as clients:
-            firsts = list(clients.map(lambda text: self._request(text, streamed, seed=seed), texts))
+            firsts, silences = zip(
+                *clients.map(lambda text: self._request(text, streamed, seed=seed), texts), strict=True
+            )
         seconds = time.perf_counter() - started
         summaries = self._summaries(len(texts))
         stages = {
             name: sum(each["stages"].get(name, 0) for each in summaries) for name in summaries[0]["stages"]
         }
-        return Timing(seconds, sum(each["audio_seconds"] for each in summaries), stages, min(firsts))
+        return Timing(
+            seconds, sum(each["audio_seconds"] for each in summaries), stages, min(firsts), max(silences)
+        )
 
     def first_audio(self, text: str) -> float:
         """Seconds to the first streamed samples, on which the client leaves."""
-        seconds = self._request(text, streamed=True, leave=True)
+        seconds, _ = self._request(text, streamed=True, leave=True)
         self._summaries(1)
         return seconds
 
-    def _request(self, text: str, streamed: bool, *, leave: bool = False, seed: int = 0) -> float:
+    def _request(
+        self, text: str, streamed: bool, *, leave: bool = False, seed: int = 0
+    ) -> tuple[float, float]:
+        """Seconds to the first audio, and those of silence after it."""
         body = {"text": text, "voice": self._voice.id, "seed": seed, "format": "pcm" if streamed else "wav"}
         started = time.perf_counter()
         with self.client.stream("POST", "/api/tts/stream" if streamed else "/api/tts", json=body) as reply:
             if reply.is_error:
                 raise SpeechError(json.loads(reply.read())["message"])
             pieces = reply.iter_bytes()
-            next(pieces)
-            first = time.perf_counter() - started
-            for _ in () if leave else pieces:
-                pass
-        return first
+            bytes_a_second = 2 * self._voice.model.sample_rate
+            sound = len(next(pieces)) / bytes_a_second
+            first, silence = time.perf_counter() - started, 0.0
+            for piece in () if leave else pieces:
+                silence = max(silence, time.perf_counter() - started - first - sound)
+                sound += len(piece) / bytes_a_second
+        return first, silence
 
     def _summaries(self, count: int) -> Sequence[dict[str, Any]]:
         assert self.process.stdout

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...runtime.engines.cosyvoice.language_model import POSITION_BLOCK
 from ..graphs.graph import MICROSOFT, GraphFile, Value
-from ..graphs.layers import FP32, Weights, embedding, layer_norm, linear
+from ..graphs.layers import FP32, Weights, embedding, linear
 from .encoder import encode, positions, project, stack
 
 
@@ -87,5 +87,4 @@ def _write_decoder(folder: Path, w: Weights) -> None:
             return mixed
 
         last = stack(x, w / "llm", attention, language_model=True).op("Gather", -1, axis=1)
-        last = layer_norm(last, w / "llm.after_norm")
         graph.output("logits", linear(last, w / "llm_decoder", w.precision.fragile))

@@ -23,7 +23,9 @@ class Decoder:
         self.cache = cache
         self._sessions, self._name = sessions, name
         self._results = {key: np.empty((cache.rows, width), np.float32) for key, width in outputs.items()}
+        # A graph reads each sequence's `last` position and the longest one's `total`, or else their `past`.
         self._last, self._total = np.zeros(cache.rows, np.int32), np.zeros(1, np.int32)
+        self._past = np.zeros(cache.rows, np.int64)
         self.unload()
 
     def unload(self) -> None:
@@ -31,6 +33,11 @@ class Decoder:
         self._session: Any = None
         self._binding: Any = None
         self._bound: object = None
+        self._fixed: Mapping[str, NDArray[Any]] = {}
+
+    def fix(self, inputs: Mapping[str, NDArray[Any]]) -> None:
+        """Contiguous inputs that the family added to the graph, for every run from now on."""
+        self._fixed, self._bound = inputs, None
 
     def prefill(self, inputs: Floats, row: int) -> list[Floats]:
         """Read `inputs` (new, width) after what a row holds. The outputs have no batch axis."""
@@ -49,6 +56,7 @@ class Decoder:
         lengths = [length + new for length in cache.lengths[rows]]
         self._total[0] = total = max(lengths)
         self._last[:batch] = [length - 1 for length in lengths]
+        self._past[:batch] = cache.lengths[rows]
         cache.reserve(total)
         if self._bound != (place := (rows, cache.generation)):  # binding is slow, and little moves
             self._bind(rows, batch)
@@ -63,7 +71,13 @@ class Decoder:
     def _bind(self, rows: slice, batch: int) -> None:
         self._session = self._sessions[self._name]
         binding = self._binding = self._session.io_binding()
-        inputs: dict[str, NDArray[Any]] = {"last": self._last[:batch], "total": self._total}
+        places: dict[str, NDArray[Any]] = {
+            "last": self._last[:batch],
+            "total": self._total,
+            "past": self._past[:batch],
+        }
+        declared = {each.name for each in self._session.get_inputs()}
+        inputs = {**self._fixed, **{key: place for key, place in places.items() if key in declared}}
         outputs = {key: result[:batch] for key, result in self._results.items()}
         for number, array in enumerate(self.cache.arrays):
             key = f"{'values' if number % 2 else 'keys'}{number // 2}"

@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
@@ -74,7 +74,6 @@ class Sessions:
         self.all_paired = False  # set before any is loaded, by one who runs two sentences at once
         self._paired, self._optimise = paired, optimise
         self._loaded: dict[str, Any] = {}
-        self._bindings: dict[str, tuple[Any, dict[str, object]]] = {}
         self._lock = threading.Lock()
         self._partner = ThreadPoolExecutor(1, thread_name_prefix="partner")
 
@@ -95,25 +94,6 @@ class Sessions:
         outputs: list[NDArray[Any]] = self[name].run(None, inputs, _run_options.get())
         return outputs
 
-    def run_in_place(
-        self, name: str, inputs: Mapping[str, NDArray[Any]], outputs: Mapping[str, NDArray[Any]], result: str
-    ) -> NDArray[Any]:
-        """Fill `outputs`, and return `result`. Every array is contiguous. It cannot be interrupted."""
-        session = self[name]
-        if name not in self._bindings:
-            self._bindings[name] = session.io_binding(), {}
-        binding, bound = self._bindings[name]
-        binding.bind_output(result)
-        for bind, arrays in ((binding.bind_input, inputs), (binding.bind_output, outputs)):
-            for key, array in arrays.items():
-                place = array.shape, array.ctypes.data
-                if bound.get(key) != place:  # binding is slow, and from one token to the next little moves
-                    bind(key, "cpu", 0, array.dtype.type, *place)
-                    bound[key] = place
-        session.run_with_iobinding(binding)
-        returned: NDArray[Any] = binding.get_outputs()[0].numpy().copy()
-        return returned
-
     def side_by_side(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`work` on one or two items, at once if there are cores for it."""
         if len(items) != 2 or self.threads == 1:
@@ -126,7 +106,6 @@ class Sessions:
 
     def unload(self) -> None:
         with self._lock:
-            self._bindings.clear()
             self._loaded.clear()
         release_working_memory()
 

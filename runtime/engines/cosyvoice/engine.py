@@ -18,12 +18,15 @@ from .. import Report, Step, Steps, Utterance
 from .config import Config
 from .flow import OVERLAP, Flow, MelStream
 from .language_model import LanguageModel, Sequence, sequence_for
+from .options import Options
 from .prompt import Prompt, build_prompt
 
 FIRST_DRAW, SECOND_DRAW, FLOW_NOISE, SOURCE_NOISE = range(4)  # each has random numbers of its own
 # The official cap of 20 cuts short English off. The model learnt from speech of up to 30 seconds.
 LIMITS = Limits(least_per_text_token=2, most_per_text_token=40, longest_seconds=30)
 LARGEST_HOP = 250  # tokens that a streamed chunk grows to
+PACED_GROWTH = 0.4  # a chunk's share of all before it: about the lead that those have gained on playback
+HURRIED = 120  # tokens for which that lead is too slim to carry other sentences along
 LONG_FLOW = 600  # tokens; its working memory, if kept, would add to the next long sentence's cache
 WORKING_SHARE = 1.5  # memory when loaded and speaking, over size on disk
 
@@ -81,9 +84,9 @@ class CosyVoice:
         try:
             yield Step("lm")
             start = 0
-            for hop in _hops(options.first_chunk):
+            for hop in _hops(options):
                 end = start + hop + OVERLAP
-                yield from self._draw(sequence, end, alone=start == 0)
+                yield from self._draw(sequence, end, alone=start < (HURRIED if options.keeps_pace else 1))
                 if len(sequence.tokens) < end:
                     break
                 yield from sound(sequence.tokens[start:end], last=False)
@@ -116,8 +119,10 @@ def open_sessions(folder: Path, threads: int) -> Sessions:
     return Sessions(folder, threads, paired=("estimator", "vocoder_coarse", "vocoder_fine"), optimise=False)
 
 
-def _hops(first: int) -> Iterator[int]:
+def _hops(options: Options) -> Iterator[int]:
     """New tokens in each streamed chunk: few, so that sound starts soon, then more, which costs less."""
-    while first:
-        yield first
-        first = max(first, min(2 * first, LARGEST_HOP))
+    hop, sent = options.first_chunk, 0
+    while hop:
+        yield hop
+        sent += hop
+        hop = max(hop, min(int(sent * PACED_GROWTH) if options.keeps_pace else 2 * hop, LARGEST_HOP))

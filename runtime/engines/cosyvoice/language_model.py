@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inference import batching
+from ...inference.decoder import Decoder
 from ...inference.kv_cache import KeyValueCache
 from ...inference.sessions import Sessions
 from ...voices.voice import Arrays, read_arrays
@@ -42,6 +43,7 @@ class LanguageModel:
         self._sessions = sessions
         self.cache = KeyValueCache(config.cache_shape, batch_size)
         self._positions: list[Floats] = []
+        self._blocks = 0  # of those, that the decoder has been given
 
     @property
     def overhead(self) -> int:
@@ -64,11 +66,14 @@ class LanguageModel:
 
     def rest(self) -> None:
         if self._known_distances > KEPT_DISTANCES:
+            self._decoder.fix({})
+            self._blocks = 0
             self._positions = [table[: KEPT_DISTANCES // POSITION_BLOCK].copy() for table in self._positions]
 
     def unload(self) -> None:
-        self._positions = []
-        vars(self).pop("_inputs", None)
+        self._positions, self._blocks = [], 0
+        for loaded in ("_inputs", "_decoder"):
+            vars(self).pop(loaded, None)
 
     def _prefix(self, sequence: Sequence) -> Floats:
         prompt, inputs = sequence.prompt, self._inputs
@@ -84,28 +89,22 @@ class LanguageModel:
 
     def _run(self, inputs: NDArray[Any], first_row: int) -> Floats:
         """Logits after `inputs` (batch, new, width) follow the cache's rows from `first_row` on."""
-        cache, (batch, new, _) = self.cache, inputs.shape
-        rows = slice(first_row, first_row + batch)
-        past = np.array(cache.lengths[rows], np.int64)
-        total = int(past.max()) + new
-        cache.reserve(total)
-        in_place = {}
-        feeds: Arrays = {"inputs": np.ascontiguousarray(inputs, np.float32), "past": past}
-        for layer, table in enumerate(self._position_tables(total)):
-            feeds[f"positions{layer}"] = table
-            for name, array in zip(("keys", "values"), cache.arrays[2 * layer : 2 * layer + 2], strict=True):
-                feeds[f"{name}{layer}"] = in_place[f"new_{name}{layer}"] = array[rows]
-        logits = self._sessions.run_in_place("lm", feeds, in_place, "logits")
-        cache.lengths[rows] = (past + new).tolist()
-        return logits
+        batch, new, _ = inputs.shape
+        blocks = -(-(max(self.cache.lengths[first_row : first_row + batch]) + new) // POSITION_BLOCK)
+        if blocks != self._blocks:
+            self._decoder.fix({})  # so that a table that grows is not held twice
+            self._blocks = 0
+            self._know(blocks * POSITION_BLOCK)
+            self._decoder.fix({f"positions{n}": table[:blocks] for n, table in enumerate(self._positions)})
+            self._blocks = blocks
+        return self._decoder.run(inputs, first_row)[0]
 
-    def _position_tables(self, distances: int) -> list[Floats]:
+    def _know(self, distances: int) -> None:
         while (known := self._known_distances) < distances:
             more = self._sessions.run("lm_positions", distances=np.arange(known, known + POSITION_STEP))
             for layer, table in enumerate(self._positions):
                 more[layer] = self._positions[layer] = np.concatenate([table, more[layer]])
             self._positions = more
-        return [table[: -(-distances // POSITION_BLOCK)] for table in self._positions]
 
     @property
     def _known_distances(self) -> int:
@@ -114,3 +113,7 @@ class LanguageModel:
     @cached_property
     def _inputs(self) -> Arrays:
         return read_arrays(self._sessions.folder / "lm_inputs.npz")
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self._sessions, "lm", self.cache, {"logits": len(self._inputs["speech"]) + 1})

@@ -9,6 +9,7 @@ from ...settings import Settings
 from ...system.machine import MB
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
+MOST_STEPS_IN_PACE = 4
 # By the start of their files' names: the published model's INT8 graphs' size, and their seconds of work
 # for a second of audio. Work is taken to follow size, which also tells float32 from INT8.
 LANGUAGE_MODEL = (("lm.",), 183 * MB, 0.35)
@@ -25,6 +26,7 @@ class Options:
     first_chunk: int  # speech tokens; 0 speaks the segment in one piece
     fitted: str = ""  # the quality whose fitted solver to take; else Euler's
     short_clip: bool = False  # a clone's clip is cut short
+    keeps_pace: bool = False  # quick enough for chunks that are each ready before those so far have played
 
 
 def options_for(model: Model, request: Request, settings: Settings, opening: bool) -> Options:
@@ -35,6 +37,7 @@ def options_for(model: Model, request: Request, settings: Settings, opening: boo
         first_chunk=first_chunk if request.streamed else 0,
         # A model that was exported with no record of solvers keeps the sound that its clones have had.
         short_clip=(request.quality or settings.quality) == "fast" and model.solvers is not None,
+        keeps_pace=request.streamed and model.solvers is not None and choice.steps <= MOST_STEPS_IN_PACE,
         **choice._asdict(),
     )
 

@@ -95,11 +95,18 @@ def test_an_early_end_is_not_drawn_again_once_some_was_sent(tts, monkeypatch):
 
 
 def test_a_stream_starts_small_and_grows(tts):
-    speech = tts.stream("Good morning to you all, my friends.").collect()
+    speech = tts.stream("Good morning to you all, my friends.", quality="best").collect()
     durations = [chunk.duration for chunk in speech.chunks]
     assert durations[0] < 0.8 < durations[1] < durations[2]
     assert speech.duration == pytest.approx(9 * 40 / 50, abs=0.06)
     assert {chunk.sentence for chunk in speech.chunks} == {0}
+
+
+def test_a_stream_of_few_steps_grows_no_faster_than_its_lead_on_playback(tts):
+    speech = tts.stream("Good morning to you all, my friends.", quality="fast").collect()
+    first, *middle, _ = (chunk.duration for chunk in speech.chunks)
+    assert first < 0.8
+    assert np.round(np.array(middle) * 50).tolist() == [40, 40, 48, 67, 94]
 
 
 def test_sentences_sound_the_same_alone_and_decoded_together(tts):
