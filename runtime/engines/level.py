@@ -4,16 +4,17 @@ import hashlib
 import math
 from collections.abc import Generator, Mapping
 from contextlib import closing, suppress
-from dataclasses import replace
 
 import numpy as np
 
 from ..errors import DiskFull
+from ..request import Request
 from ..settings import Settings
 from ..speech import Samples
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
 from ..text import read
+from ..voices.voice import Voice
 from . import Engine, Report, Step, Steps, Utterance
 from .loudness import loudness
 
@@ -21,6 +22,7 @@ TARGET = -20.0  # LUFS; any louder, and the peaks of ordinary speech would not f
 MOST_GAIN = 20.0  # dB
 KNEE, CEILING = 0.75, 0.95  # the ceiling leaves room for a resampler's overshoot
 PROBE = "365 148 2097."  # figures, since those are words in every language
+PROBE_SECONDS = 2.0  # for an engine that draws tokens, which is slow and might babble
 KEPT_BYTES = 20_000  # a few thousand voices
 
 
@@ -29,7 +31,7 @@ class Levelled:
 
     def __init__(self, engine: Engine, settings: Settings, known: Mapping[str, float] | None = None) -> None:
         self.sessions, self.memory, self.reentrant = engine.sessions, engine.memory, engine.reentrant
-        self.engine, self._known = engine, known or {}
+        self.engine, self._settings, self._known = engine, settings, known or {}
         self._measured: dict[str, float] = {}  # for when the data folder cannot be written
         self._kept = BoundedFolder(settings.data / "levels", KEPT_BYTES)
 
@@ -57,7 +59,7 @@ class Levelled:
         with suppress(OSError, ValueError):
             if math.isfinite(level := float(path.read_bytes())):
                 return level
-        level = yield from _measure(self.engine, utterance)
+        level = yield from _measure(self.engine, voice, self._settings)
         self._measured[path.name] = level
         with suppress(DiskFull, OSError):
             with atomic_write(path, durable=False) as file:
@@ -66,14 +68,17 @@ class Levelled:
         return level
 
 
-def _measure(engine: Engine, like: Utterance) -> Generator[Step, None, float]:
-    """The loudness of the probe in an utterance's voice. The steps hold no audio."""
+def _measure(engine: Engine, voice: Voice, settings: Settings) -> Generator[Step, None, float]:
+    """The loudness of the probe in a voice, whatever request comes first. The steps hold no audio."""
+    options = voice.model.family.options(voice.model, Request(PROBE, quality="fast"), settings, True)
     pieces = [np.empty(0, np.float32)]
-    for segment in read([PROBE], like.voice.language):
-        for step in engine.speak(replace(like, segment=segment, speed=1.0, seed=0), Report()):
+    for segment in read([PROBE], voice.language or "en"):
+        for step in engine.speak(
+            Utterance(segment, voice, options=options, held_seconds=PROBE_SECONDS), Report()
+        ):
             pieces += [] if step.samples is None else [step.samples]
             yield Step("level")
-    return round(loudness(np.concatenate(pieces), like.voice.model.sample_rate), 1)
+    return round(loudness(np.concatenate(pieces), voice.model.sample_rate), 1)
 
 
 def levelled(samples: Samples, level: float) -> Samples:

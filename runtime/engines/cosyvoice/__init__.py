@@ -8,6 +8,7 @@ from ...system.machine import MB
 from ...voices.blends import blend_directions
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Cloning, Entry, Family
+from ..level import Levelled
 from .engine import CosyVoice
 from .enrolment import GRAPH_MEMORY, GRAPHS, enrol
 from .options import cost, options_for
@@ -51,7 +52,7 @@ FAMILY = Family(
     title="CosyVoice",
     maker="FunAudioLLM",
     url="https://github.com/FunAudioLLM/CosyVoice",
-    create=CosyVoice,
+    create=lambda model, settings: Levelled(CosyVoice(model, settings), settings),
     cost=cost,
     entries=(
         _entry(

@@ -7,6 +7,7 @@ from ...system.machine import MB
 from ...voices.blends import blend_directions
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Cloning, Entry, Family
+from ..level import Levelled
 from .engine import CosyVoice3
 from .enrolment import GRAPH_MEMORY, GRAPHS, REPO, enrol
 from .options import cost, options_for
@@ -53,7 +54,7 @@ FAMILY = Family(
     title="CosyVoice 3",
     maker="FunAudioLLM",
     url="https://github.com/FunAudioLLM/CosyVoice",
-    create=CosyVoice3,
+    create=lambda model, settings: Levelled(CosyVoice3(model, settings), settings),
     cost=cost,
     entries=(
         _entry(

@@ -8,6 +8,7 @@ from ...system.machine import MB
 from ...voices.blends import blend_values
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Cloning, Entry, Family
+from ..level import Levelled
 from .config import LANGUAGES
 from .engine import Qwen3
 from .enrolment import MEMORY, enrol
@@ -70,7 +71,7 @@ FAMILY = Family(
     title="Qwen3-TTS",
     maker="Qwen",
     url="https://github.com/QwenLM/Qwen3-TTS",
-    create=Qwen3,
+    create=lambda model, settings: Levelled(Qwen3(model, settings), settings),
     cost=cost,
     entries=(
         _entry("0.6B", "custom", "Qwen3-TTS with nine preset voices", "Qwen3-TTS，含九个预设音色"),

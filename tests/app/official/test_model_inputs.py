@@ -54,7 +54,9 @@ def test_each_mode_hands_the_model_exactly_its_inputs(local, monkeypatch, mode, 
     handed = []
 
     def build_prompt(utterance, real=engine.build_prompt):
-        handed.append((utterance.voice.model.variant, prompt := real(utterance)))
+        prompt = real(utterance)
+        if not utterance.held_seconds:  # else it is the probe of a voice's loudness
+            handed.append((utterance.voice.model.variant, prompt))
         return prompt
 
     monkeypatch.setattr(engine, "build_prompt", build_prompt)

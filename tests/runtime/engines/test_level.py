@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -64,7 +65,11 @@ class Streaming:
 
 
 def speak(engine, name):
-    voice = Voice(SimpleNamespace(revision="", sample_rate=RATE), name, "en")
+    voice = Voice(
+        SimpleNamespace(revision="", sample_rate=RATE, family=SimpleNamespace(options=lambda *_: None)),
+        name,
+        "en",
+    )
     steps = engine.speak(Utterance(next(read(["Hello."])), voice), Report())
     return [step.samples for step in steps if step.samples is not None]
 
@@ -93,13 +98,16 @@ def test_a_damaged_record_or_an_unwritable_folder_does_no_harm(tmp_path):
 
 
 @pytest.mark.slow
-def test_real_voices_are_within_one_and_a_half_lu(real_piper, tmp_path):
+def test_real_voices_are_within_one_and_a_half_lu(real_piper, models_with, tmp_path):
     english = "Your parcel came this morning, and a neighbour took it in for you."
     with Synthesizer(models=real_kokoro().parent, data=tmp_path) as tts:
         mixed = mix(tts, "mixed", {"af_nova": 2, "am_adam": 1}).voice
         requests = [Request(english, voice) for voice in (real_piper.name, "af_heart", "af_nova", mixed)]
         requests.append(Request("你的包裹今天早上到了，邻居帮你收下了。", "zf_xiaoxiao"))
         speeches = [tts.open(request).collect() for request in requests]
+    released = Path(__file__).parents[2] / "data/released/format-1/models/miniature"
+    with Synthesizer(models=models_with(released), data=tmp_path) as tts:
+        speeches.append(tts.say("The party at the station was moved to Thursday afternoon."))
     levels = [ebur128(speech.samples, speech.sample_rate) for speech in speeches]
     print(levels)
     assert max(levels) - min(levels) <= 1.5

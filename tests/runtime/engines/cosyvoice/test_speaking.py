@@ -33,7 +33,9 @@ def end_after(monkeypatch, *counts):
     """Make each draw in turn end after so many tokens. Returns the draws not yet used."""
     left = list(counts)
 
-    def sampler(*_):
+    def sampler(rule, lengths, random, real=engine.RepeatAwareSampler):
+        if lengths.least == lengths.most:  # the probe of a voice's loudness
+            return real(rule, lengths, random)
         count = left.pop(0)
         return lambda logits, tokens: len(tokens) if len(tokens) < count else None
 
@@ -111,6 +113,7 @@ def test_a_stream_of_few_steps_grows_no_faster_than_its_lead_on_playback(tts):
 
 def test_sentences_sound_the_same_alone_and_decoded_together(tts):
     sentences, summaries = ["Come in.", "Sit down here.", "Yes."], []
+    tts.say("Hi.")  # so that the voice's loudness is known
     tts.listeners.append(summaries.append)
     together = tts.say(" ".join(sentences)).chunks
     assert summaries[0].batch_size == 3
