@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,7 @@ class Section:
     root: dict[str, Any]
     values: dict[str, Any]
     prefix: str = ""
-    model: str = "CosyVoice-300M"  # what the file should describe
+    model: str = field(kw_only=True)  # what the file should describe
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self._resolved(key, self.values.get(key, default))
@@ -120,7 +120,7 @@ class Section:
         raise BadInput(f"{self.path}: {self.prefix}{key} refers to itself.")
 
 
-def read_hyperparameters(path: Path, model: str = Section.model) -> Section:
+def read_hyperparameters(path: Path, model: str) -> Section:
     check_present(path)
     text = decode_text(path.read_bytes(), str(path))
     try:

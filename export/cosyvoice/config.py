@@ -56,7 +56,7 @@ def read_config(folder: Path) -> Config:
     for generation in (3, 2):
         if (folder / f"cosyvoice{generation}.yaml").exists():
             raise BadInput(f"{folder} holds a CosyVoice {generation} model. {SUPPORTED}")
-    top = read_hyperparameters(folder / CONFIG)
+    top = read_hyperparameters(folder / CONFIG, "CosyVoice-300M")
     llm, flow, hift = (top.section(name) for name in ("llm", "flow", "hift"))
     _check_family(folder, llm, flow)
     decoder = flow.section("decoder")

@@ -1,4 +1,4 @@
-"""The Qwen kind of decoder: RMS norms, rotary positions, grouped keys and a gated feed-forward.
+"""A decoder with RMS norms, rotary positions, grouped keys and a gated feed-forward.
 
 Tensors have the names that transformers gives them. Biases and head norms are used where there are any.
 """

@@ -1,4 +1,4 @@
-"""Qwen's byte-level BPE, ranked by its list of merges. Special tokens are the caller's: here all is text."""
+"""Byte-level BPE, ranked by its list of merges. Special tokens are the caller's: here all is text."""
 
 import unicodedata
 from itertools import pairwise
