@@ -44,7 +44,7 @@ SOURCE = [
 ENGINE = re.compile(r"cosyvoice|kokoro|piper|qwen", re.IGNORECASE)
 NOT_AN_ENGINE = re.compile(
     r"(?i:cosyvoice[-_ ](<i>)?lite)"  # the product
-    r'|official CosyVoice server|cosyvoice\.(proto|binpb|CosyVoice/?|Request)|name\["CosyVoice"\]'  # a protocol
+    r'|official CosyVoice server|cosyvoice\.(proto|binpb|CosyVoice/?|Request)|name\["CosyVoice"'  # a protocol
     r'|"piper\.\w+", "espeak"'  # the library that espeak comes in
 )
 

@@ -98,6 +98,7 @@ class Family:
     unlisted: Callable[[str], Entry | None] = lambda name: None  # a model that its name alone describes
     unlisted_about: str = ""
     for_language: Callable[[str], Entry | None] = lambda language: None  # an unlisted model to advise
+    unlisted_languages: tuple[str, ...] = ()  # those that it has one for
     extra: Extra | None = None
     abilities: Callable[[Model], frozenset[Ability]] = lambda model: frozenset()
 

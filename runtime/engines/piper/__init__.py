@@ -66,6 +66,7 @@ FAMILY = Family(
     entries=tuple(filter(None, LISTED)),
     unlisted=entry,
     for_language=for_language,
+    unlisted_languages=tuple(name.partition("_")[0] for name in ADVISED),
     unlisted_about="any other Piper voice that uses espeak, such as de_DE-thorsten-medium",
     alphabets=frozenset({"ipa", "pinyin"}),
     accent=accent_of,
