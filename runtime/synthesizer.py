@@ -228,7 +228,7 @@ class Synthesizer:
 
     def _choose(self, cast: Cast, voices: list[Voice], segments: list[Segment]) -> None:
         if not voices and not cast.named:
-            raise nothing_to_speak_with(self.models)
+            raise nothing_to_speak_with(self.models, next(each.language for each in segments if each.runs))
         cast.choose(
             segments,
             lambda request, named, its_segments: Selection(

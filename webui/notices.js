@@ -8,7 +8,8 @@ import { wording } from "./problems.js";
 
 const TOAST_MS = 4000;
 const RECHECK_MS = 4000;
-const CALLERS_FAULTS = ["bad_input", "not_found", "too_large", "no_voice", "busy", "installing"];
+const CALLERS_FAULTS = ["bad_input", "not_found", "too_large", "no_voice"];
+const PASSING = ["busy", "installing", "unauthorized"]; // the server's account adds nothing
 const RETAKE_HELPS = ["cut_off", "ended_early"];
 
 const subjects = new WeakMap(); // of each notice: its cause, and how to draw it
@@ -18,10 +19,10 @@ export function problemNotice(error, ...actions) {
   if (!error.code) console.error(error); // a fault of the page's own
   return notice("bad", error, () => {
     const worded = wording(error.reason, error.values);
-    const account = error.message && el("p", { lang: "en" }, error.message);
+    const account = error.message && !PASSING.includes(error.code) && el("p", { lang: "en" }, error.message);
     const title = el("strong", {}, worded ?? wording(error.code) ?? t("problem.failed"));
-    if (!account || !CALLERS_FAULTS.includes(error.code)) return [title, account && folded(account), actions];
-    return [title, !worded && account, actions];
+    if (CALLERS_FAULTS.includes(error.code)) return [title, !worded && account, actions];
+    return [title, account && folded(account), actions];
   });
 }
 

@@ -66,11 +66,11 @@ def runs_live(model: Model, settings: Settings) -> bool:
     return model.family.cost(model, settings) * machine.slowness(settings.threads) < 1
 
 
-def nothing_to_speak_with(models: ModelFolder) -> Unavailable:
+def nothing_to_speak_with(models: ModelFolder, language: str = "en") -> Unavailable:
     cause = "No usable voice is installed."
     if broken := [name for name, model in models.scan().items() if not isinstance(model, Model)]:
         return Unavailable(Message(f"{cause} Run: cosyvoice-lite doctor", "model_damaged", name=broken[0]))
-    command = catalogue.advice(models, language="en")
+    command = catalogue.advice(models, language=language)
     remedy = Message(f"{cause} Run: {command}", "no_voices", **command.values)
     if any(Ability.CLONE in model.abilities for model in models.usable()):
         remedy = remedy.then("(or clone one: cosyvoice-lite voices add NAME CLIP)")

@@ -34,6 +34,10 @@ export default {
     "The server cannot do that just now. Try again soon.",
     "服务器暂时无法处理，请稍后重试。",
   ],
+  "problem.too_many_connections": [
+    "The server has too many connections. Try again in a few seconds.",
+    "服务器连接数已满，请过几秒再试。",
+  ],
   "problem.installing": [
     "A model is still being installed. Try again when it is ready.",
     "模型仍在安装，请等它就绪后再试。",
@@ -120,6 +124,10 @@ export default {
   "problem.prompt_too_long": [
     "This is more than the model can read at once. Shorten the instruction, or use a voice made from a shorter clip.",
     "内容超出模型一次能读的长度。请缩短指令，或改用由更短录音制作的音色。",
+  ],
+  "problem.body_too_large": [
+    "The server takes at most {most_bytes} at a time. Send something smaller.",
+    "服务器一次最多接收 {most_bytes}，请换一个更小的。",
   ],
   "problem.broken_character": [
     "The text holds half of a character, such as a cut-off emoji. Delete it.",

@@ -69,6 +69,19 @@ def test_a_failure_has_a_code_and_clearing_it_keeps_the_earlier_model(hub, graph
     assert installer.jobs() == [] and list(settings.models.iterdir()) == [model]
 
 
+def test_each_attempt_has_its_own_id_and_a_failure_goes_once_the_model_is_there(
+    hub, settings, voice, installer
+):
+    ids = set()
+    for _ in range(2):
+        installer.add(FIRST_VOICE)  # which the hub lacks
+        wait_until(lambda: states(installer) == {FIRST_VOICE: "failed"})
+        ids |= {job.id for job in installer.jobs()}
+    assert len(ids) == 2
+    add_model("mine", settings, source=voice).folder.rename(settings.models / FIRST_VOICE)
+    assert installer.jobs() == []
+
+
 def test_too_little_memory_is_refused_at_once(installer, monkeypatch):
     monkeypatch.setattr(machine, "total_memory", lambda: 200_000_000)
     with pytest.raises(BadInput, match="has 200 MB"):
