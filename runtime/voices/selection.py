@@ -184,11 +184,11 @@ class Selection:
 
     def _nobody_speaks(self, language: str) -> str:
         remedy = self._remedy(lambda voice: language in voice.languages, language)
-        values = {"language": language, **remedy.values}
         if not self._named:
-            return Message(f"No installed voice speaks {language}. {remedy}", "nobody_speaks", **values)
-        who = self._named.id
-        return Message(f"{who} does not speak {language}. {remedy}", "does_not_speak", voice=who, **values)
+            text = f"No installed voice speaks {language}. {remedy}"
+            return Message(text, "nobody_speaks", language=language, **remedy.values)
+        text = f"{self._named.id} does not speak {language}. {remedy}"
+        return Message(text, "does_not_speak", voice=self._named.id, language=language, **remedy.values)
 
     def _remedy(
         self, able: Callable[[Voice], bool], language: str | None = None, ability: Ability | None = None

@@ -35,7 +35,9 @@ def sent():
                 continue
             for node in ast.walk(ast.parse(source)):
                 match node:
-                    case ast.Call(ast.Name("Message"), [_, ast.Constant(code)], keywords):
+                    case ast.Call(
+                        ast.Name("Message") | ast.Attribute(attr="Message"), [_, ast.Constant(code)], keywords
+                    ):
                         yield code, {keyword.arg for keyword in keywords}
     for code, text in WORDINGS.items():
         yield code, {name for _, name, _, _ in Formatter().parse(text)}
