@@ -365,8 +365,8 @@ export default {
     "{host} 暂时无法提供 {repo}（HTTP {status}），请稍后重试。",
   ],
   "problem.not_offered": [
-    "{host} does not have {files}. Check the name, or choose another model.",
-    "{host} 上没有 {files}。请检查名称，或另选模型。",
+    "{host} does not have this model’s files. Check the name, or choose another model.",
+    "{host} 上没有这个模型的文件。请检查名称，或另选模型。",
   ],
   "problem.not_published": [
     "{host} has a different {file} from the one expected. Choose another model.",

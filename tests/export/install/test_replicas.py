@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from websockets.sync.client import connect
 
 from support.server import PATIENCE, free_port, running_server, wait_until
 
@@ -70,6 +71,10 @@ def test_two_replicas(models_with, tiny_piper, tmp_path):
         assert client.post("/api/lexicon", json={"word": "nginx", "reading": "engine ex"}).is_success
         for _ in range(2):
             assert "engine ex" in client.post("/api/text", json={"text": "Try nginx."}).text
+
+        with connect(f"ws://127.0.0.1:{client.base_url.port}/api/tts/ws", proxy=None) as socket:
+            socket.send('{"text": "Hello there.", "flush": true}')
+            assert '"start"' in socket.recv(PATIENCE)
 
         log = (tmp_path / "access.log").read_text()
         assert all(f":{server.port} /api/tts" in log for server in (first, second)) and "/static" not in log
