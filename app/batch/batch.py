@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +12,11 @@ from ...runtime import Synthesizer
 from ...runtime.audio.captions import CAPTION_FORMATS
 from ...runtime.audio.encode import output_rate
 from ...runtime.errors import BadInput, DiskFull, SpeechError
+from ...runtime.messages import Message
 from ...runtime.system.files import naming_full_disk
 from . import manifest
 from .folder import OutputFolder
+from .item import Item
 from .job import Job, check_defaults
 from .join import Part, join_book, join_track
 from .names import safe_stem
@@ -30,13 +32,19 @@ JOINED_RATE = 24_000  # the rows of one file need one rate, whichever voices spe
 class Batch:
     """Making one reads and checks the input. That needs no model, and writes nothing to the output folder."""
 
-    def __init__(self, options: BatchOptions, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        options: BatchOptions,
+        progress: Progress | None = None,
+        screen: Callable[[Iterable[Item]], Iterable[Item]] = iter,
+    ) -> None:
+        """The items pass through `screen` as they are read, so that it may refuse a file early."""
         self.options, self.progress = options, progress or Progress()
         self._cancelled = threading.Event()
         self._job: Job | None = None
         with _naming_storage_faults(options.output):
             items = read_items(options.file, self.progress.say, kind=options.kind, encoding=options.encoding)
-            self._plan = Plan(items, self._stem_of_input(), subfolders=options.subfolders)
+            self._plan = Plan(screen(items), self._stem_of_input(), subfolders=options.subfolders)
         try:
             self._plan.choose(options.chooser(self._plan.count))
             self.about = read_about(options, self.progress.say)
@@ -105,7 +113,12 @@ class Batch:
         options = self.options
         timed = next(self.rows())[0].item.span is not None
         if timed and options.format == M4B:
-            raise BadInput("Subtitles make a voice-over, not a book. Choose another format.", field="format")
+            raise BadInput(
+                Message(
+                    "Subtitles make a voice-over, not a book. Choose another format.", "subtitles_no_book"
+                ),
+                field="format",
+            )
         if not timed and options.format != M4B:
             return None
         stem = safe_stem(options.file.stem + (f"-{options.chapters}" if options.chapters else ""))
@@ -128,7 +141,7 @@ class Batch:
             job.check_cancelled()
             entry, result = done[part.number]
             if warning:
-                self.progress.say(f"warning: {entry.item.place}: {warning}")
+                self.progress.report(entry.item.place, warning, entry.number)
             done[part.number] = entry, result._replace(seconds=seconds, message=f"{result.message} {warning}")
 
         if self.options.format == M4B:

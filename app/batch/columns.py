@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...runtime.errors import BadInput, near_matches
+from ...runtime.messages import Message
 from .item import Item, Notify
 
 COLUMNS = ("text", "id", "voice", "language", "speed", "volume", "instruct")
@@ -42,10 +43,14 @@ def find_header(rows: Iterable[Row]) -> Row | None:
 def no_header(name: str, rows: Iterable[Row]) -> BadInput:
     top = [[cell.strip() for cell in row.cells if cell.strip()] for row in islice(rows, HEADER_WITHIN)]
     if not (widest := max(top, key=len, default=[])):
-        return BadInput(f"{name} is empty.")
+        return BadInput(Message(f"{name} is empty.", "file_empty", name=name))
     return BadInput(
-        f"{name} has no column named 'text'; its header seems to be {', '.join(widest)[:120]!r}. "
-        "Put 'text' above the column to be spoken."
+        Message(
+            f"{name} has no column named 'text'; its header seems to be {', '.join(widest)[:120]!r}. "
+            "Put 'text' above the column to be spoken.",
+            "no_text_column",
+            name=name,
+        )
     )
 
 
@@ -54,7 +59,11 @@ def items_below(header: Row, rows: Iterator[Row], notify: Notify) -> Iterator[It
     for name in COLUMNS:
         if names.count(name) > 1:
             raise BadInput(
-                f"The header ({header.place}) has more than one {name} column. Rename all but one."
+                Message(
+                    f"The header ({header.place}) has more than one {name} column. Rename all but one.",
+                    "column_twice",
+                    name=name,
+                )
             )
     for name in names:
         note_if_unknown(name, notify)
@@ -69,13 +78,22 @@ def items_below(header: Row, rows: Iterator[Row], notify: Notify) -> Iterator[It
 
 def note_if_unknown(name: str, notify: Notify) -> None:
     if name and name not in COLUMNS:
-        notify(f"The column {name[:40]!r} is not used.{near_matches(name, COLUMNS)}")
+        note = f"The column {name[:40]!r} is not used.{near_matches(name, COLUMNS)}"
+        notify(Message(note, "column_unused", name=name[:40]))
 
 
 def item_of(place: str, cells: Mapping[str, str], problem: str = "") -> Item:
     values = {name: value for name in COLUMNS if (value := cells.get(name, "").strip())}
     for name, value in values.items():
         if SPREADSHEET_ERROR.fullmatch(value):
-            problem = problem or f"Its {name} is the spreadsheet error {value}."
+            problem = problem or Message(
+                f"Its {name} is the spreadsheet error {value}.", "row_cell_error", value=value
+            )
     text, id = values.pop("text", ""), values.pop("id", "")
-    return Item(place, text, id, options=values, problem=problem or ("" if text else "It has no text."))
+    return Item(
+        place,
+        text,
+        id,
+        options=values,
+        problem=problem or ("" if text else Message("It has no text.", "row_empty")),
+    )

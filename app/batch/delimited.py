@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from ...runtime.messages import Message
 from .columns import (
     COLUMNS,
     HEADER_WITHIN,
@@ -48,7 +49,7 @@ def _fitted(row: Row, header: Row, separator: str) -> Row:
     unchecked = any(name not in COLUMNS for name in names[names.index("text") + 1 :][:1])
     if any(map(str.strip, row.cells[len(names) :])) or (unchecked and len(row.cells) > width):
         problem = f"It has more cells than the header. Put text that holds {separator!r} in double quotes."
-        return row._replace(problem=row.problem or problem)
+        return row._replace(problem=row.problem or Message(problem, "row_cells"))
     return row
 
 
@@ -98,7 +99,9 @@ def _badly_quoted(number: int, line: str, separator: str) -> Row:
             quotes = part.count('"') if part.lstrip().startswith('"') else 0
     texts = [separator.join(parts) for parts in cells]
     if quotes % 2:
-        return Row(f"line {number}", texts, "It has a double quote that is never closed.")
+        return Row(
+            f"line {number}", texts, Message("It has a double quote that is never closed.", "row_quote")
+        )
     return Row(f"line {number}", [_unquoted(text.strip()) for text in texts])
 
 

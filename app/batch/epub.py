@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 from zipfile import BadZipFile, ZipFile
 
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from ...runtime.system.encoding import decode_text
 from ...runtime.text.headings import is_chapter
 from ...runtime.text.markup.documents import SCENE_BREAK, Block, html_blocks
@@ -31,6 +32,10 @@ Starts = dict[str, dict[str, str]]
 Place = tuple[str, str, str]  # page, anchor and title
 
 
+class _Locked(BadInput):
+    pass
+
+
 class Entry(NamedTuple):
     """A line of the table of contents."""
 
@@ -44,7 +49,10 @@ def epub_sections(path: Path) -> Iterator[Section]:
         with ZipFile(path) as archive:
             yield from _Book(archive).sections()
     except (*UNREADABLE, BadInput) as error:
-        raise BadInput(f"{path.name} is not a readable EPUB: {error}") from error
+        problem = f"{path.name} is not a readable EPUB: {error}"
+        if isinstance(error, _Locked):
+            raise BadInput(Message(problem, "file_drm", name=path.name)) from error
+        raise BadInput(Message(problem, "file_unreadable", name=path.name)) from error
 
 
 def epub_details(path: Path) -> tuple[str, str, bytes]:
@@ -78,7 +86,8 @@ class _Book:
                 blocks = self._blocks(page)
             except (*UNREADABLE, BadInput) as error:
                 yield section
-                section = Section(next(iter(titles.values()), ""), problem=f"Cannot read {page}: {error}")
+                problem = Message(f"Cannot read {page}: {error}", "row_unreadable")
+                section = Section(next(iter(titles.values()), ""), problem=problem)
                 continue
             for index, block in enumerate(blocks):
                 for anchor in block.anchors:  # an author or a part, with no text before its first piece
@@ -138,7 +147,7 @@ class _Book:
         if "meta-inf/encryption.xml" in self._names:  # which may list no more than fonts
             locked = self._xml("META-INF/encryption.xml").iterfind(".//{*}CipherReference")
             if any(unquote(each.get("URI", "")) in pages for each in locked):
-                raise BadInput("its text is encrypted (DRM). Use a copy without DRM.")
+                raise _Locked("its text is encrypted (DRM). Use a copy without DRM.")
 
     def _blocks(self, page: str) -> list[Block]:
         html = self._text(page)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...runtime.errors import BadInput
 from ...runtime.inference.lengths import expected_seconds
+from ...runtime.messages import Message
 from ...runtime.request import Request
 
 Notify = Callable[[str], None]  # tells the user something that is no error
@@ -49,4 +50,5 @@ def _number(name: str, typed: str) -> float:
     try:
         return float(text[:-1]) / 100 if text.endswith("%") else float(text.rstrip("xX×"))
     except ValueError:
-        raise BadInput(f"{name} must be a number such as 1.25, not {typed[:40]!r}.", field=name) from None
+        problem = f"{name} must be a number such as 1.25, not {typed[:40]!r}."
+        raise BadInput(Message(problem, "row_number", name=name, value=typed[:40]), field=name) from None

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from ...runtime import Chunk, Synthesizer
 from ...runtime.audio.encode import output_rate
 from ...runtime.errors import Cancelled, Damaged, DiskFull, SpeechError, Unavailable
+from ...runtime.messages import Message, message_of
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.voices.selection import is_role
@@ -140,13 +141,14 @@ class Job:
             yield chunk
 
     def _succeed(self, work: Work, outcome: str, voice: str, audio: Audio) -> None:
-        _, item, stem = work.entry
+        number, item, stem = work.entry
         name, warnings = self._folder.name_for(stem), list(audio.warnings)
         self._folder.tag(name, audio, self._tags(work.entry))
         if item.id and not self._folder.holds_parts and stem != bare_id(item.id):
-            warnings.append(f"The id cannot be a file name as it is, so the file is {name}.")
+            renamed = f"The id cannot be a file name as it is, so the file is {name}."
+            warnings.append(Message(renamed, "row_renamed", name=name))
         for warning in warnings:
-            self._progress.warn(item.place, warning)
+            self._progress.warn(item.place, warning, number)
         self._conclude(work, outcome, Result("done", name, audio.seconds, voice, " ".join(warnings)))
 
     @contextmanager
@@ -156,9 +158,11 @@ class Job:
         except Exception as error:  # a fault that one row provokes would otherwise block every rerun too
             if stops_everything(error):
                 raise
-            cause = error if isinstance(error, SpeechError) else f"{type(error).__name__}: {error}"
+            cause = (
+                message_of(error) if isinstance(error, SpeechError) else f"{type(error).__name__}: {error}"
+            )
             message = f"{work.entry.item.place}: {cause}"
-            self._progress.say(f"error: {message}")
+            self._progress.report(work.entry.item.place, cause, work.entry.number, failed=True)
             self._conclude(work, "failed", Result("failed", message=message))
 
     def _conclude(self, work: Work, outcome: str, result: Result) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from .columns import COLUMNS, column_of, item_of, note_if_unknown
 from .item import Item, Notify
 from .text_file import TextFile
@@ -22,7 +23,7 @@ def read_json(file: TextFile, notify: Notify) -> Iterator[Item]:
             yield record
             continue
         if not isinstance(record, dict | str):
-            yield Item(place, problem='It is not an object such as {"text": "Hello."}.')
+            yield Item(place, problem=Message('It is not an object such as {"text": "Hello."}.', "row_json"))
             continue
         pairs = record.items() if isinstance(record, dict) else [("text", record)]
         cells = {column_of(key): value for key, value in pairs if value is not None}
@@ -31,7 +32,9 @@ def read_json(file: TextFile, notify: Notify) -> Iterator[Item]:
             note_if_unknown(name, notify)
         wrong = next((name for name in COLUMNS if not isinstance(cells.get(name, ""), str)), None)
         strings = {name: value for name, value in cells.items() if isinstance(value, str)}
-        yield item_of(place, strings, f"Its {wrong} must be a string or a number." if wrong else "")
+        yield item_of(
+            place, strings, Message(f"Its {wrong} must be a string or a number.", "row_json") if wrong else ""
+        )
 
 
 def _records(file: TextFile) -> Iterator[tuple[str, object]]:
@@ -45,7 +48,14 @@ def _records(file: TextFile) -> Iterator[tuple[str, object]]:
         try:
             yield place, DECODER.decode(line.removesuffix(","))
         except (ValueError, RecursionError) as error:
-            yield place, Item(place, line, problem=f"It is not valid JSON: {getattr(error, 'msg', error)}.")
+            yield (
+                place,
+                Item(
+                    place,
+                    line,
+                    problem=Message(f"It is not valid JSON: {getattr(error, 'msg', error)}.", "row_json"),
+                ),
+            )
 
 
 def _whole(file: TextFile) -> Iterator[tuple[str, object]]:
@@ -53,7 +63,11 @@ def _whole(file: TextFile) -> Iterator[tuple[str, object]]:
         document = DECODER.decode("".join("\n" if line.startswith(NOT_DATA) else line for line in file))
     except (ValueError, RecursionError) as error:
         raise BadInput(
-            f"{file.name} is neither one JSON array nor an object on each line: {error}."
+            Message(
+                f"{file.name} is neither one JSON array nor an object on each line: {error}.",
+                "file_unreadable",
+                name=file.name,
+            )
         ) from None
     for number, record in enumerate(document if isinstance(document, list) else [document], 1):
         yield f"item {number}", record

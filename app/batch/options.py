@@ -9,6 +9,7 @@ from pathlib import Path
 from ...runtime.audio.captions import CAPTION_FORMATS
 from ...runtime.audio.encode import FORMATS, output_rate
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from ...runtime.request import Request
 from .sources import KINDS
 
@@ -49,16 +50,25 @@ class BatchOptions:
         """Whether `chapters` includes a number, of `count` in all."""
         typed = unicodedata.normalize("NFKC", "1-" if self.chapters is None else self.chapters)
         ranges = []
-        for part in typed.split(","):
+        for part in re.split("[,、]", typed):
             if not (found := RANGE.fullmatch(re.sub(r" *([-–~]) *", r"\1", part.strip()))):
                 raise BadInput(
-                    f"chapters must be like 3, 2-5, 7- or 1,4-6, not {typed[:40]!r}.", field="chapters"
+                    Message(
+                        f"chapters must be like 3, 2-5, 7- or 1,4-6, not {typed[:40]!r}.",
+                        "chapters_range",
+                        count=count,
+                    ),
+                    field="chapters",
                 )
             first, last = int(found[1] or found[2] or 1), int(found[1] or found[3] or count)
             if not 1 <= first <= last <= count:
                 raise BadInput(
-                    f"{self.file.name} has chapters 1 to {count}, so {part.strip()} cannot be chosen. "
-                    "--dry-run lists them.",
+                    Message(
+                        f"{self.file.name} has chapters 1 to {count}, so {part.strip()} cannot be chosen. "
+                        "--dry-run lists them.",
+                        "chapters_range",
+                        count=count,
+                    ),
                     field="chapters",
                 )
             ranges.append(range(first, last + 1))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...runtime.messages import Message, notes
 from .item import Item
 from .names import bare_id, folded, stem_of
 
@@ -33,6 +34,16 @@ def weight_of(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
+def _packed(item: Item) -> str:
+    return json.dumps(vars(item) | {"problem": notes([item.problem])[0]})
+
+
+def _unpacked(stored: str) -> Item:
+    fields = json.loads(stored)
+    note = fields.pop("problem")
+    return Item(**fields, problem=Message(note["message"], note["reason"], **note["values"]))
+
+
 class Plan:
     def __init__(self, items: Iterable[Item], taken: str = "", *, subfolders: bool = False) -> None:
         """`taken` is a stem that no row may have."""
@@ -49,7 +60,7 @@ class Plan:
         self.count = 0
         for item in items:
             self.count += 1
-            self._db.execute("INSERT INTO rows (item, stem) VALUES (?, '')", [json.dumps(vars(item))])
+            self._db.execute("INSERT INTO rows (item, stem) VALUES (?, '')", [_packed(item)])
         self._name_rows()
 
     def __iter__(self) -> Iterator[Entry]:
@@ -70,7 +81,7 @@ class Plan:
         for number in range(1, self.count + 1):
             with self._reading:
                 item, stem, result = self._db.execute(query, [number]).fetchone()
-            yield Entry(number, Item(**json.loads(item)), stem), Result(*json.loads(result or "[]"))
+            yield Entry(number, _unpacked(item), stem), Result(*json.loads(result or "[]"))
 
     def close(self) -> None:
         self._db.close()
@@ -87,8 +98,9 @@ class Plan:
 
     def _claim(self, number: int, item: Item, stem: str) -> None:
         if owner := self._owner(stem):
-            problem = item.problem or f"Its id {item.id[:60]!r} would overwrite {owner}. Give it another."
-            refused = json.dumps(vars(replace(item, problem=problem)))
+            clash = f"Its id {item.id[:60]!r} would overwrite {owner}. Give it another."
+            problem = item.problem or Message(clash, "row_id_taken", id=item.id[:60])
+            refused = _packed(replace(item, problem=problem))
             self._db.execute("UPDATE rows SET item = ? WHERE number = ?", [refused, number])
         else:
             self._db.execute(

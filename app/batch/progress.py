@@ -44,11 +44,14 @@ class Progress:
     def say(self, message: str) -> None:
         self.messages.append(message)
 
-    def warn(self, place: str, warning: str) -> None:
+    def report(self, place: str, message: str, number: int | None = None, *, failed: bool = False) -> None:
+        self.say(f"{'error' if failed else 'warning'}: {place}: {message}")
+
+    def warn(self, place: str, warning: str, number: int | None = None) -> None:
         """The same warning is shown for its first row only."""
         if warning not in self._warned and len(self._warned) < MOST_REMEMBERED:
             self._warned.add(warning)
-            self.say(f"warning: {place}: {warning}")
+            self.report(place, warning, number)
 
     def close(self) -> None:
         pass

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...runtime.errors import BadInput, NotFound
+from ...runtime.messages import Message
 from .chapters import chapters
 from .columns import known_columns
 from .delimited import find_layout, read_delimited
@@ -50,34 +51,58 @@ def read_items(
     items = _archive_items(path, notify) or _text_items(TextFile(path, encoding, notify), notify, kind, books)
     first = next(items, None)
     if first is None:
-        raise BadInput(f"{path.name} has nothing to say: it is empty, or has only a header.")
+        raise BadInput(
+            Message(
+                f"{path.name} has nothing to say: it is empty, or has only a header.",
+                "file_empty",
+                name=path.name,
+            )
+        )
     return chain([first], items)
 
 
+def reading_of(path: Path, kind: str | None, encoding: str | None) -> tuple[str, str | None]:
+    """The kind and the encoding that `read_items` takes a file for. An archive has no one encoding."""
+    if archive := _archive_kind(path):
+        return archive, None
+    file = TextFile(path, encoding, lambda _: None)
+    return kind or _guess_kind(file, lambda _: None, books=True), file.encoding
+
+
 def _archive_items(path: Path, notify: Notify) -> Iterator[Item] | None:
+    if (kind := _archive_kind(path)) == "table":
+        from .workbook import read_workbook
+
+        return read_workbook(path, notify)
+    return chapters(epub_sections(path)) if kind else None
+
+
+def _archive_kind(path: Path) -> str | None:
     """None for a text file. The content decides, since a suffix may lie."""
     with path.open("rb") as file:
         head = file.read(20)
     if head.startswith(ZIP):
         with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(path) as archive:
             if "META-INF/container.xml" in archive.NameToInfo:
-                return chapters(epub_sections(path))
+                return "book"
             if any(name.startswith("xl/") for name in archive.namelist()):
-                from .workbook import read_workbook
-
-                return read_workbook(path, notify)
+                return "table"
     what = next((what for mark, what in OTHER_FILES.items() if head.startswith(mark)), None)
     if what or path.suffix.lower() in (".xlsx", ".epub"):
         raise BadInput(
-            f"{path.name} is {what or 'empty, damaged or misnamed'}. "
-            "Save it as CSV, xlsx, JSON Lines, plain text, Markdown, EPUB, SRT or VTT."
+            Message(
+                f"{path.name} is {what or 'empty, damaged or misnamed'}. "
+                "Save it as CSV, xlsx, JSON Lines, plain text, Markdown, EPUB, SRT or VTT.",
+                "file_kind",
+                name=path.name,
+            )
         )
     return None
 
 
 def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -> Iterator[Item]:
     suffix = file.path.suffix.lower()
-    kind = kind or SUFFIX_KINDS.get(suffix) or _guess_kind(file, notify, books)
+    kind = kind or _guess_kind(file, notify, books)
     if kind == "table":
         return (read_json if suffix in JSON_SUFFIXES or _is_json(file) else read_delimited)(file, notify)
     if kind == "subtitles":
@@ -92,6 +117,8 @@ def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -
 
 
 def _guess_kind(file: TextFile, notify: Notify, books: bool) -> str:
+    if kind := SUFFIX_KINDS.get(file.path.suffix.lower()):
+        return kind
     named_so = file.path.suffix.lower() in (".srt", ".vtt")
     if are_subtitles(file) or (named_so and any(map(TIMING.match, file))):
         return "subtitles"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
+from ...runtime.messages import Message
 from ...runtime.text.characters import has_words
 from ...runtime.text.markup.documents import unwrap
 from .item import Item
@@ -32,12 +33,15 @@ def read_subtitles(file: TextFile) -> Iterator[Item]:
             continue
         if not (times := TIMING.match(timing)):
             yield Item(
-                place, text, span=(0, 0), problem="Its times are not like 00:01:02,500 --> 00:01:04,000."
+                place,
+                text,
+                span=(0, 0),
+                problem=Message("Its times are not like 00:01:02,500 --> 00:01:04,000.", "cue_times"),
             )
             continue
         start, end = _seconds(*times.groups()[:4]), _seconds(*times.groups()[4:])
         problem = "It ends before it starts." if end <= start else "It ends after 24 hours." * (end > LATEST)
-        yield Item(place, text, span=(start, end), problem=problem)
+        yield Item(place, text, span=(start, end), problem=Message(problem, "cue_times"))
 
 
 def _cues(file: TextFile) -> Iterator[tuple[str, str, list[str]]]:

@@ -2,6 +2,7 @@
 
 from ...runtime.audio.remux import is_cover
 from ...runtime.errors import BadInput, NotFound
+from ...runtime.messages import Message
 from .book_details import Details, details_of
 from .item import Notify
 from .options import M4B, BatchOptions
@@ -17,7 +18,8 @@ def read_about(options: BatchOptions, notify: Notify) -> Details:
         if not is_cover(cover := options.cover.read_bytes()):
             raise BadInput(f"The cover {options.cover} is not a JPEG or PNG picture.", field="cover")
     elif cover and not is_cover(cover):
-        notify("The book's cover is not a JPEG or PNG picture, so it is left out. Give one with --cover.")
+        note = "The book's cover is not a JPEG or PNG picture, so it is left out. Give one with --cover."
+        notify(Message(note, "cover_unused"))
         cover = b""
     return Details(options.title or own.title, options.author or own.author, cover)
 

@@ -19,10 +19,10 @@ class TextFile:
             while block := file.read(BLOCK):
                 decoder.decode(block)
         decoder.decode(b"", final=True)
-        self._encoding = decoder.encoding or "utf-8"
+        self.encoding = decoder.encoding or "utf-8"
 
     def __iter__(self) -> Iterator[str]:
         """Lines that end in \\n, whatever ended them in the file."""
-        with self.path.open(encoding=self._encoding) as file:
+        with self.path.open(encoding=self.encoding) as file:
             for line in file:
                 yield line.translate(UNSEEN)

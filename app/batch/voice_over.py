@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ...runtime.audio.pace import stretch
+from ...runtime.messages import Message
 from ...runtime.speech import Chunk, Samples
 
 FASTEST = 1.5  # times the cue's own pace; beyond this, listeners lose words
@@ -28,9 +29,12 @@ def fitted(samples: Samples, seconds: float, rate: int) -> Samples:
 def overrun_warning(spoken: float, seconds: float) -> str:
     if spoken <= seconds + LATE_SECONDS:
         return ""
-    return (
+    return Message(
         f"The cue does not fit: it lasts {seconds:.1f} s, and its speech {spoken:.1f} s even at "
-        f"{FASTEST} times the speed. Shorten its text, or give it longer."
+        f"{FASTEST} times the speed. Shorten its text, or give it longer.",
+        "cue_overrun",
+        seconds=round(seconds, 1),
+        spoken=round(spoken, 1),
     )
 
 

@@ -10,6 +10,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from ...runtime.errors import BadInput, SpeechError
+from ...runtime.messages import Message
 from ...runtime.text.cells import shown
 from .columns import Row, find_header, items_below, no_header
 from .item import Item, Notify
@@ -29,12 +30,14 @@ def read_workbook(path: Path, notify: Notify) -> Iterator[Item]:
                 raise no_header(path.name, _rows(sheets[0]))
             (sheet, header), *others = tables
             for other, _ in others:
-                notify(f"Only the sheet {sheet.title!r} is read, not {other.title!r}.")
+                note = f"Only the sheet {sheet.title!r} is read, not {other.title!r}."
+                notify(Message(note, "sheet_unused", name=other.title))
             yield from items_below(header, _rows(sheet), notify)
     except SpeechError:
         raise
     except Exception as error:  # openpyxl passes on whatever a damaged file provokes
-        raise BadInput(f"{path.name} is not a readable xlsx workbook: {error}") from error
+        problem = f"{path.name} is not a readable xlsx workbook: {error}"
+        raise BadInput(Message(problem, "file_unreadable", name=path.name)) from error
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -9,7 +9,8 @@ from starlette.middleware.cors import CORSMiddleware
 
 from ...runtime.synthesizer import Synthesizer
 from ..installer import Installer
-from . import conversation, library, official, openai, page, recordings, status, text, tts, voices
+from ..jobs.queue import JobQueue
+from . import conversation, jobs, library, official, openai, page, recordings, status, text, tts, voices
 from .bodies import invalid
 from .errors import explain, refusal
 from .guard import Guard
@@ -27,9 +28,22 @@ def create_app(synthesizer: Synthesizer, installer: Installer) -> FastAPI:
     app.state.synthesizer = synthesizer
     app.state.installer = installer
     app.state.recordings = recordings.Recordings(settings)
+    app.state.jobs = JobQueue(synthesizer, explain)
     app.state.metrics = Metrics(synthesizer)
     app.state.warming = False
-    for module in (status, tts, conversation, recordings, openai, text, library, voices, official, page):
+    for module in (
+        status,
+        tts,
+        conversation,
+        recordings,
+        openai,
+        text,
+        library,
+        voices,
+        jobs,
+        official,
+        page,
+    ):
         app.include_router(module.router)
     app.openapi = functools.cache(lambda: describe(app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError):  # the guard answers for every other kind

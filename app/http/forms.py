@@ -45,7 +45,8 @@ class _FormRequest(Request):
             name = (part.field_name or b"").decode(BYTES)
             if isinstance(part, File):  # a large one is in a temporary file, which goes when it is closed
                 part.file_object.seek(0)
-                parts.append((name, UploadFile(part.file_object, size=part.size)))
+                filename = (part.file_name or b"").decode(errors="replace")
+                parts.append((name, UploadFile(part.file_object, size=part.size, filename=filename)))
             else:
                 parts.append((name, _text(name, part.value or b"")))
 

@@ -9,6 +9,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ...runtime import messages
 from ...runtime.errors import TooLarge
 from ...runtime.settings import Settings
 from ...runtime.system.machine import MB
@@ -20,7 +21,7 @@ OPEN_FOLDERS = ("/ui/", "/static/")
 # Open WebUI asks for these without its key. A stranger gets them too, less the saved voices.
 KEY_OPTIONAL_PATHS = ("/v1/audio/voices", "/v1/audio/models")
 KEY_PROTOCOL = "bearer"  # a browser's WebSocket sets no header, so it offers this subprotocol and the key
-UPLOAD_PATHS = ("/api/voices", "/inference_zero_shot", "/inference_cross_lingual")
+UPLOAD_PATHS = ("/api/voices", "/api/jobs", "/inference_zero_shot", "/inference_cross_lingual")
 POLICY = (
     "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; connect-src 'self' blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
@@ -83,8 +84,9 @@ class Guard:
         upload = path in UPLOAD_PATHS and headers.get("content-type", "").lower().startswith("multipart/")
         setting = "max_upload_mb" if upload else "max_body_mb"
         megabytes: float = getattr(self._settings, setting)
-        too_large = f"The body is larger than {megabytes:g} MB. Send less, or raise the {setting} setting."
         room = megabytes * MB
+        advice = f"The body is larger than {megabytes:g} MB. Send less, or raise the {setting} setting."
+        too_large = messages.Message(advice, "body_too_large", most_bytes=int(room))
         if int(headers.get("content-length", 0)) > room:
             raise TooLarge(too_large)
 

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
@@ -54,7 +55,8 @@ async def serve(synthesizer: Synthesizer, sockets: list[socket.socket]) -> None:
         while not (server.started or running.done()):
             await asyncio.sleep(0.001)
         app = await in_thread(lambda: _load_app(synthesizer, installer))
-        for chore in (_sweep(app), *([warm(app)] if settings.warm else []), _enforce_stop(server)):
+        chores = (_sweep(app), _run_jobs(app, server), _enforce_stop(server))
+        for chore in (*chores, *([warm(app)] if settings.warm else [])):
             stack.callback(asyncio.create_task(chore).cancel)
         porch.open(app)
         log.info("CosyVoice Lite is at %s", url_of(sockets[0]))
@@ -106,6 +108,7 @@ class Server(uvicorn.Server):
             )
         )
         self._synthesizer, self._installer = synthesizer, installer
+        self.before_stop: list[Callable[[], None]] = []
         # We cut a body off on purpose, and have logged why.
         logging.getLogger("uvicorn.error").addFilter(
             lambda record: "without completing" not in str(record.msg)
@@ -115,6 +118,8 @@ class Server(uvicorn.Server):
         """Let requests finish for a while, then cancel them, then drop whoever is still connected."""
         log.info("Stopping.")
         stopping = asyncio.create_task(super().shutdown(sockets))
+        for stop in self.before_stop:
+            await in_thread(stop)
         with suppress(TimeoutError):
             async with asyncio.timeout(FINISH_SECONDS):
                 # Wyoming's and gRPC's requests count too. A second Ctrl+C ends the wait.
@@ -149,6 +154,15 @@ async def _sweep(app: "FastAPI") -> None:
         await asyncio.sleep(min(SWEEP_SECONDS, max(1.0, folder.lifetime)))
         with suppress(OSError):
             await in_thread(folder.trim)
+
+
+async def _run_jobs(app: "FastAPI", server: Server) -> None:
+    """Take up what an earlier run or another server left. At a stop, nobody waits for a job."""
+    runner = app.state.jobs.runner
+    server.before_stop.append(runner.close)
+    while True:
+        await in_thread(runner.wake)
+        await asyncio.sleep(SWEEP_SECONDS)
 
 
 async def warm(app: "FastAPI") -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..errors import BadInput
+from ..messages import Message
 
 NOT_PLAIN = re.compile(rb"[^\t\n\r -~]")
 CONTEXT = 32  # bytes around the first that is not plain ASCII: the least that a guess rests on
@@ -53,10 +54,11 @@ class TextDecoder:
         except UnicodeError as error:
             good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             line = self._line + good.count(b"\n")
-            raise BadInput(
+            problem = (
                 f"Line {line} of {self.name} is not valid {self.encoding}. "
                 f"It is damaged, or in another encoding: {self.remedy}."
-            ) from None
+            )
+            raise BadInput(Message(problem, "file_encoding", name=self.name, line=line)) from None
         self._line += text.count("\n")
         return text.removeprefix("\ufeff") if first else text
 

@@ -28,7 +28,8 @@ def test_every_route_but_the_open_few_needs_the_key(locked):
         if locked.client.request(method, re.sub(r"{\w+}", "x", path)).status_code != 401
     }
     assert {"/metrics", "/inference_sft", "/v1/audio/speech", "/api/voices/{name}"} < set(paths)
-    assert unguarded == {"/health", "/ready", "/static/{name}", "/v1/audio/voices", "/v1/audio/models"}
+    unguessable = {"/static/{name}", "/static/jobs/{id}"}
+    assert unguarded == {"/health", "/ready", *unguessable, "/v1/audio/voices", "/v1/audio/models"}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Batches that the server runs in the background, and keeps until they are deleted."""
