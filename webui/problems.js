@@ -15,6 +15,7 @@ export function wording(code, values = {}, kind = "problem") {
 
 /** How far an install has come, or why it has not. */
 export function jobText({ code, values }) {
+  if (code === "bad_input") return t("job.unusable"); // here the input is the model's files, not the user's
   return wording(code, values, "step") ?? wording(code, values) ?? t("problem.failed");
 }
 

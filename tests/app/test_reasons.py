@@ -50,7 +50,8 @@ def test_the_page_words_every_code_with_values_that_are_sent():
     page, messages = worded(), list(sent())
     assert {"clip_silent", "downloading", "disk_full"} <= {code for code, _ in messages}
     assert sorted({code for code, _ in messages} - set(page)) == []
-    assert [(code, page[code] - values) for code, values in messages if page[code] - values] == []
+    spelt_out = [(code, values) for code, values in messages if None not in values]  # None is a `**`
+    assert [(code, page[code] - values) for code, values in spelt_out if page[code] - values] == []
 
 
 def test_a_text_that_nobody_speaks_names_the_smallest_voice_for_it(tiny_piper, models_with, tmp_path):

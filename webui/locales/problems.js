@@ -319,6 +319,10 @@ export default {
   ],
 
   // Models and their installs
+  "job.unusable": [
+    "The server cannot use this model’s files; its log says why. Choose another model.",
+    "服务器无法使用这个模型的文件，原因见服务器日志。请另选模型。",
+  ],
   "problem.unknown_model": [
     "No model called “{name}” can be downloaded. Check the spelling.",
     "没有名为“{name}”的模型可供下载，请检查拼写。",
