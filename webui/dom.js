@@ -45,10 +45,11 @@ export function fill(parent, children) {
   (twin ?? $("main")).focus({ preventScroll: true });
 }
 
-/** Replace a menu's options, choosing `value` if it is among them. */
+/** Replace a menu's options, choosing `value` if it is among them. Equal ones stay: someone may be typing. */
 export function fillMenu(menu, options, value = menu.value) {
-  menu.replaceChildren(...options);
-  menu.value = value;
+  const same = (each, i) => each.isEqualNode(menu.children[i]);
+  if (options.length !== menu.children.length || !options.every(same)) menu.replaceChildren(...options);
+  if (menu.value !== value) menu.value = value;
   if (menu.selectedIndex < 0) menu.selectedIndex = 0;
 }
 

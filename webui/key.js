@@ -1,9 +1,12 @@
 // The API key: asked for when the server wants one, and stored only if the user says so.
 
-import { $ } from "./dom.js";
+import { $, Signal } from "./dom.js";
 import { recall, remember } from "./stored.js";
 
-let key = recall("key", "");
+export const keyGiven = new Signal();
+
+let remembered = recall("key", "");
+let key = remembered;
 let asking = null; // requests that are refused together share one question
 
 export const hasKey = () => key !== "";
@@ -16,35 +19,46 @@ export function keyHeaders() {
 /** Whether there is now another key to try than the one in the `refused` headers. */
 export async function askForKey(refused) {
   if (refused.Authorization !== keyHeaders().Authorization) return true;
+  if (takeRemembered()) return true;
   asking ??= ask().finally(() => (asking = null));
   return asking;
 }
 
-function ask() {
+/** Use the key that another tab has remembered since this one last looked. */
+function takeRemembered() {
+  const before = remembered;
+  remembered = recall("key", "");
+  if (!remembered || remembered === before) return false;
+  use(remembered);
+  return true;
+}
+
+async function ask() {
   const dialog = $("key-dialog");
   $("key-wrong").hidden = !key;
   $("key").value = dialog.returnValue = "";
-  keep("");
+  use("");
   dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => {
-      if (dialog.returnValue === "yes") keep($("key").value.trim());
-      $("key").value = "";
-      resolve(dialog.returnValue === "yes");
-    };
-  });
+  await new Promise((resolve) => (dialog.onclose = resolve));
+  if (dialog.returnValue === "yes") {
+    use($("key").value.trim());
+    if ($("key-remember").checked) remember("key", (remembered = key));
+  }
+  $("key").value = "";
+  return hasKey();
 }
 
-function keep(value) {
+function use(value) {
   key = value;
-  remember("key", $("key-remember").checked ? key : "");
-  $("forget-key").hidden = !key;
+  $("forget-key").hidden = !key && !remembered;
+  if (key) keyGiven.emit();
 }
 
 export function setUpKey() {
   $("forget-key").hidden = !key;
   $("forget-key").onclick = () => {
-    keep("");
+    remember("key", "");
     location.reload();
   };
+  addEventListener("storage", () => !key && takeRemembered() && $("key-dialog").close());
 }

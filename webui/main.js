@@ -2,7 +2,7 @@
 
 import { $, setIcon } from "./dom.js";
 import { locale, switchLocale, t, translate, translated } from "./i18n.js";
-import { setUpKey } from "./key.js";
+import { keyGiven, setUpKey } from "./key.js";
 import { refresh } from "./library.js";
 import { recall, remember } from "./stored.js";
 import { setUpClone } from "./views/clone.js";
@@ -67,6 +67,7 @@ $("locale").onclick = switchLocale;
 $("theme").onclick = switchTheme;
 systemDark.onchange = () => showTheme();
 translated.on(showView);
+keyGiven.on(loadView);
 addEventListener("hashchange", () => {
   showView();
   scrollTo(0, 0);

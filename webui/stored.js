@@ -3,25 +3,32 @@
 const FORMAT = 1;
 const PREFIX = "cosyvoice-lite.";
 
-function read(name) {
-  try {
-    return JSON.parse(localStorage.getItem(PREFIX + name));
-  } catch {
-    return null;
+function shelf(storage) {
+  function read(name) {
+    try {
+      return JSON.parse(window[storage].getItem(PREFIX + name));
+    } catch {
+      return null;
+    }
   }
+
+  function recall(name, fallback) {
+    const record = read(name);
+    const fits = record?.format === FORMAT && record.value?.constructor === fallback.constructor;
+    return fits ? record.value : fallback;
+  }
+
+  function remember(name, value) {
+    if (read(name)?.format > FORMAT) return; // a newer release wrote it
+    try {
+      window[storage].setItem(PREFIX + name, JSON.stringify({ format: FORMAT, value }));
+    } catch {
+      // See the top of the file.
+    }
+  }
+
+  return { recall, remember };
 }
 
-export function recall(name, fallback) {
-  const record = read(name);
-  const fits = record?.format === FORMAT && record.value?.constructor === fallback.constructor;
-  return fits ? record.value : fallback;
-}
-
-export function remember(name, value) {
-  if (read(name)?.format > FORMAT) return; // a newer release wrote it
-  try {
-    localStorage.setItem(PREFIX + name, JSON.stringify({ format: FORMAT, value }));
-  } catch {
-    // See the top of the file.
-  }
-}
+export const { recall, remember } = shelf("localStorage");
+export const thisTab = shelf("sessionStorage");

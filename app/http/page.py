@@ -1,9 +1,10 @@
 """The page's files. A request only ever picks one from a list, so it never names a path."""
 
 import functools
+import gzip
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from ... import webui
 from ...runtime.errors import NotFound
@@ -20,22 +21,23 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-def index() -> Response:
-    return page_file("index.html")
+def index(http: Request) -> Response:
+    return page_file(http, "index.html")
 
 
 @router.api_route("/favicon.ico", methods=["GET", "HEAD"])
-def icon() -> Response:
-    return page_file("icon.svg")
+def icon(http: Request) -> Response:
+    return page_file(http, "icon.svg")
 
 
 @router.api_route("/ui/{name:path}", methods=["GET", "HEAD"])
-def page_file(name: str) -> Response:
+def page_file(http: Request, name: str) -> Response:
     if not (path := _files().get(name)):
         raise NotFound("The page has no such file.")
-    return Response(
-        path.read_bytes(), headers={"Cache-Control": "no-cache"}, media_type=MEDIA_TYPES[path.suffix]
-    )
+    content, headers = path.read_bytes(), {"Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+    if "gzip" in http.headers.get("accept-encoding", ""):
+        content, headers["Content-Encoding"] = gzip.compress(content, mtime=0), "gzip"
+    return Response(content, headers=headers, media_type=MEDIA_TYPES[path.suffix])
 
 
 @functools.cache

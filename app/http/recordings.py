@@ -123,7 +123,7 @@ class Recordings:
         return self.folder.path / f"{token}.{suffix}"
 
 
-class _AudioFile(FileResponse):
+class AudioFile(FileResponse):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await super().__call__(scope, receive, send)
@@ -151,7 +151,7 @@ async def recording(http: Request, name: str, format: str | None = None) -> Resp
             raise recordings.gone()
         wanted = (format or suffix).lower()
         path = recordings.audio(token, suffix, wanted)
-        return _AudioFile(path, headers=headers, media_type=FORMATS[wanted].media_type)
+        return AudioFile(path, headers=headers, media_type=FORMATS[wanted].media_type)
 
     try:
         return await in_thread(respond)

@@ -3,9 +3,11 @@
 from fastapi import Request
 from pydantic import Field
 
+from ...runtime.messages import notes
 from ...runtime.request import Request as SpeechRequest
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.text import Segment
+from ...runtime.text.readings import Entry
 from .bodies import Body, json_router
 from .speaking import while_connected
 
@@ -25,6 +27,12 @@ class EntryBody(Body):
     language: str = Field("auto", examples=["auto", "en"])
 
 
+class NewEntryBody(EntryBody):
+    replaces: list[EntryBody] | None = Field(
+        None, description="Entries to remove. If given, no other reading is replaced", examples=[[]]
+    )
+
+
 @router.post("/api/text")
 async def text(http: Request, body: TextBody) -> dict[str, object]:
     """The sentences as a voice would get them. Loads no model."""
@@ -33,7 +41,11 @@ async def text(http: Request, body: TextBody) -> dict[str, object]:
         body.text, body.voice, body.language or "auto", dialogue_voice=body.dialogue_voice
     )
     segments, warnings = await while_connected(http, lambda caller: synthesizer.preview(request, caller.left))
-    return {"segments": [_described(segment) for segment in segments], "warnings": warnings}
+    return {
+        "segments": [_described(segment) for segment in segments],
+        "warnings": warnings,
+        "notes": notes(warnings),
+    }
 
 
 def _described(segment: Segment) -> dict[str, object]:
@@ -59,9 +71,13 @@ def lexicon(http: Request) -> dict[str, object]:
 
 
 @router.post("/api/lexicon")
-def add_reading(http: Request, body: EntryBody) -> dict[str, object]:
+def add_reading(http: Request, body: NewEntryBody) -> dict[str, object]:
     """Save how a word is read, in place of any earlier reading. Replies with every entry."""
-    http.app.state.synthesizer.lexicon.add(body.word, body.reading, body.language or "auto")
+    listed = [Entry(old.word, old.reading, old.language or "auto") for old in body.replaces or ()]
+    replaces = None if body.replaces is None else listed
+    http.app.state.synthesizer.lexicon.add(
+        body.word, body.reading, body.language or "auto", replaces=replaces
+    )
     return {"status": "success", **lexicon(http)}
 
 

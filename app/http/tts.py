@@ -10,13 +10,14 @@ from pydantic import BaseModel, Field
 
 from ...runtime.audio.encode import FORMATS, output_rate, pcm16
 from ...runtime.errors import BadInput, SpeechError
+from ...runtime.messages import notes
 from ...runtime.request import FASTEST, LOUDEST, SLOWEST, Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.settings import QUALITY_STEPS
 from ...runtime.speech import Chunk, words_of
 from .bodies import Body, json_router
 from .errors import our_shape, to_json
-from .recordings import Recordings
+from .recordings import AudioFile, Recordings
 from .speaking import StreamedSpeech, Wire, after_first_audio, speak, speech_headers, streamed_audio
 
 NDJSON = "application/x-ndjson"
@@ -78,6 +79,7 @@ class SpeechReply(BaseModel):
     duration: float
     cached: bool
     warnings: list[str]
+    notes: list[dict[str, object]] = Field(description="The warnings, each with a reason and values")
     sentences: list[Span]
     words: list[Span]
     srt_url: str
@@ -95,6 +97,22 @@ async def tts(http: HttpRequest, body: SpeechBody) -> SpeechReply:
         body.request(body.text, streamed=False),
         lambda stream: _record(body, stream, stream, recordings),
     )
+
+
+@router.post("/api/tts/file", response_class=Response, responses={200: {"content": AUDIO_TYPES}})
+async def tts_file(http: HttpRequest, body: SpeechBody) -> Response:
+    """Speak the text, and reply with the whole file. Unlike a stream's, its header states its length."""
+    recordings: Recordings = http.app.state.recordings
+
+    def respond(stream: Stream) -> Response:
+        made = recordings.save(stream, stream.sample_rate, body.format_name, body.sample_rate)
+        return AudioFile(
+            recordings.audio(made.token, made.format, made.format),
+            headers=speech_headers(stream, made.sample_rate, body.notes()),
+            media_type=FORMATS[made.format].media_type,
+        )
+
+    return await speak(http, body.request(body.text, streamed=False), respond)
 
 
 @router.post(
@@ -156,13 +174,15 @@ def _line(event: Event) -> bytes:
 
 def _record(options: Options, stream: Stream, chunks: Iterator[Chunk], recordings: Recordings) -> SpeechReply:
     recording = recordings.save(chunks, stream.sample_rate, options.format_name, options.sample_rate)
+    warnings = [*options.notes(), *stream.warnings]
     return SpeechReply(
         status="success",
         audio_url=recording.url(recording.format),
         voice=stream.voice,
         duration=recording.duration,
         cached=stream.cached,
-        warnings=[*options.notes(), *stream.warnings],
+        warnings=warnings,
+        notes=[dict(note) for note in notes(warnings)],
         sentences=[Span(**cue._asdict()) for cue in recording.cues],
         words=[Span(**word._asdict()) for word in recording.words],
         srt_url=recording.url("srt"),

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_matches
+from ..messages import Message
 from ..request import check_unicode
 from ..system.files import atomic_write, naming_full_disk
 from .characters import has_words, printable, tidy
@@ -21,6 +22,10 @@ MOST_ENTRIES = 20_000
 LOCK_SECONDS = 30
 
 log = logging.getLogger(__name__)
+
+
+class WordTaken(BadInput):
+    code, status = "exists", 409
 
 
 class Lexicon:
@@ -44,16 +49,24 @@ class Lexicon:
                 log.warning("Speaking without the lexicon. %s", error)
             return Readings()
 
-    def add(self, word: str, reading: str, language: str = "auto") -> Entry:
-        """Save a reading, in place of any that the word had in that language."""
+    def add(
+        self, word: str, reading: str, language: str = "auto", *, replaces: Iterable[Entry] | None = None
+    ) -> Entry:
+        """Save a reading, in place of any that the word had in that language.
+
+        With `replaces`, those entries go in the same write, if they are unchanged, and no other is lost.
+        """
         entry = _entry(word, reading, language)
         with self._editing() as entries:
+            if replaces is not None:
+                _make_room(entry, entries, replaces)
             for key in _alike(entry, entries):
                 if key != _key(entry):
                     del entries[key]
             entries[_key(entry)] = entry
             if len(entries) > MOST_ENTRIES:
-                raise TooLarge(f"The lexicon is full, with {MOST_ENTRIES:,} entries. Remove some.")
+                text = f"The lexicon is full, with {MOST_ENTRIES:,} entries. Remove some."
+                raise TooLarge(Message(text, "lexicon_full", most=MOST_ENTRIES))
         return entry
 
     def remove(self, word: str, language: str = "auto") -> None:
@@ -62,11 +75,9 @@ class Lexicon:
             if not [entries.pop(key) for key in _alike(unwanted, entries)]:
                 others = [other for name, other in entries if name == _key(unwanted)[0]]
                 advice = f" It has one for: {', '.join(others)}." if others else ""
-                raise NotFound(
-                    f"The lexicon has no reading of {unwanted.word!r} for language {unwanted.language}."
-                    + (advice or near_matches(unwanted.word, (entry.word for entry in entries.values()))),
-                    field="word",
-                )
+                text = f"The lexicon has no reading of {unwanted.word!r} for language {unwanted.language}."
+                text += advice or near_matches(unwanted.word, (entry.word for entry in entries.values()))
+                raise NotFound(Message(text, "entry_gone", word=unwanted.word), field="word")
 
     @contextmanager
     def _editing(self) -> Iterator[dict[tuple[str, str], Entry]]:
@@ -120,7 +131,8 @@ class Lexicon:
 
     def _damaged(self, error: Exception) -> Damaged:
         cause = f"the key {error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
-        return Damaged(f"Cannot read {self.path.name} in the data folder: {cause}. Mend it or delete it.")
+        text = f"Cannot read {self.path.name} in the data folder: {cause}. Mend it or delete it."
+        return Damaged(Message(text, "lexicon_damaged"))
 
 
 def _key(entry: Entry) -> tuple[str, str]:
@@ -131,6 +143,16 @@ def _alike(entry: Entry, keys: Iterable[tuple[str, str]]) -> list[tuple[str, str
     """The keys of its word with either apostrophe. A file may hold both."""
     word, language = _key(entry)
     return [key for key in keys if key[1] == language and folded(key[0]) == folded(word)]
+
+
+def _make_room(entry: Entry, entries: dict[tuple[str, str], Entry], replaces: Iterable[Entry]) -> None:
+    for old in replaces:
+        if entries.get(_key(old)) == old:
+            del entries[_key(old)]
+    for other in (entries[key] for key in _alike(entry, entries)):
+        if other.reading != entry.reading:
+            text = f"{other.word!r} is already read as {other.reading!r}. List that entry in replaces."
+            raise WordTaken(Message(text, "word_taken", **other._asdict()), field="word")
 
 
 def _stored_entry(row: dict[str, str], number: int) -> Entry:
@@ -144,9 +166,9 @@ def _stored_entry(row: dict[str, str], number: int) -> Entry:
 def _entry(word: str, reading: str, language: str) -> Entry:
     entry = Entry(_checked(word, "word"), _checked(reading, "reading"), normalise_language(language, None))
     if TAG.search(reading):
-        raise BadInput(f"The reading of {entry.word!r} has a tag in it. Use plain words.", field="reading")
+        raise _unspeakable(f"The reading of {entry.word!r} has a tag in it. Use plain words.", "reading")
     if not has_words(entry.reading):
-        raise BadInput(f"The reading of {entry.word!r} has nothing to say.", field="reading")
+        raise _unspeakable(f"The reading of {entry.word!r} has nothing to say.", "reading")
     return entry
 
 
@@ -156,7 +178,12 @@ def _checked(text: str, field: str) -> str:
         raise BadInput(f"{field} must be a string.", field=field)
     check_unicode(text, field)
     if len(text) > LONGEST[field]:
-        raise TooLarge(f"{field} may have at most {LONGEST[field]} characters.", field=field)
+        limit = f"{field} may have at most {LONGEST[field]} characters."
+        raise TooLarge(Message(limit, "entry_too_long", most=LONGEST[field]), field=field)
     if not (cleaned := untagged(tidy(printable(text)))):
-        raise BadInput(f"{field} is empty, or has only characters that are never spoken.", field=field)
+        raise _unspeakable(f"{field} is empty, or has only characters that are never spoken.", field)
     return cleaned
+
+
+def _unspeakable(text: str, field: str) -> BadInput:
+    return BadInput(Message(text, "entry_empty"), field=field)

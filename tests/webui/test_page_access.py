@@ -1,5 +1,7 @@
 """Every view and dialog, in both themes and languages, on a phone and a desktop."""
 
+from itertools import product
+
 import httpx
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +9,18 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.slow
 
 OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
+COLLISIONS = """() => {
+  const parts = [...document.querySelectorAll(".brand > *, .switches button, nav span")].map((part) => {
+    const range = new Range();
+    range.selectNodeContents(part);
+    return [part.textContent || part.id, (part.matches("span") ? range : part).getBoundingClientRect()];
+  });
+  const cross = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+  const outside = ({ left, right }) => left < 0 || right > innerWidth;
+  const collides = ([, a]) => outside(a) || parts.some(([, b]) => a !== b && cross(a, b));
+  return parts.filter(collides).map(([name]) => name);
+}"""
 
 
 @pytest.mark.parametrize(("theme", "locale", "width"), [("light", "en-US", 360), ("dark", "zh-CN", 1280)])
@@ -59,3 +73,14 @@ def test_the_language_and_theme_are_kept_and_newer_storage_is_left_alone(visit, 
     expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
     expect(page.get_by_role("button", name="深色主题")).to_have_attribute("aria-pressed", "true")
     assert "later" in page.evaluate("localStorage['cosyvoice-lite.draft']")
+
+
+@pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
+def test_nothing_in_the_header_overlaps_on_a_small_phone_or_with_large_text(visit, server, locale):
+    page = visit(server.url, locale=locale)
+    page.evaluate("document.getElementById('forget-key').hidden = false")
+    for width, text in product((320, 360, 414, 900), (100, 150)):
+        page.set_viewport_size({"width": width, "height": 640})
+        page.evaluate(f"document.documentElement.style.fontSize = '{text}%'")
+        assert page.evaluate(COLLISIONS) == [], (width, text)
+        assert page.evaluate(OVERFLOW) <= 0, (width, text)

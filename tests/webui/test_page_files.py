@@ -3,7 +3,10 @@
 import re
 from pathlib import Path
 
+import httpx
+
 from cosyvoice_lite import webui
+from support.server import running_server
 
 FOLDER = Path(webui.__file__).parent
 FILES = [path for path in FOLDER.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")]
@@ -17,9 +20,14 @@ def phrases():
     return found
 
 
-def test_the_page_is_under_150_kb():
+def test_the_page_is_under_150_kb_as_it_is_sent(tmp_path):
     assert FOLDER / "index.html" in FILES
-    assert sum(path.stat().st_size for path in FILES) < 150_000
+    with running_server(tmp_path / "models", tmp_path / "data") as server, httpx.Client() as client:
+        replies = [client.get(f"{server.url}/ui/{path.relative_to(FOLDER).as_posix()}") for path in FILES]
+        plain = client.get(server.url, headers={"Accept-Encoding": "identity"})
+    assert [reply.content for reply in replies] == [path.read_bytes() for path in FILES]
+    assert sum(reply.num_bytes_downloaded for reply in replies) < 150_000
+    assert plain.num_bytes_downloaded == (FOLDER / "index.html").stat().st_size
 
 
 def test_both_languages_have_every_phrase_with_the_same_blanks():

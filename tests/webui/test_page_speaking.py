@@ -10,34 +10,11 @@ import soundfile
 import soxr
 from playwright.sync_api import expect
 
+from support.page import GATE, PIPER, SENTENCES, TEXT, button, downloaded, held, speak
 from support.server import running_server, wait_until
 
 pytestmark = pytest.mark.slow
 
-PIPER = "en_US-tiny-low"
-SENTENCES = ["The first sentence is here.", "A second one follows it.", "And the third is the last."]
-TEXT = " ".join(SENTENCES)
-
-# Lets the server's own lines through to the page only as `allowed` rises: a voice as slow as the test likes.
-GATE = """
-window.allowed = 0;
-const realFetch = fetch;
-window.fetch = async (url, options) => {
-  const response = await realFetch(url, options);
-  if (!url.endsWith("/stream")) return response;
-  const lines = (await response.text()).split(/(?<=\\n)/);
-  let sent = 0;
-  return new Response(new ReadableStream({
-    async pull(controller) {
-      while (sent >= allowed) await new Promise((resolve) => setTimeout(resolve, 20));
-      if (sent === lines.length || window.cut) return controller.close();
-      const bytes = new TextEncoder().encode(lines[sent++]);
-      controller.enqueue(bytes.slice(0, 99));
-      controller.enqueue(bytes.slice(99));
-    },
-  }));
-};
-"""
 # Notes every block that is handed to Web Audio; `heard()` plays them as scheduled into one array.
 LISTEN = """
 window.blocks = [];
@@ -64,20 +41,12 @@ PATIENT_CLOCK = """
 window.scheduled = () => blocks.reduce((sum, { buffer }) => sum + buffer.duration, 0);
 Object.defineProperty(AudioContext.prototype, "currentTime", { get: () => Math.max(0, scheduled() - 2) });
 """
-
-
-def speak(page, text, voice=PIPER):
-    page.select_option(
-        "#voice", page.locator(f"#voice option[value^='{voice}']").first.get_attribute("value")
-    )
-    page.fill("#text", text)
-    page.press("#text", "Control+Enter")
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        page.click(button)
-    return download.value.path().read_bytes()
+STILL_CLOCK = (
+    LISTEN
+    + """
+Object.defineProperty(AudioContext.prototype, "currentTime", { get: () => window.now ?? 0 });
+"""
+)
 
 
 def test_what_is_played_is_the_file_with_no_seams(visit, server):
@@ -195,9 +164,8 @@ def test_downloads_and_the_curl_command_give_the_same_audio(visit, server, tmp_p
         "format": "flac",
     }
     subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, capture_output=True)
-    decode = ["ffmpeg", "-v", "error", "-i", tmp_path / "speech.flac", "-f", "f64le", "-"]
-    again = np.frombuffer(subprocess.run(decode, check=True, capture_output=True).stdout)
-    np.testing.assert_allclose(again, saved, atol=1e-4)
+    assert soundfile.info(tmp_path / "speech.flac").frames == len(saved)
+    np.testing.assert_allclose(soundfile.read(tmp_path / "speech.flac")[0], saved, atol=1e-4)
 
 
 def test_a_recent_result_survives_a_reload_and_is_made_again_once_expired(visit, server):
@@ -214,8 +182,10 @@ def test_a_recent_result_survives_a_reload_and_is_made_again_once_expired(visit,
     result.click()
     expect(page.locator("#deck-problem")).to_contain_text("Speak the text again")
     expect(result).to_contain_text("Expired")
+    page.fill("#text", "Something new.")
     result.click()
     expect(result).not_to_contain_text("Expired")
+    expect(page.locator("#text")).to_have_value("Something new.")
     expect(page.locator("#downloads")).to_be_visible()
 
 
@@ -224,9 +194,10 @@ def test_errors_say_what_to_do(visit, server):
     problem = page.locator("#speak-problem")
     speak(page, "  ")
     expect(problem).to_contain_text("Type or paste some text")
+    page.fill("#text", "H")
+    expect(problem).to_be_empty()
     speak(page, "안녕하세요")
-    expect(problem).to_contain_text("Choose another voice")
-    expect(problem).to_contain_text("does not speak ko")
+    expect(problem).to_contain_text("does not speak Korean. Choose one that can")
     page.route("**/stream", lambda route: route.abort())
     speak(page, "Hello.")
     expect(problem).to_contain_text("Check that it is running")
@@ -241,14 +212,98 @@ def test_a_stream_that_is_cut_short_is_an_error(visit, server):
     page.evaluate("cut = true; allowed = 99")
     expect(page.locator("#speak-problem")).to_contain_text("Cannot reach the server")
     expect(page.locator("#recent")).to_be_hidden()
+    assert soundfile.info(io.BytesIO(downloaded(page, "#download"))).duration > 0.1
+
+
+def test_the_word_being_spoken_is_marked(visit, server):
+    page = visit(server.url, script=STILL_CLOCK)
+    with page.expect_response("**/stream") as response:
+        speak(page, "Pay $5 to me. To me, I said.")
+    words = json.loads(response.value.text().splitlines()[-1])["words"]
+    assert len(words) == 8
+    for _ in ("as it is made", "from Recent"):
+        expect(page.locator("#downloads")).to_be_visible()
+        expect(page.locator("#status")).not_to_have_text("Making speech…")
+        page.wait_for_function("() => blocks.length")
+        for word in words[:5]:
+            page.evaluate("(at) => window.now = blocks[0].when + at", (word["start"] + word["end"]) / 2)
+            expect(page.locator("#transcript mark")).to_have_text([word["text"]])
+        expect(page.locator("#transcript span")).to_have_text(["Pay $5 to me.", "To me, I said."])
+        page.reload()
+        page.click(".result")
+
+
+def test_recent_asks_before_it_stops_a_take_and_a_stopped_take_is_saved(visit, server):
+    page = visit(server.url, script=GATE)
+    page.evaluate("allowed = 99")
+    speak(page, SENTENCES[0])
+    first = soundfile.read(io.BytesIO(downloaded(page, "#download")))
+    page.evaluate("allowed = 2")
+    speak(page, TEXT)
+    expect(page.locator("#downloads")).to_be_hidden()
+    expect(page.locator("#transcript span")).to_have_count(1)
+    page.click(".result")
+    expect(page.locator("#confirm-question")).to_have_text("Stop the speech under way?")
+    button(page, "Cancel").click()
+    expect(page.locator("#stop")).to_be_enabled()
+
+    page.click("#stop")
+    expect(page.locator("#only-wav")).to_be_visible()
+    expect(page.locator("#srt")).to_be_hidden()
+    samples, rate = soundfile.read(io.BytesIO(downloaded(page, "#download")))
+    length = min(len(samples), len(first[0]))
+    assert (rate, length > rate / 10) == (first[1], True)
+    np.testing.assert_allclose(samples[:length], first[0][:length], atol=1e-4)
+
+
+def test_download_is_busy_saves_once_and_outlasts_the_servers_copy(visit, server):
+    page = visit(server.url, refusals=[404])
+    speak(page, TEXT)
+    whole = soundfile.read(io.BytesIO(downloaded(page, "#download")))[0]
+    page.select_option("#format", "mp3")
+    routes = held(page, "**/static/*")
+    for _ in range(3):
+        page.click("#download")
+    expect(page.locator("#download")).to_have_attribute("aria-busy", "true")
+    with page.expect_download() as download:
+        routes[0].continue_(url=f"{server.url}/static/{'0' * 32}.wav")
+    assert download.value.suggested_filename.endswith(".wav")
+    np.testing.assert_array_equal(soundfile.read(download.value.path())[0], whole)
+    expect(page.locator("#only-wav")).to_be_visible()
+    expect(page.locator("#download")).not_to_have_attribute("aria-busy", "true")
+    assert len(routes) == 1
+
+
+def test_files_and_replay_work_behind_a_path_prefix(visit, server):
+    def proxy(route):
+        url = route.request.url
+        route.fulfill(
+            response=route.fetch(url=url.replace("/speech/", "/", 1))
+        ) if "/speech/" in url else route.abort()
+
+    page = visit(f"{server.url}/speech/", before=lambda page: page.route(f"{server.url}/**", proxy))
+    speak(page, TEXT)
+    page.select_option("#format", "flac")
+    assert downloaded(page, "#download").startswith(b"fLaC")
+    assert SENTENCES[0].encode() in downloaded(page, "#srt")
+    assert f"{server.url}/speech/api/" in page.text_content("#curl")
+    with page.expect_response("**/speech/static/*"):
+        page.click(".result")
+    expect(page.locator("#transcript span")).to_have_text(SENTENCES)
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_the_key_is_asked_for_and_never_shown(visit, findings, models_with, tiny_piper, tmp_path):
     with running_server(models_with(tiny_piper), tmp_path, "--api-key", "open-sesame") as server:
-        page = visit(server.url, refusals=[401])
+        page = visit(f"{server.url}/#lexicon", refusals=[401])
         key = page.get_by_label("API key", exact=True)
+        page.wait_for_load_state("networkidle")
         page.get_by_role("button", name="Cancel").click()
-        page.get_by_role("button", name="Enter the key").click()
+        expect(page.locator("#lexicon-problem")).to_contain_text("API key")
+        second = page.context.new_page()
+        second.goto(server.url)
+        button(second, "Cancel").click()
+        page.get_by_role("button", name="Enter the key").first.click()
         key.fill("钥匙")
         key.press("Enter")
         expect(page.get_by_text("That key was refused")).to_be_visible()
@@ -257,7 +312,12 @@ def test_the_key_is_asked_for_and_never_shown(visit, findings, models_with, tiny
         page.get_by_label("Remember it").check()
         key.press("Enter")
         expect(page.locator("#server-problem")).to_be_empty()
+        expect(page.locator("#no-entries")).to_be_visible()
+        expect(page.locator("#lexicon-problem")).to_be_empty()
+        speak(second, "The other tab has it too.")
+        expect(second.locator("#downloads")).to_be_visible()
 
+        page.get_by_role("link", name="Speak").click()
         page.reload()
         speak(page, "Hello.")
         assert downloaded(page, "#download").startswith(b"RIFF")

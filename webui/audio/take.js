@@ -11,6 +11,12 @@ const now = () => performance.now() / 1000;
 
 let lastAutomatic = ""; // the voice that the server last chose
 
+/** Note when a word starts, and where it stands in its sentence. */
+function place({ text, start }, sentence) {
+  const from = sentence.text.trim().indexOf(text, sentence.words.at(-1)?.[2] ?? 0);
+  if (from >= 0) sentence.words.push([start, from, from + text.length]);
+}
+
 export class Take {
   changed = new Signal();
   working = true;
@@ -24,6 +30,11 @@ export class Take {
 
   constructor(request) {
     this.request = request;
+  }
+
+  /** The server is at work on it, so stopping would lose something. */
+  get making() {
+    return this.working && this.#pace !== null;
   }
 
   get expectedDuration() {
@@ -88,7 +99,7 @@ export class Take {
     this.#pace = new Pace(voiceById(voice) ?? { model: voice, live: true }, this.request, now());
   }
 
-  #add({ sentence, text, pcm }, elapsed) {
+  #add({ sentence, text, words, pcm }, elapsed) {
     const { track } = this;
     const start = track.duration;
     track.append(fromBase64(pcm));
@@ -97,18 +108,19 @@ export class Take {
     if (!text) return; // a pause
     if (sentence !== this.#sentence) {
       if (track.sentences.length) this.#pace.sentenceEnded(track.sentences.at(-1));
-      track.sentences.push({ start, text });
+      track.sentences.push({ start, text, words: [] });
       this.#sentence = sentence;
     }
     track.sentences.at(-1).end = track.duration;
+    for (const word of words) place(word, track.sentences.at(-1));
   }
 
   #finish(reply, seconds) {
     const { request, voice, firstAudio, track } = this;
     const { rate, duration, sentences } = track;
-    const { cached, warnings, audio_url: audioUrl, srt_url: srt, vtt_url: vtt } = reply;
+    const { cached, notes, audio_url: audioUrl, srt_url: srt, vtt_url: vtt } = reply;
     if (!cached && duration) this.#pace.learn(seconds);
     const timing = { at: Date.now(), firstAudio, seconds, cached };
-    this.result = { request, voice, rate, duration, sentences, warnings, audioUrl, srt, vtt, ...timing };
+    this.result = { request, voice, rate, duration, sentences, notes, audioUrl, srt, vtt, ...timing };
   }
 }

@@ -14,7 +14,7 @@ const KERNELS = Array.from({ length: PHASES + 1 }, (_, phase) => {
 });
 
 export class Track {
-  sentences = []; // {start, end, text}
+  sentences = []; // {start, end, text, words: [[start, first character, end character]]}
   complete = false;
   #samples = new Int16Array(0);
   #length = 0;
@@ -26,6 +26,10 @@ export class Track {
 
   get duration() {
     return this.#length / this.rate;
+  }
+
+  get samples() {
+    return this.#samples.subarray(0, this.#length);
   }
 
   /** The seconds that later audio can no longer change when resampled. */

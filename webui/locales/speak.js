@@ -6,15 +6,27 @@ export default {
   "compose.example": ["Try an example", "试试示例"],
   "compose.count": ["Characters: {count}", "{count} 字"],
   "compose.speed": ["Speed", "语速"],
-  "compose.quality": ["CosyVoice quality", "CosyVoice 音质"],
+  "compose.quality": ["Quality", "音质"],
   "compose.instruct": ["Instruction", "语气指令"],
-  "compose.instruct.example": ["calm, slow, a little sad", "请用英文，如 calm, slow"],
+  "compose.suggestions": ["Suggestions", "常用指令"],
+  "compose.undo": ["Bring back my text", "恢复之前的文字"],
   "compose.speak": ["Speak", "朗读"],
 
   "quality.default": ["Default", "默认"],
   "quality.best": ["Best", "最佳"],
   "quality.fast": ["Fast", "快速"],
 
+  "instruction.calm": ["Calm", "平静"],
+  "instruction.happy": ["Cheerful", "开心"],
+  "instruction.sad": ["Sad", "伤感"],
+  "instruction.angry": ["Angry", "生气"],
+  "instruction.news": ["Newsreader", "播音腔"],
+
+  "voice.gone": ["{name} (not on the server)", "{name}（已不在服务器上）"],
+  "voice.gone.about": [
+    "“{name}” is no longer on the server. Choose another voice, or add it again.",
+    "“{name}”已不在服务器上。请另选音色，或重新添加。",
+  ],
   "voice.auto": ["Automatic, to suit the text", "自动（按文字选择）"],
 
   "status.idle": ["Ready when you are", "准备就绪"],
@@ -46,6 +58,10 @@ export default {
   "deck.length": ["Length", "时长"],
   "deck.format": ["Audio format", "音频格式"],
   "deck.download": ["Download", "下载"],
+  "deck.only_wav": [
+    "The server has no copy of this audio. Download saves what is here, as WAV.",
+    "服务器上没有这段音频。“下载”会把现有的部分保存为 WAV。",
+  ],
   "deck.srt": ["Download SRT captions", "下载 SRT 字幕"],
   "deck.vtt": ["Download VTT captions", "下载 VTT 字幕"],
   "deck.curl": ["This request as a curl command", "此请求的 curl 命令"],
@@ -53,6 +69,11 @@ export default {
   "recent.title": ["Recent", "最近"],
   "recent.clear": ["Clear history", "清空记录"],
   "recent.expired": ["Expired: speak again", "已过期，点按重新合成"],
+  "recent.interrupt": ["Stop the speech under way?", "停止正在合成的语音？"],
+  "recent.interrupt.about": [
+    "It is not finished, and what there is of it will leave the player.",
+    "它尚未完成，已合成的部分将从播放器中移除。",
+  ],
   "recent.edit": ["Edit: {text}", "编辑：{text}"],
 
   "reading.title": ["How it will be read", "将如何朗读"],
@@ -77,5 +98,16 @@ export default {
   "lexicon.reading": ["Read it as", "读作"],
   "lexicon.reading.example": ["engine x", "蝉于"],
   "lexicon.saved": ["“{word}” is now read as “{reading}”.", "“{word}”现在读作“{reading}”。"],
+  "lexicon.saved.except": [
+    "“{word}” is now read as “{reading}”, except in {languages}.",
+    "“{word}”现在读作“{reading}”（{languages}除外）。",
+  ],
+  "lexicon.replace": ["Replace the reading of “{word}”?", "替换“{word}”的读法？"],
+  "lexicon.existing": ["It is read as “{reading}” ({language}).", "它目前读作“{reading}”（{language}）。"],
+  "lexicon.one_character": [
+    "This changes every word that has “{word}”. For a name, add its other characters.",
+    "所有含“{word}”的词都会改变。如果是人名，请补全其余的字。",
+  ],
+  "problem.word_taken": ["“{word}” is already read as “{reading}”.", "“{word}”已有读法“{reading}”。"],
   "lexicon.consequence": ["The word will be read the usual way again.", "这个词将恢复默认读法。"],
 };

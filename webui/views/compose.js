@@ -1,26 +1,31 @@
 // The form that makes a request. It offers only the settings that the chosen voice can use.
 
 import { Problem } from "../api.js";
-import { $, Signal, el, fill, fillMenu, option } from "../dom.js";
+import { $, el, fill, fillMenu, option, setText } from "../dom.js";
+import { BLANK, canUndo, draft, edit, edited, justReplaced, replace, undo } from "../draft.js";
 import { languageName, locale, t, translated } from "../i18n.js";
-import { byLanguage, languages, library, voiceById, voiceLabel, voicesChanged } from "../library.js";
-import { showProblem } from "../notices.js";
-import { recall, remember } from "../stored.js";
+import { byLanguage, languages, library, voiceById, voicesChanged } from "../library.js";
+import { settled, showProblem } from "../notices.js";
 import { speak, stop } from "./deck.js";
 import { example, previewButton } from "./preview.js";
-import { groupName, liveTag } from "./voice-labels.js";
+import { groupName, liveTag, menuLabel } from "./voice-labels.js";
 
-const BLANK = { text: "", voice: "", language: "auto", speed: "1", quality: "", instruct: "" };
+// For a family whose makers list none. Not every such model understands Chinese instructions.
+const INSTRUCTIONS = {
+  calm: "Calm and slow",
+  happy: "Cheerful and lively",
+  sad: "Soft and a little sad",
+  angry: "Angry and loud",
+  news: "Clear and serious, like a newsreader",
+};
 
-export const edited = new Signal();
-
-// Kept apart from the form, whose menus cannot hold a voice until the list of voices has come.
-const draft = { ...BLANK, ...recall("draft", {}) };
 const control = (name) => $("compose").elements[name];
+
+export { edit };
 
 export function setUpCompose() {
   $("shortcut").textContent = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
-  $("compose").oninput = ({ target }) => edit({ [target.name || target.id]: target.value });
+  $("compose").oninput = ({ target }) => edit({ [target.dataset.sets ?? (target.name || target.id)]: target.value });
   $("compose").onsubmit = (event) => {
     event.preventDefault();
     submit();
@@ -28,25 +33,22 @@ export function setUpCompose() {
   $("stop").onclick = stop;
   $("example").onclick = () => replaceText(example(exampleLanguage()));
   $("clear").onclick = () => replaceText("");
+  $("undo").onclick = () => {
+    undo();
+    $("text").focus();
+  };
   addEventListener("keydown", onKey);
-  voicesChanged.on(showMenus);
-  translated.on(showMenus);
-}
-
-/** Change some of the form's values. */
-export function edit(values) {
-  Object.assign(draft, values);
-  remember("draft", draft);
-  show();
-  edited.emit();
+  edited.on(show);
+  voicesChanged.on(show);
+  translated.on(show);
 }
 
 /** Fill the form with an earlier request. */
 export function restore(request) {
-  edit({ ...BLANK, ...request, speed: String(request.speed ?? 1) });
+  replace({ ...BLANK, ...request, speed: String(request.speed ?? 1) });
 }
 
-export function submit() {
+function submit() {
   if (draft.text.trim()) return speak(currentRequest());
   showProblem($("speak-problem"), new Problem("no_text"));
   $("text").focus();
@@ -54,14 +56,15 @@ export function submit() {
 
 /** What the form asks for, without what is at its default or does not apply. */
 export function currentRequest() {
-  const [voice, language, speed] = [$("voice").value, $("language").value, Number(draft.speed)];
+  const { text, voice, language } = draft;
+  const speed = Number(draft.speed);
   const request = {
-    text: draft.text,
+    text,
     voice,
     language: language !== "auto" && language,
     speed: speed !== 1 && speed,
-    quality: !$("quality-field").hidden && draft.quality,
-    instruct: !$("instruct-field").hidden && draft.instruct.trim(),
+    quality: able("quality").length && draft.quality,
+    instruct: able("instruct").length && draft.instruct.trim(),
   };
   return Object.fromEntries(Object.entries(request).filter(([, value]) => value));
 }
@@ -70,14 +73,16 @@ function onKey(event) {
   if ($("view-speak").hidden || event.isComposing || event.repeat || document.querySelector("dialog[open]"))
     return;
   if (event.key === "Escape") stop();
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    event.preventDefault();
-    submit();
-  }
+  if (!event.ctrlKey && !event.metaKey) return;
+  const undoing = event.key === "z" && !event.shiftKey && justReplaced() && event.target !== $("instruct");
+  if (!undoing && event.key !== "Enter") return;
+  event.preventDefault();
+  if (undoing) undo();
+  else submit();
 }
 
 function replaceText(text) {
-  edit({ text });
+  replace({ text });
   $(text ? "speak" : "text").focus();
 }
 
@@ -86,34 +91,61 @@ function exampleLanguage() {
   return voiceById(draft.voice)?.language || (spoken.includes(locale) ? locale : "en");
 }
 
+/** Of the voices that might speak, those with an ability. */
+function able(ability) {
+  const candidates = (library.voices ?? []).filter(({ id }) => !draft.voice || id === draft.voice);
+  return candidates.filter(({ abilities }) => abilities.includes(ability));
+}
+
+/** A menu always has the draft's choice, so that nothing else is put in its place. */
 function showMenus() {
-  const label = (voice) => `${voiceLabel(voice.id)} · ${t(voice.live ? "voice.live" : "voice.slow")}`;
   const groups = byLanguage(library.voices ?? []).map(([language, voices]) =>
     el(
       "optgroup",
       { label: groupName(language) },
-      voices.map((voice) => option(voice.id, label(voice))),
+      voices.map((voice) => option(voice.id, menuLabel(voice))),
     ),
   );
-  const named = languages().map((code) => option(code, languageName(code)));
-  fillMenu($("voice"), [option("", t("voice.auto")), ...groups]);
-  fillMenu($("language"), [option("auto", t("language.detect")), ...named]);
-  show();
+  const name = draft.voice.slice(draft.voice.indexOf("/") + 1);
+  const unlisted = draft.voice && !voiceById(draft.voice);
+  const gone = unlisted && library.voices !== null;
+  if (unlisted) groups.unshift(option(draft.voice, gone ? t("voice.gone", { name }) : name));
+  fillMenu($("voice"), [option("", t("voice.auto")), ...groups], draft.voice);
+  setText($("voice-gone"), gone ? t("voice.gone.about", { name }) : "");
+
+  const named = (code) => option(code, code === "auto" ? t("language.detect") : languageName(code));
+  fillMenu($("language"), [...new Set(["auto", ...languages(), draft.language])].map(named), draft.language);
+}
+
+function showInstructions() {
+  const usual = Object.entries(INSTRUCTIONS).map(([name, text]) => [text, t(`instruction.${name}`)]);
+  const labels = new Map(
+    [...new Set(able("instruct").map(({ engine }) => engine))].flatMap((engine) => {
+      const listed = library.families[engine].instructions;
+      return listed.length ? listed.map((text) => [text, text]) : usual;
+    }),
+  );
+  const options = [...labels].map(([text, label]) => option(text, label));
+  fillMenu($("suggestions"), [option("", t("compose.suggestions")), ...options], draft.instruct);
+  $("suggestions").hidden = draft.instruct !== "" && !labels.has(draft.instruct); // it would replace the user's own
+  $("instruct").placeholder = labels.keys().next().value ?? "";
+  $("instruct-field").hidden = !labels.size;
 }
 
 function show() {
+  showMenus();
+  showInstructions();
   for (const name in BLANK) if (control(name).value !== draft[name]) control(name).value = draft[name];
-  for (const menu of [$("voice"), $("language")]) if (menu.selectedIndex < 0) menu.selectedIndex = 0;
+  if (draft.text.trim()) settled("no_text");
   const voice = voiceById(draft.voice);
-  const candidates = voice ? [voice] : (library.voices ?? []);
-  $("quality-field").hidden = !candidates.some(({ engine }) => engine === "cosyvoice");
-  $("instruct-field").hidden = !candidates.some(({ instruct }) => instruct);
+  $("quality-field").hidden = !able("quality").length;
   fill($("voice-mark"), [voice && liveTag(voice)]);
   fill($("voice-preview"), [voice && previewButton(voice, $("speak-problem"))]);
   $("speed-value").textContent = `${Number(draft.speed)}×`;
   $("speed").setAttribute("aria-valuetext", $("speed-value").textContent);
   $("example").hidden = draft.text !== "";
   $("clear").hidden = draft.text === "";
+  $("undo").hidden = !canUndo();
   $("count").textContent =
     draft.text && t("compose.count", { count: [...draft.text].length.toLocaleString(locale) });
 }

@@ -7,6 +7,7 @@ import { clock, t, translated } from "../i18n.js";
 import { refresh, voiceLabel } from "../library.js";
 import { attempt, showProblem, warningNotice } from "../notices.js";
 import { setUpKeeping, showKeeping } from "./keeping.js";
+import { Transcript } from "./transcript.js";
 import { Waveform } from "./waveform.js";
 
 export const resultMade = new Signal();
@@ -14,10 +15,12 @@ export const resultMade = new Signal();
 const NOTHING = new Player(Object.assign(new Take(null), { working: false }));
 let player = NOTHING;
 let waveform;
+let transcript;
 let shown = {}; // what is on the page already, since `show` runs ten times a second
 
 export function setUpDeck() {
   waveform = new Waveform($("waveform"), { seek: (seconds) => player.seek(seconds), toggle });
+  transcript = new Transcript($("transcript"), (seconds) => player.seek(seconds));
   $("play").onclick = toggle;
   setUpKeeping();
   translated.on(redraw);
@@ -32,7 +35,8 @@ export async function speak(request) {
   } catch (error) {
     if (error.name === "AbortError") return;
     const toModels = el("a", { href: "#models" }, t("models.open"));
-    showProblem($("speak-problem"), error, ["no_voice", "unavailable"].includes(error.code) && toModels);
+    const needsModel = ["no_voice", "unavailable"].includes(error.code) && !error.values?.install;
+    showProblem($("speak-problem"), error, needsModel && toModels);
     if (["not_found", "unavailable", "damaged"].includes(error.code)) refresh();
   }
 }
@@ -47,6 +51,8 @@ export function replay(result, onExpired) {
     }),
   );
 }
+
+export const isMaking = () => player.take.making;
 
 export function stop() {
   player.take.stop();
@@ -72,7 +78,7 @@ function toggle() {
 
 function redraw() {
   shown = {};
-  $("transcript").replaceChildren();
+  transcript.clear(player === NOTHING ? t("deck.empty") : "");
   show();
 }
 
@@ -90,11 +96,13 @@ function show() {
   showStatus();
   setText($("deck-voice"), voiceLabel(take.voice));
   showPosition(track, position);
-  showSentences(track, state === "paused" && position >= track.duration - 0.001 ? Infinity : position);
+  transcript.show(track.sentences, state === "paused" && position >= track.duration - 0.001 ? Infinity : position);
   showFigures(take);
-  if (shown.result !== take.result) {
-    shown.result = take.result;
-    fill($("warnings"), (take.result?.warnings ?? []).map(warningNotice));
+  if (shown.working !== take.working) {
+    shown.working = take.working;
+    const retake = () => speak({ ...take.request, seed: (take.request.seed ?? 0) + 1 });
+    const notes = take.result?.notes ?? take.result?.warnings ?? []; // an earlier release kept only the latter
+    fill($("warnings"), notes.map((note) => warningNotice(note, { retake })));
     showKeeping(take);
   }
 }
@@ -125,22 +133,6 @@ function showPosition(track, position) {
   slider.setAttribute("aria-valuenow", Math.floor(position));
   slider.setAttribute("aria-valuetext", time);
   waveform.show(track, player.take.expectedDuration, position);
-}
-
-function showSentences({ sentences }, position) {
-  const transcript = $("transcript");
-  if (player === NOTHING) return setText(transcript, t("deck.empty"));
-  for (const { start, text } of sentences.slice(transcript.children.length)) {
-    const gap = /[\u3000-\u9fff\uff00-\uffef]$/.test(text.trim()) ? "" : " ";
-    transcript.append(el("span", { onclick: () => player.seek(start + 0.001) }, text.trim()), gap);
-  }
-  const current =
-    transcript.children[sentences.findIndex(({ start, end }) => start <= position && position < end)];
-  if (current === shown.sentence) return;
-  shown.sentence?.removeAttribute("aria-current");
-  shown.sentence = current;
-  current?.setAttribute("aria-current", "true");
-  if (current) transcript.scrollTo({ top: current.offsetTop - transcript.clientHeight / 3 });
 }
 
 function showFigures({ firstAudio, result, track }) {

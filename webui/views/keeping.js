@@ -1,6 +1,7 @@
 // Taking a result away: as audio, as captions, or as the command that makes it again.
 
 import { keptFile } from "../api.js";
+import { wavFile } from "../audio/pcm.js";
 import { curlCommand } from "../curl.js";
 import { $, el, fillMenu, option } from "../dom.js";
 import { t } from "../i18n.js";
@@ -12,12 +13,12 @@ import { recall, remember } from "../stored.js";
 const SAVING_MS = 60_000; // a browser reads the file some time after the click
 
 let take;
+const expired = new WeakSet(); // takes that only this page still has
 
 export function setUpKeeping() {
-  const withFormat = (format) => download(`${take.result.audioUrl}?format=${format}`, format);
-  $("download").onclick = () => withFormat($("format").value);
-  $("srt").onclick = () => download(take.result.srt, "srt");
-  $("vtt").onclick = () => download(take.result.vtt, "vtt");
+  $("download").onclick = (click) => download(click, audio);
+  for (const kind of ["srt", "vtt"])
+    $(kind).onclick = (click) => download(click, async (own) => [await fetched(own, own.result[kind]), kind]);
   $("copy").onclick = copyCommand;
   $("format").onchange = () => {
     remember("format", $("format").value);
@@ -29,9 +30,11 @@ export function setUpKeeping() {
 
 export function showKeeping(shown) {
   take = shown;
-  $("downloads").hidden = !take.result;
+  $("downloads").hidden = take.working || !take.track.duration;
+  for (const id of ["format", "srt", "vtt"]) $(id).hidden = !onServer(take);
+  $("only-wav").hidden = $("downloads").hidden || onServer(take);
   $("as-curl").hidden = !take.request;
-  const url = new URL("api/tts/stream", location.href);
+  const url = new URL("api/tts/file", location.href);
   url.username = url.password = "";
   $("curl").textContent = curlCommand(url.href, take.request, $("format").value, hasKey());
 }
@@ -42,15 +45,42 @@ function showFormats() {
   fillMenu($("format"), options, recall("format", "wav"));
 }
 
-/** Fetched first, so that a file which has expired gives a message rather than a failed download. */
-function download(url, suffix) {
+const onServer = (own) => own.result !== null && !expired.has(own);
+
+async function fetched(own, url) {
+  try {
+    return await keptFile(url);
+  } catch (error) {
+    if (error.code === "expired") expired.add(own);
+    showKeeping(take);
+    throw error;
+  }
+}
+
+/** The server's file and its suffix; failing that, the samples that the player has. */
+async function audio(own) {
+  const format = $("format").value;
+  try {
+    if (onServer(own)) return [await fetched(own, `${own.result.audioUrl}?format=${format}`), format];
+  } catch (error) {
+    if (onServer(own) && format !== "wav") throw error;
+  }
+  return [wavFile(own.track.samples, own.track.rate), "wav"];
+}
+
+/** Fetched first, so that a failure gives a message rather than a broken download. */
+async function download({ currentTarget: button, detail: clicks }, fileOf) {
+  if (button.hasAttribute("aria-busy") || clicks > 1) return;
+  button.setAttribute("aria-busy", true);
   const words = take.request.text.slice(0, 200).match(/[\p{L}\p{N}]+/gu) ?? ["speech"];
   const name = [...words.join("-")].slice(0, 32).join("").replace(/-$/, "");
-  return attempt($("deck-problem"), async () => {
-    const href = URL.createObjectURL(await keptFile(url));
+  await attempt($("deck-problem"), async () => {
+    const [file, suffix] = await fileOf(take);
+    const href = URL.createObjectURL(file);
     el("a", { href, download: `${name}.${suffix}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
   });
+  button.removeAttribute("aria-busy");
 }
 
 async function copyCommand() {

@@ -1,10 +1,10 @@
 // The saved corrections: a word, and how to read it.
 
 import { call } from "../api.js";
-import { $, Signal, el, fill, fillMenu, iconButton, option, tag } from "../dom.js";
+import { $, Signal, el, fill, fillMenu, iconButton, option, setText, tag } from "../dom.js";
 import { languageName, t, translated } from "../i18n.js";
-import { languages } from "../library.js";
-import { attempt, confirmed, onSubmit, openDialog, toast } from "../notices.js";
+import { languages, library, libraryChanged } from "../library.js";
+import { attempt, confirmed, openDialog, showProblem, toast } from "../notices.js";
 
 const FEW = 8; // words that need no search box
 const MOST_SHOWN = 100;
@@ -12,26 +12,41 @@ const MOST_SHOWN = 100;
 export const lexiconChanged = new Signal();
 
 let entries = null;
-let editing = null; // the saved entry that the dialog will replace
+let unreachable = false;
+let opened; // what the dialog is about now. A slow save may outlast it
 
 export function setUpLexicon() {
   $("add-word").onclick = () => correctWord({});
   $("word-filter").oninput = show;
-  onSubmit($("word-form"), save);
+  $("word").oninput = showCaution;
+  $("word-form").onsubmit = (event) => {
+    event.preventDefault();
+    if (!opened.saving) submit(opened);
+  };
+  libraryChanged.on(() => unreachable && !library.problem && loadLexicon());
   lexiconChanged.on(loadLexicon);
   translated.on(show);
 }
 
 export function loadLexicon() {
   return attempt($("lexicon-problem"), async () => {
-    ({ entries } = await call("api/lexicon"));
+    unreachable = false;
+    ({ entries } = await call("api/lexicon").catch((error) => {
+      unreachable = error.code === "network";
+      throw error;
+    }));
     show();
   });
 }
 
-export function correctWord(entry) {
-  const { word = "", reading = "", language = "auto" } = entry;
-  editing = reading ? entry : null;
+/** Open the dialog. `spoken` are the languages of the text that the correction is for, if there is one. */
+export function correctWord(entry, spoken = []) {
+  open(entry, { replaces: entry.reading ? [entry] : [], spoken });
+}
+
+function open({ word = "", reading = "", language = "auto" }, about) {
+  opened = about;
+  $("word-form").classList.remove("working");
   openDialog($("word-dialog"));
   const codes = new Set(["auto", ...languages(), language]);
   fillMenu(
@@ -41,22 +56,70 @@ export function correctWord(entry) {
   );
   $("word").value = word;
   $("word-reading").value = reading;
+  showCaution();
   $(word ? "word-reading" : "word").focus();
 }
 
-async function save() {
+function showCaution() {
+  const word = $("word").value.trim();
+  setText($("one-character"), /^\p{sc=Han}$/u.test(word) ? t("lexicon.one_character", { word }) : "");
+}
+
+async function submit(about) {
+  const dialog = $("word-dialog");
   const entry = {
     word: $("word").value.trim(),
     reading: $("word-reading").value.trim(),
     language: $("word-language").value,
   };
-  const saved = await call("api/lexicon", { json: entry });
-  // An edit of the word or its language may have made a second entry beside the old one.
-  const isOld = ({ word, language }) => word === editing.word && language === editing.language;
-  const untouched = (other) => isOld(other) && other.reading === editing.reading;
-  if (editing && !isOld(entry) && saved.entries.some(untouched)) await erase(editing);
-  $("word-dialog").close();
-  toast(t("lexicon.saved", entry));
+  about.saving = true;
+  $("word-form").classList.add("working");
+  try {
+    if ((await save(entry, about)) && opened === about) dialog.close();
+  } catch (error) {
+    // Give back what was typed, once the dialog is free.
+    if (opened !== about && dialog.open) await once(dialog, "close");
+    open(entry, about);
+    showProblem(dialog.querySelector("[role=alert]"), error);
+  }
+  about.saving = false;
+  if (opened === about) $("word-form").classList.remove("working");
+}
+
+const once = (target, type) => new Promise((done) => target.addEventListener(type, done, { once: true }));
+
+/** Whether it was saved. No other reading goes without a question. */
+async function save(entry, { replaces, spoken }) {
+  const known = spoken.length ? (await call("api/lexicon")).entries : [];
+  let inTheWay = known.filter((other) => outranks(other, entry) && spoken.includes(other.language));
+  for (;;) {
+    if (inTheWay.length && !(await mayReplace(inTheWay))) return false;
+    replaces = [...replaces, ...inTheWay];
+    try {
+      announce(entry, (await call("api/lexicon", { json: { ...entry, replaces } })).entries);
+      return true;
+    } catch (error) {
+      if (error.reason !== "word_taken") throw error;
+      inTheWay = [error.values];
+    }
+  }
+}
+
+/** An entry for one language wins over one for any, and a word in capitals matches only so. */
+function outranks(other, entry) {
+  if (entry.language !== "auto" || other.language === "auto" || other.reading === entry.reading) return false;
+  const [theirs, ours] = [other, entry].map(({ word }) => word.replace(/[’‘ʼ]/g, "'"));
+  return theirs === theirs.toUpperCase() ? theirs === ours : theirs.toLowerCase() === ours.toLowerCase();
+}
+
+function mayReplace(others) {
+  const existing = ({ reading, language }) => t("lexicon.existing", { reading, language: languageName(language) });
+  return confirmed(t("lexicon.replace", others[0]), others.map(existing).join(" "), t("replace"));
+}
+
+function announce(entry, all) {
+  const except = all.filter((other) => outranks(other, entry)).map(({ language }) => languageName(language));
+  toast(t(except.length ? "lexicon.saved.except" : "lexicon.saved", { ...entry, languages: except.join(t("comma")) }));
   lexiconChanged.emit();
 }
 

@@ -2,31 +2,39 @@
 
 import { call } from "../api.js";
 import { $, el, fill, tag } from "../dom.js";
+import { edited } from "../draft.js";
 import { languageName, t, translated } from "../i18n.js";
-import { attempt } from "../notices.js";
-import { currentRequest, edited } from "./compose.js";
+import { keyGiven } from "../key.js";
+import { voicesChanged } from "../library.js";
+import { attempt, warningNotice } from "../notices.js";
+import { currentRequest } from "./compose.js";
 import { correctWord, lexiconChanged } from "./lexicon.js";
 
 const TYPING_MS = 350;
+const HAN = /^\p{sc=Han}+$/u;
+const IN_NO_NAME = /^[的了是在和与與跟把被给給对對叫找请請问問说說也都就很我你他她它们們这這那吗嗎呢吧]$/;
 
 let timer;
 let underWay;
+let spoken = []; // the languages whose entries apply. English ones do in any sentence
 
 export function setUpReading() {
   $("reading").ontoggle = load;
   $("correct").onclick = () => {
     const { value, selectionStart, selectionEnd } = $("text");
-    correctWord({ word: value.slice(selectionStart, selectionEnd).trim() });
+    correctWord({ word: value.slice(selectionStart, selectionEnd).trim() }, spoken);
   };
   $("segments").onclick = ({ target }) => {
     if (!target.matches(".word")) return;
-    correctWord({ word: getSelection().toString().trim() || target.textContent });
+    correctWord({ word: getSelection().toString().trim() || target.textContent }, spoken);
   };
   edited.on(() => {
     clearTimeout(timer);
     timer = setTimeout(load, TYPING_MS);
   });
   lexiconChanged.on(load);
+  keyGiven.on(load);
+  voicesChanged.on(load);
   translated.on(load);
 }
 
@@ -34,16 +42,24 @@ function load() {
   underWay?.abort();
   if (!$("reading").open) return;
   const { signal } = (underWay = new AbortController());
-  const { text, language } = currentRequest();
+  const { text, language, voice } = currentRequest();
   attempt($("reading-problem"), async () => {
-    const { segments } = text?.trim()
-      ? await call("api/text", { json: { text, language }, signal })
-      : { segments: [] };
+    const { segments, notes } = text?.trim()
+      ? await call("api/text", { json: { text, language, voice }, signal }).catch(forget)
+      : { segments: [], notes: [] };
+    spoken = ["en", ...segments.map((segment) => segment.language)];
+    fill($("reading-notes"), notes.map((note) => warningNotice(note)));
     fill(
       $("segments"),
       segments.length ? segments.map(row) : [el("li", { class: "hint" }, t("reading.empty"))],
     );
   });
+}
+
+/** The reading on show is of another text or voice. */
+function forget(error) {
+  if (error.name !== "AbortError") for (const list of [$("segments"), $("reading-notes")]) fill(list, []);
+  throw error;
 }
 
 /** The lexicon matches the user's own words, so those are the ones to tap. */
@@ -61,5 +77,23 @@ function words(text) {
         ({ segment }) => segment,
       )
     : text.split(/([\p{L}\p{N}]+)/u);
-  return pieces.map((piece) => (/[\p{L}\p{N}]/u.test(piece) ? el("span", { class: "word" }, piece) : piece));
+  return withNames(pieces).map((piece) => (/[\p{L}\p{N}]/u.test(piece) ? el("span", { class: "word" }, piece) : piece));
+}
+
+/** The browser's dictionary breaks a Chinese name into characters, and an entry for one changes every word with it. */
+function withNames(pieces) {
+  const joins = (piece = "") => HAN.test(piece) && !IN_NO_NAME.test(piece);
+  const lone = (piece) => joins(piece) && [...piece].length === 1;
+  // A little word may have taken the surname: 和解|晓|东.
+  pieces = pieces.flatMap((piece, i) =>
+    IN_NO_NAME.test(piece[0]) && piece.length === 2 && lone(pieces[i + 1]) ? [...piece] : piece,
+  );
+  const joined = [];
+  pieces.forEach((piece, i) => {
+    const last = joined.at(-1);
+    const follows = lone(piece) && (lone(pieces[i - 1]) || !joins(pieces[i + 1]));
+    if (joins(last) && joins(piece) && (lone(last) || follows)) joined[joined.length - 1] += piece;
+    else joined.push(piece);
+  });
+  return joined;
 }

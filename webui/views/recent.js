@@ -3,9 +3,10 @@
 import { $, el, fill, icon, iconButton } from "../dom.js";
 import { clock, moment, t, translated } from "../i18n.js";
 import { voiceLabel, voicesChanged } from "../library.js";
+import { confirmed } from "../notices.js";
 import { recall, remember } from "../stored.js";
-import { restore, submit } from "./compose.js";
-import { replay, resultMade } from "./deck.js";
+import { restore } from "./compose.js";
+import { isMaking, replay, resultMade, speak } from "./deck.js";
 
 const MOST = 8;
 const EXCERPT = 120; // characters
@@ -70,11 +71,9 @@ function row(result) {
   );
 }
 
-function play(result) {
-  if (result.expired) {
-    restore(result.request);
-    return submit();
-  }
+async function play(result) {
+  if (isMaking() && !(await confirmed(t("recent.interrupt"), t("recent.interrupt.about"), t("stop")))) return;
+  if (result.expired) return speak(result.request);
   replay(result, () =>
     keep(results.map((other) => (other.at === result.at ? { ...other, expired: true } : other))),
   );
