@@ -5,6 +5,7 @@ from functools import partial
 from ..runtime import catalogue, families
 from ..runtime.engines.family import Entry
 from ..runtime.errors import Unavailable
+from ..runtime.messages import Message
 from ..runtime.settings import Settings
 from .install.recipes import exporter
 
@@ -13,12 +14,14 @@ def offers(language: str, settings: Settings) -> tuple[list[Entry], list[str]]:
     """The entries, installed or not, and a warning for each list that could not be fetched."""
     from .install.hub import read_file
 
-    found, warnings = catalogue.entries(), []
+    found = catalogue.entries()
+    warnings: list[str] = []
     for family in families.families():
         try:
             found += exporter(family.name).index(partial(read_file, offline=settings.offline))
         except Unavailable as error:
-            warnings.append(f"{family.title}'s own list is left out. {error}")
+            text = f"{family.title}'s own list is left out. {error}"
+            warnings.append(Message(text, "list_left_out", family=family.title))
             found += filter(None, [family.for_language(language)])
     firsts: dict[str, Entry] = {}
     for entry in found:

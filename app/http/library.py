@@ -1,5 +1,6 @@
 """What is installed: the voices, and the models with their catalogue and installs."""
 
+import importlib.util
 import shutil
 from dataclasses import asdict
 from pathlib import Path
@@ -7,20 +8,24 @@ from pathlib import Path
 from fastapi import Request
 from pydantic import Field
 
+from ...export.install.cloning import all_graphs, has_graphs
 from ...export.install.first_start import FIRST_VOICE
 from ...export.offers import offers
 from ...runtime import catalogue, families
 from ...runtime.audio.encode import FORMATS
-from ...runtime.engines.family import Ability
-from ...runtime.errors import Damaged
+from ...runtime.engines.family import Ability, Entry
+from ...runtime.errors import Damaged, NoVoice
+from ...runtime.messages import notes
 from ...runtime.models import Model
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system import machine
 from ...runtime.text import normalise_language
+from ...runtime.voices.cloning import cloning_models
 from ...runtime.voices.selection import runs_live
 from ...runtime.voices.voice import Voice
 from .bodies import Body, json_router
+from .errors import our_shape
 
 router = json_router()
 
@@ -37,6 +42,7 @@ def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
         "engine": voice.model.engine,
         "language": voice.language,
         "languages": voice.languages,
+        "accent": voice.model.family.accent(voice),
         "gender": voice.gender,
         "kind": voice.kind,
         "live": synthesizer.runs_live(voice),
@@ -51,9 +57,13 @@ def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
 
 @router.get("/api/voices")
 def voices(http: Request) -> dict[str, object]:
-    """Every preset and saved voice."""
+    """Every preset and saved voice, and why each saved voice that cannot speak is unusable."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    return {"voices": [describe_voice(voice, synthesizer) for voice in synthesizer.voices()]}
+    problems = synthesizer.saved_voices.problems(synthesizer.models.usable())
+    return {
+        "voices": [describe_voice(voice, synthesizer) for voice in synthesizer.voices()],
+        "unusable": [{"name": name, "problem": our_shape(error)} for name, error in problems.items()],
+    }
 
 
 @router.get("/api/models")
@@ -75,19 +85,12 @@ def models(http: Request, language: str = "") -> dict[str, object]:
             for name, model in installed.items()
         ],
         "catalogue": [
-            {
-                "name": entry.name,
-                "engine": entry.engine,
-                "about": entry.about,
-                "abilities": sorted(entry.abilities),
-                "disk_bytes": entry.disk_bytes,
-                "memory_bytes": entry.memory_bytes,
-                "languages": entry.languages,
-                "download_bytes": entry.download_bytes,
-                "installed": isinstance(installed.get(entry.name), Model),
-            }
+            _describe_entry(entry, isinstance(installed.get(entry.name), Model), synthesizer.settings)
             for entry in entries
         ],
+        "languages": _offered_languages(),
+        "first_clone": _first_clone(synthesizer),
+        "offline": synthesizer.settings.offline,
         "families": {
             family.name: {
                 "title": family.title,
@@ -102,6 +105,7 @@ def models(http: Request, language: str = "") -> dict[str, object]:
         "disk": _disk(synthesizer.settings.models),
         "formats": list(FORMATS),
         "warnings": warnings,
+        "notes": notes(warnings),
     }
 
 
@@ -133,10 +137,49 @@ def _describe_model(
 ) -> dict[str, object]:
     if isinstance(model, Damaged):
         facts: dict[str, object] = {"engine": None, "precision": None, "bytes": 0, "error": str(model)}
+        facts["problem"] = our_shape(model)
     else:
         facts = {"engine": model.engine, "precision": model.precision, "bytes": model.size, "error": None}
     abilities = _abilities(model, settings) if isinstance(model, Model) else []
     return {"name": name, **facts, "abilities": abilities, "loaded_bytes": loaded_bytes}
+
+
+def _describe_entry(entry: Entry, installed: bool, settings: Settings) -> dict[str, object]:
+    extra = families.family(entry.engine).extra
+    return {
+        "name": entry.name,
+        "engine": entry.engine,
+        "about": entry.about,
+        "about_zh": entry.about_zh,
+        "abilities": sorted(entry.abilities),
+        "has_voices": entry.has_voices,
+        "disk_bytes": entry.disk_bytes,
+        "memory_bytes": entry.memory_bytes,
+        "real_time_factor": round(entry.cost * machine.slowness(settings.threads), 2),
+        "languages": entry.languages,
+        "accent": entry.accent,
+        "download_bytes": entry.download_bytes,
+        "missing_extra": extra.name if extra and not importlib.util.find_spec(extra.module) else None,
+        "installed": installed,
+    }
+
+
+def _offered_languages() -> list[str]:
+    listed = {code for entry in catalogue.entries() for code in entry.languages}
+    return sorted(listed.union(*(family.unlisted_languages for family in families.families())))
+
+
+def _first_clone(synthesizer: Synthesizer) -> dict[str, object] | None:
+    """The install that a clone would have to wait for, if there is one."""
+    try:
+        cloning = cloning_models(synthesizer, None)[0].family.cloning
+    except NoVoice:
+        return None
+    for name, graphs in all_graphs().items():
+        needed = cloning and cloning.graphs == graphs
+        if needed and not has_graphs(synthesizer.settings.models / graphs.folder, graphs):
+            return {"name": name, "download_bytes": graphs.download_bytes}
+    return None
 
 
 def _abilities(model: Model, settings: Settings) -> list[Ability]:

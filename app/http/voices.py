@@ -1,42 +1,61 @@
 """Cloning, designing, mixing and removing saved voices."""
 
-from collections.abc import Callable
-from typing import Annotated
+import io
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Request, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import Field, StrictFloat
 
 from ...runtime.audio.decode import Clip, decode
+from ...runtime.audio.encode import encode_file
+from ...runtime.errors import Cancelled
+from ...runtime.messages import notes
+from ...runtime.request import Request as SpeechRequest
+from ...runtime.speech import Speech
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.cloning import clone
-from ...runtime.voices.design import design
+from ...runtime.voices.design import audition, design
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
+from ..callers import Caller
 from .arrivals import graphs_in_time
 from .bodies import Body, json_router
 from .forms import FormRoute
 from .library import describe_voice
-from .speaking import in_thread
+from .speaking import in_thread, speak, while_connected
 
 Text = Annotated[str, Form()]
+WAV: dict[int | str, dict[str, Any]] = {200: {"content": {"audio/wav": {}}}}
 
 router = APIRouter(route_class=FormRoute)
 from_json = json_router()
 
 
-class MixBody(Body):
-    name: str = Field(examples=["duet"])
+class Blend(Body):
     voices: dict[str, StrictFloat] = Field(
         description="Each voice's weight", examples=[{"中文女": 2, "英文女": 1}]
     )
+
+
+class MixBody(Blend):
+    name: str = Field(examples=["duet"])
     gender: str = ""
 
 
-class DesignBody(Body):
-    name: str = Field(examples=["narrator"])
+class MixAudition(Blend):
+    text: str = Field(examples=["Hello, this is how I sound."])
+
+
+class Described(Body):
     description: str = Field(examples=["A warm, slightly hoarse older man, speaking slowly"])
     language: str = Field("", description="The speaker's own; by default the description's")
     seed: int = Field(0, description="Each gives another voice")
+
+
+class DesignBody(Described):
+    name: str = Field(examples=["narrator"])
     gender: str = ""
     model: str = Field("", description="The model that speaks the voice; by default the smallest that can")
 
@@ -53,40 +72,44 @@ async def clone_voice(
 ) -> dict[str, object]:
     """Clone the voice in a clip of 1 to 30 seconds, and save it. Get the speaker's consent first.
 
-    A saved voice of the same name is replaced.
+    A saved voice of the same name is replaced, unless the header `If-None-Match: *` forbids that.
     """
     synthesizer: Synthesizer = http.app.state.synthesizer
     graphs = graphs_in_time(synthesizer, http.app.state.installer)
-
-    def work() -> dict[str, object]:
-        synthesizer.saved_voices.check_name(name, synthesizer.models.usable())
-        about = {"transcript": transcript, "language": language, "gender": gender, "model": model}
-        return _save(synthesizer, clone(synthesizer, name, recording_in(clip), graphs, **about))
-
-    return await in_thread(work)
+    about = {"transcript": transcript, "language": language, "gender": gender, "model": model}
+    return await _save(http, name, lambda: clone(synthesizer, name, recording_in(clip), graphs, **about))
 
 
 @from_json.post("/api/voices/design")
 async def design_voice(http: Request, body: DesignBody) -> dict[str, object]:
-    """Make a voice from a description, and save it in place of any saved voice of that name."""
+    """Make a voice from a description, and save it as a clone is saved."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     graphs = graphs_in_time(synthesizer, http.app.state.installer)
+    about = body.model_dump(include={"language", "seed", "gender", "model"})
+    make = partial(design, synthesizer, body.name, body.description, graphs, **about)
+    return await _save(http, body.name, make, body.notes())
 
-    def work() -> dict[str, object]:
-        synthesizer.saved_voices.check_name(body.name, synthesizer.models.usable())
-        about = body.model_dump(include={"language", "seed", "gender", "model"})
-        voice, warnings = design(synthesizer, body.name, body.description, graphs, **about)
-        return _save(synthesizer, Made(voice, body.notes() + warnings))
 
-    return await in_thread(work)
+@from_json.post("/api/voices/design/audition", response_class=Response, responses=WAV)
+async def audition_design(http: Request, body: Described) -> Response:
+    """The sample that a design with the same fields would clone. Nothing is saved."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    about = body.model_dump(include={"language", "seed"})
+    return await in_thread(lambda: _wav(audition(synthesizer, body.description, **about).speech))
 
 
 @from_json.post("/api/voices/mix")
-def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
-    """Blend voices of one family by weight, and save the blend."""
-    synthesizer: Synthesizer = http.app.state.synthesizer
-    voice, warnings = mix(synthesizer, body.name, body.voices, body.gender)
-    return _save(synthesizer, Made(voice, body.notes() + warnings))
+async def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
+    """Blend voices of one family by weight, and save the blend as a clone is saved."""
+    make = partial(mix, http.app.state.synthesizer, body.name, body.voices, body.gender)
+    return await _save(http, body.name, make, body.notes())
+
+
+@from_json.post("/api/voices/mix/audition", response_class=Response, responses=WAV)
+async def audition_mix(http: Request, body: MixAudition) -> Response:
+    """The text in a blend of voices. Nothing is saved."""
+    made = await in_thread(lambda: mix(http.app.state.synthesizer, "mix", body.voices))
+    return await speak(http, SpeechRequest(body.text, made.voice), lambda stream: _wav(stream.collect()))
 
 
 router.include_router(from_json)
@@ -103,6 +126,31 @@ def recording_in(upload: UploadFile) -> Callable[[float], Clip]:
     return lambda max_seconds: decode(upload.file.read(), max_seconds)
 
 
-def _save(synthesizer: Synthesizer, made: Made) -> dict[str, object]:
-    voice = synthesizer.saved_voices.save(made.voice, synthesizer.models.usable())
-    return {"status": "success", **describe_voice(voice, synthesizer), "warnings": made.warnings}
+async def _save(
+    http: Request, name: str, make: Callable[[], Made], remarks: Sequence[str] = ()
+) -> dict[str, object]:
+    """Make a voice, and keep it unless its caller has left meanwhile."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    saved, replace = synthesizer.saved_voices, http.headers.get("if-none-match") != "*"
+
+    def work(caller: Caller) -> dict[str, object]:
+        saved.check_name(name, synthesizer.models.usable(), replace=replace)  # a refusal costs no work
+        made = make()
+        if caller.left.is_set():
+            raise Cancelled("The caller left.")
+        voice = saved.save(made.voice, synthesizer.models.usable(), replace=replace)
+        warnings = [*remarks, *made.warnings]
+        return {
+            "status": "success",
+            **describe_voice(voice, synthesizer),
+            "warnings": warnings,
+            "notes": notes(warnings),
+        }
+
+    return await while_connected(http, work)
+
+
+def _wav(speech: Speech) -> Response:
+    file = io.BytesIO()
+    encode_file(file, speech.chunks, speech.sample_rate, "wav")
+    return Response(file.getvalue(), media_type="audio/wav")

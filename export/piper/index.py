@@ -10,6 +10,7 @@ from .convert import gender_of
 
 INDEX = "voices.json"
 KINDS = {"female": "a woman's voice", "male": "a man's voice", None: "one voice"}
+KINDS_ZH = {"female": "女声", "male": "男声", None: "一个音色"}
 
 
 def entries(read_file: Callable[[str, str], bytes]) -> list[Entry]:
@@ -20,7 +21,9 @@ def entries(read_file: Callable[[str, str], bytes]) -> list[Entry]:
             count, language = voice["num_speakers"], voice["language"]
             kind = f"{count} voices" if count > 1 else KINDS[gender_of(name)]
             about = f"Piper: {kind}, {language['name_english']}, {language['country_english']}"
-            found.append(entry(name, about, sum(file["size_bytes"] for file in voice["files"].values())))
+            kind_zh = f"{count} 个音色" if count > 1 else KINDS_ZH[gender_of(name)]
+            size = sum(file["size_bytes"] for file in voice["files"].values())
+            found.append(entry(name, about, size, f"Piper：{kind_zh}"))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise Unavailable(f"{INDEX} of {REPO} is not Piper's list of voices ({error!r}).") from error
     return list(filter(None, found))

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import families
+from .. import catalogue, families
 from ..errors import BadInput, Damaged, NotFound, SpeechError, near_matches
+from ..messages import Message, Value
 from ..models import Model
 from ..system.bounded_folder import ABANDONED_SECONDS
-from ..system.files import PARTIAL, atomic_write, sync
+from ..system.files import PARTIAL, atomic_write, naming_full_disk, sync
 from .selection import is_role
 from .voice import Arrays, Voice
 
@@ -32,6 +33,12 @@ log = logging.getLogger("cosyvoice_lite")
 
 class Newer(Damaged):
     """A voice file that a later release wrote."""
+
+
+class Taken(BadInput):
+    """A saved voice has the name, and the caller asked that none be replaced."""
+
+    code, status = "voice_exists", 412
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +67,27 @@ class SavedVoices:
         """Why each of the others cannot, by name."""
         return {name: error for name, error in self._bind(models).items() if not isinstance(error, Voice)}
 
-    def check_name(self, name: str, models: list[Model]) -> str:
+    def check_name(self, name: str, models: list[Model], *, replace: bool = True) -> str:
         """`name` as a voice would be saved under it; a saved voice of that name keeps its letter case."""
         name = _valid_name(name)
         if is_role(name):
-            raise BadInput(f"{name!r} is a role, which picks a voice. Choose another name.", field="name")
+            raise _bad_name(
+                f"{name!r} is a role, which picks a voice. Choose another name.", "name_reserved", name=name
+            )
         for model in models:
             if _fold(name) in map(_fold, [model.name, *(preset.name for preset in model.presets)]):
-                raise BadInput(
-                    f"The model {model.name} uses the name {name!r}. Choose another.", field="name"
+                raise _bad_name(
+                    f"The model {model.name} uses the name {name!r}. Choose another.",
+                    "name_reserved",
+                    name=name,
                 )
         name = self.find(name) or name
         if isinstance(saved := self._scan().get(name), Newer):
-            raise BadInput(f"{saved} Or choose another name.", field="name")
+            raise _bad_name(f"{saved} Or choose another name.", "too_new", name=name)
+        if saved and not replace:
+            raise Taken(
+                Message(f"A voice called {name!r} is saved already.", "name_saved", name=name), field="name"
+            )
         return name
 
     def find(self, name: str) -> str | None:
@@ -82,9 +97,10 @@ class SavedVoices:
             name if name in names else next((saved for saved in names if _fold(saved) == _fold(name)), None)
         )
 
-    def save(self, voice: Voice, models: list[Model]) -> Voice:
+    def save(self, voice: Voice, models: list[Model], *, replace: bool = True) -> Voice:
         """Keep `voice`, in place of any saved voice of its name. It is on the disk when this returns."""
-        name = self.check_name(voice.name, models)
+        from filelock import FileLock
+
         about = {
             "format": FORMAT,
             "engine": voice.model.engine,
@@ -94,8 +110,11 @@ class SavedVoices:
             "kind": voice.kind,
         }
         arrays = voice.arrays()
-        with atomic_write(self.folder / (name + SUFFIX)) as file:
-            np.savez(file, **arrays, **{ABOUT: np.array(json.dumps(about))})  # type: ignore[arg-type]
+        # No other thread or process may take the name between the check and the write.
+        with naming_full_disk(self.folder), FileLock(self.folder.with_name(f".{self.folder.name}.lock")):
+            name = self.check_name(voice.name, models, replace=replace)
+            with atomic_write(self.folder / (name + SUFFIX)) as file:
+                np.savez(file, **arrays, **{ABOUT: np.array(json.dumps(about))})  # type: ignore[arg-type]
         return Voice(
             voice.model, name, voice.language, voice.gender, voice.kind, revision(arrays), arrays.copy
         )
@@ -163,26 +182,35 @@ def _fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def _bad_name(text: str, code: str, **values: Value) -> BadInput:
+    return BadInput(Message(text, code, **values), field="name")
+
+
 def _valid_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name).strip()
     if not 1 <= len(name) <= MAX_NAME:
-        raise BadInput(f"A voice's name must have 1 to {MAX_NAME} characters.", field="name")
+        raise _bad_name(f"A voice's name must have 1 to {MAX_NAME} characters.", "name_length", most=MAX_NAME)
     if name.startswith("."):
-        raise BadInput("A voice's name cannot start with a full stop.", field="name")
+        raise _bad_name("A voice's name cannot start with a full stop.", "name_start")
     for character in name:
         # Invisible characters would make two names look alike. Spaces and emoji's joiner are wanted.
         if character in RESERVED or not (character.isprintable() or character in "\u3000\u200d"):
-            raise BadInput(f"A voice's name cannot contain {character!r}.", field="name")
+            raise _bad_name(
+                f"A voice's name cannot contain {character!r}.", "name_character", character=repr(character)
+            )
     return name
 
 
 def _bound(name: str, saved: _Saved, model: Model | None) -> Voice | SpeechError:
     if model is None or model.engine != saved.engine:
+        text = f"The voice {name!r} needs its model. Run: cosyvoice-lite models add {saved.model}"
+        remedy = catalogue.to_install(saved.model)
         return NotFound(
-            f"The voice {name!r} needs its model. Run: cosyvoice-lite models add {saved.model}", field="voice"
+            Message(text, "voice_lacks_model", name=name, model=saved.model, **remedy), field="voice"
         )
     if any(preset.name == name for preset in model.presets):
-        return BadInput(f"{model.name} now has its own voice {name!r}. Rename the file {name}{SUFFIX}.")
+        text = f"{model.name} now has its own voice {name!r}. Rename the file {name}{SUFFIX}."
+        return BadInput(Message(text, "voice_shadowed", name=name, model=model.name))
     return Voice(model, name, saved.language, saved.gender, saved.kind, saved.revision, saved.arrays.copy)
 
 
@@ -194,9 +222,8 @@ def _inspect(path: Path) -> _Saved | Damaged:
     except Newer as error:
         problem: Damaged = error
     except Exception as error:  # zipfile, zlib, numpy and json each fail in their own ways
-        problem = Damaged(
-            f"The voice file {path.name!r} is damaged ({error}). Add the voice again, or remove it."
-        )
+        text = f"The voice file {path.name!r} is damaged ({error}). Add the voice again, or remove it."
+        problem = Damaged(Message(text, "voice_file_damaged", name=path.stem))
     log.warning("%s", problem)
     return problem.anew()
 
@@ -207,7 +234,8 @@ def _read(path: Path) -> _Saved:
         about = json.loads(str(archive[ABOUT]))
         engine = about.get("engine")
         if about["format"] != FORMAT or (isinstance(engine, str) and engine not in families.NAMES):
-            raise Newer(f"The voice {path.stem!r} was saved by a newer release. Upgrade CosyVoice Lite.")
+            text = f"The voice {path.stem!r} was saved by a newer release. Upgrade CosyVoice Lite."
+            raise Newer(Message(text, "too_new", name=path.stem))
         arrays = {name: archive[name] for name in archive if name != ABOUT}
     if missing := families.family(engine).voice_arrays - arrays.keys():
         raise ValueError(f"it lacks {' and '.join(sorted(missing))}")
