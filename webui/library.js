@@ -7,23 +7,57 @@ const BUSY_POLL_MS = 1000;
 const RETRY_MS = 4000;
 export const MAIN_LANGUAGES = ["zh", "en", "ja", "yue", "ko"];
 
-export const library = { voices: null, models: [], catalogue: [], jobs: [], formats: ["wav"], problem: null };
+export const library = {
+  voices: null,
+  unusable: [],
+  models: [],
+  catalogue: [],
+  languages: [],
+  families: {},
+  jobs: [],
+  formats: ["wav"],
+  offline: false,
+  problem: null,
+};
 export const voicesChanged = new Signal();
 export const libraryChanged = new Signal();
 
 let timer;
 let latest = 0;
+let refreshing;
 
 export const isActive = (job) => job.state === "queued" || job.state === "running";
 export const voiceById = (id) => library.voices?.find((voice) => voice.id === id);
+export const jobByName = (name) => library.jobs.find((job) => job.name === name);
+export const offerOf = (name) => library.catalogue.find((entry) => entry.name === name);
+export const able = (ability) => (owner) => owner.abilities.includes(ability);
 
-export async function refresh() {
-  const turn = ++latest;
-  const before = JSON.stringify(library.voices);
+const listedVoices = () => JSON.stringify([library.voices, library.unusable]);
+
+export async function install(name) {
+  await call("api/models", { json: { name } });
+  await refresh();
+}
+
+/** Stop an install, or clear one that has failed. Either way its partial files go. */
+export async function cancelInstall(name) {
+  await call(`api/models/jobs/${encodeURIComponent(name)}`, { method: "DELETE" }).catch((error) => {
+    if (error.code !== "not_found") throw error; // another tab has cleared it
+  });
+  await refresh();
+}
+
+/** Settles once `library` is at least as new as this call. */
+export function refresh() {
+  return (refreshing = update(++latest));
+}
+
+async function update(turn) {
+  const before = listedVoices();
   const news = await load().catch((problem) => ({ problem }));
-  if (turn !== latest) return;
+  if (turn !== latest) return refreshing;
   Object.assign(library, news);
-  if (JSON.stringify(library.voices) !== before) voicesChanged.emit();
+  if (listedVoices() !== before) voicesChanged.emit();
   libraryChanged.emit();
   clearTimeout(timer);
   if (library.problem?.code === "unauthorized") return; // the user declined to give the key
@@ -55,6 +89,7 @@ export function byLanguage(voices) {
 
 /** The shortest name that tells a voice from the others. */
 export function voiceLabel(id) {
-  const name = voiceById(id)?.name;
-  return library.voices?.filter((voice) => voice.name === name).length === 1 ? name : id;
+  const { name, model } = voiceById(id) ?? {};
+  if (!name) return id;
+  return library.voices.filter((voice) => voice.name === name).length === 1 ? name : `${name} (${model})`;
 }

@@ -2,10 +2,11 @@
 
 import { $, el, fill, icon, iconButton } from "../dom.js";
 import { size, t, translated } from "../i18n.js";
-import { isActive, library, libraryChanged, refresh } from "../library.js";
+import { cancelInstall, install, isActive, library, libraryChanged, refresh } from "../library.js";
 import { attempt, problemNotice, toast } from "../notices.js";
+import { jobText } from "../problems.js";
 import { recall, remember } from "../stored.js";
-import { install } from "./models.js";
+import { redraw } from "./rows.js";
 
 const BYTES_FROM = 100_000; // a smaller total counts steps
 
@@ -13,7 +14,10 @@ let dismissed = recall("dismissed", []);
 let wereActive = [];
 let shownProblem;
 
-const identity = ({ name, state }) => `${name} ${state}`;
+// Each attempt has its own id, so the next failure shows. An offer comes again at each start, and stays dismissed.
+const identity = ({ id, name, state }) => (state === "offered" ? `${name} ${state}` : id);
+
+export const unfinishedJobs = () => library.jobs.filter((job) => job.state !== "done");
 
 export function setUpJobs() {
   libraryChanged.on(show);
@@ -29,16 +33,11 @@ function show() {
   if (finished) toast(t("job.done", finished));
   wereActive = jobs.filter(isActive).map((job) => job.name);
 
-  const news = jobs.filter((job) => job.state !== "done");
-  const undismissed = news.filter((job) => isActive(job) || !dismissed.includes(identity(job)));
+  const undismissed = unfinishedJobs().filter((job) => isActive(job) || !dismissed.includes(identity(job)));
   const voiceless = voices?.length === 0 && !wereActive.length;
-  fill(
-    $("jobs"),
-    news.map((job) => notice(job, $("models-problem"))),
-  );
-  fill($("arrivals"), [
+  redraw($("arrivals"), [
     voiceless && noVoices(),
-    ...undismissed.map((job) => notice(job, $("speak-problem"), dismissButton(job))),
+    ...undismissed.map((job) => jobNotice(job, $("speak-problem"), dismissButton(job))),
   ]);
   showServerProblem();
 }
@@ -56,46 +55,56 @@ function showServerProblem() {
 }
 
 function noVoices() {
-  const link = el("a", { href: "#models", "data-key": "models" }, t("models.open"));
-  return el("div", { class: "notice" }, icon("box"), el("div", {}, el("strong", {}, t("voices.none")), link));
+  const link = el("a", { href: "#models" }, t("models.open"));
+  const body = el("div", {}, el("strong", {}, t("voices.none")), link);
+  return el("div", { class: "notice", "data-key": "no voices" }, icon("box"), body);
 }
 
-function notice(job, problemPlace, dismiss) {
-  const title = el("strong", {}, t(`job.${job.state}`, job));
-  const message = job.message && el("p", { lang: "en" }, job.message);
-  if (isActive(job))
-    return el(
-      "div",
-      { class: "notice good" },
-      icon("download"),
-      el("div", {}, title, message, progress(job)),
+export function jobNotice(job, problemPlace, dismiss) {
+  const active = isActive(job);
+  const button = (action, text, label) =>
+    el(
+      "button",
+      {
+        type: "button",
+        class: "small",
+        "data-key": action.name,
+        "aria-label": label,
+        onclick: () => attempt(problemPlace, () => action(job.name)),
+      },
+      text,
     );
-  const onclick = () => attempt(problemPlace, () => install(job.name));
-  const button = el(
-    "button",
-    { class: "small", "data-key": job.name, onclick },
-    t(job.state === "failed" ? "retry" : "models.install"),
+  const actions = active
+    ? [button(cancelInstall, t("cancel"), t("job.cancel", job))]
+    : [
+        !library.offline && button(install, t(job.state === "failed" ? "retry" : "models.install")),
+        !dismiss && button(cancelInstall, t("job.clear.short"), t("job.clear", job)),
+      ];
+  const text = jobText(job);
+  const body = el(
+    "div",
+    {},
+    el("strong", {}, t(`job.${job.state}`, job)),
+    text && el("p", {}, text),
+    el("div", { class: "row" }, job.state === "running" && progress(job), actions),
   );
-  return el("div", { class: "notice" }, icon("alert"), el("div", {}, title, message, button), dismiss);
+  const looks = { class: active ? "notice good" : "notice", "data-key": `job ${job.name}` };
+  return el("div", looks, icon(active ? "download" : "alert"), body, !active && dismiss);
 }
 
-function progress({ name, state, done, total }) {
-  if (state === "queued") return null;
+function progress({ name, done, total }) {
   const amount =
     total >= BYTES_FROM ? `${size(done)} / ${size(total)}` : `${Math.floor((100 * done) / total)}%`;
   const bar = el("progress", { value: total > 0 && done, max: total || 1, "aria-label": name });
-  return el("div", { class: "row" }, bar, total > 0 && el("span", { class: "figure" }, amount));
+  return [bar, total > 0 && el("span", { class: "figure" }, amount)];
 }
 
 function dismissButton(job) {
   const onclick = () => {
-    dismissed = [...dismissed, identity(job)];
+    const listed = library.jobs.map(identity);
+    dismissed = [...dismissed.filter((each) => listed.includes(each)), identity(job)];
     remember("dismissed", dismissed);
     show();
   };
-  return iconButton("cross", t("dismiss"), {
-    class: "round plain",
-    "data-key": `dismiss ${job.name}`,
-    onclick,
-  });
+  return iconButton("cross", t("dismiss"), { class: "round plain", "data-key": identity(job), onclick });
 }

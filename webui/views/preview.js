@@ -25,6 +25,7 @@ const COUNTING = "1, 2, 3, 4, 5."; // a voice of any other language reads this i
 
 let current = null; // {voice, player}
 
+export const greeting = (language) => GREETINGS[language] ?? COUNTING;
 export const example = (language) => EXAMPLES[language] ?? COUNTING;
 
 export function previewButton(voice, problemPlace) {
@@ -39,7 +40,7 @@ export function previewButton(voice, problemPlace) {
 
 function preview(voice, problemPlace) {
   const language = voice.language || locale;
-  const take = new Take({ text: GREETINGS[language] ?? COUNTING, voice: voice.id, language });
+  const take = new Take({ text: greeting(language), voice: voice.id, language });
   const player = new Player(take);
   let shown;
   player.play();

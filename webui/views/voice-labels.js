@@ -1,12 +1,16 @@
-// How a voice is described, wherever it is listed.
+// How a voice is described, wherever it is listed, and the words by which it is found.
 
 import { tag } from "../dom.js";
 import { knows, languageName, t } from "../i18n.js";
+import { library, voiceLabel } from "../library.js";
+import phrases from "../locales/library.js";
 
-const ENGINES = { cosyvoice: "CosyVoice", kokoro: "Kokoro", piper: "Piper" };
+const LANGUAGE_NAMES = ["en", "zh"].map((locale) => new Intl.DisplayNames([locale], { type: "language" }));
 
-export const engineName = (engine) => ENGINES[engine] ?? engine;
+export const engineName = (engine) => library.families[engine]?.title ?? engine;
 export const groupName = (language) => (language === "saved" ? t("voices.saved") : languageName(language));
+
+const worded = (keys) => keys.filter(knows).map((key) => t(key));
 
 export function liveTag(voice) {
   const mark = voice.live ? tag(t("voice.live"), "live") : tag(t("voice.slow"), "slow");
@@ -14,8 +18,43 @@ export function liveTag(voice) {
   return mark;
 }
 
+/** A language with its accent, where that tells something: "British English", but not "German (Germany)". */
+export function accentName(language, accent) {
+  if (knows(`accent.${accent}`)) return t(`accent.${accent}`);
+  const usual = !accent || accent.endsWith(new Intl.Locale(language).maximize().region);
+  return languageName(usual ? language : accent);
+}
+
+const traits = ({ language, accent, gender }) =>
+  [language && accentName(language, accent), ...worded([`gender.${gender}`])].filter(Boolean);
+
+/** One line, with what matters most first: a narrow menu cuts off its end. */
+export const menuLabel = (voice) => [voiceLabel(voice.id), ...traits(voice)].join(" · ");
+
 export function voiceSummary(voice) {
-  const traits = [`gender.${voice.gender}`, `kind.${voice.kind}`, voice.instruct && "voice.instruct"];
-  const source = voice.engine === "cosyvoice" ? voice.model : engineName(voice.engine);
-  return [...traits.filter(knows).map((key) => t(key)), source].join(" · ");
+  const source = voice.model === voice.name ? engineName(voice.engine) : voice.model;
+  return [...traits(voice), ...worded([`kind.${voice.kind}`, voice.instruct && "voice.instruct"]), source].join(" · ");
+}
+
+/** In English and Chinese, whichever the page is in. */
+export function searchText(voice) {
+  const tags = [voice.language, voice.accent].filter(Boolean);
+  const keys = [
+    ...tags.flatMap((code) => [`accent.${code}`, `also.${code}`]),
+    `gender.${voice.gender}`,
+    `kind.${voice.kind}`,
+    voice.live ? "voice.live" : "voice.slow",
+  ];
+  const names = LANGUAGE_NAMES.flatMap((each) => tags.map((code) => nameIn(each, code)));
+  const written = names.map((name) => name.replace("语", "文")); // 德语 is also 德文
+  const words = keys.flatMap((key) => phrases[key] ?? []);
+  return [voice.name, voice.model, voiceSummary(voice), ...names, ...written, ...words].join(" ");
+}
+
+function nameIn(names, code) {
+  try {
+    return names.of(code);
+  } catch {
+    return code; // a model of the user's own may give any word as its language
+  }
 }
