@@ -101,6 +101,7 @@ class SavedVoices:
         """Keep `voice`, in place of any saved voice of its name. It is on the disk when this returns."""
         from filelock import FileLock
 
+        self.check_name(voice.name, models, replace=replace)  # a refusal leaves no lock file
         about = {
             "format": FORMAT,
             "engine": voice.model.engine,

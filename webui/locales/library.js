@@ -54,7 +54,6 @@ export default {
     "This is my own voice, or its speaker has agreed to have it cloned.",
     "这是我本人的声音，或已获得说话人同意克隆。",
   ],
-  "clone.working": ["Saving…", "正在保存…"],
   "clone.first": [
     "The first clone downloads about {size}, which can take some minutes.",
     "首次克隆需下载约 {size}，可能要几分钟。",

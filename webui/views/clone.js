@@ -1,61 +1,92 @@
 // Making a voice from a clip, recorded here or uploaded.
 
-import { Problem, call } from "../api.js";
+import { Problem } from "../api.js";
 import { asWav, record, recordingObstacle } from "../audio/recorder.js";
 import { $, el, fillMenu, option, setIcon } from "../dom.js";
 import { clock, languageName, size, t } from "../i18n.js";
-import { MAIN_LANGUAGES, library } from "../library.js";
-import { attempt, onSubmit, openDialog, showProblem } from "../notices.js";
-import { saveVoice } from "./voices.js";
+import { MAIN_LANGUAGES, able, install, isActive, jobByName, library, libraryChanged } from "../library.js";
+import { attempt } from "../notices.js";
+import { jobNotice } from "./jobs.js";
+import { redraw } from "./rows.js";
+import { onSave, problemPlace, reopen, showLacking } from "./saving.js";
+
+const SUPERSEDED = Symbol("a file was chosen");
 
 let clip = null;
 let recording = null; // aborting it ends the recording
 let recorded = null; // settles when the recording has become the clip
-
-const problemPlace = () => $("clone-form").querySelector("[role=alert]");
+let wake = () => {}; // the save that waits for the first clone's download
 
 export function setUpClone() {
   $("open-clone").onclick = open;
   $("record").onclick = () => (recording ? recording.abort() : (recorded = recordClip()));
-  $("clip").onchange = () => $("clip").files.length && setClip($("clip").files[0]);
+  $("clip").onchange = () => $("clip").files.length && chooseFile($("clip").files[0]);
   $("clone-form").onreset = () => setClip(null);
   $("clone-dialog").onclose = () => {
-    recording?.abort();
+    recording?.abort(); // what it has so far is there when the dialog opens again
     $("clip-audio").pause();
   };
-  onSubmit($("clone-form"), async () => {
+  libraryChanged.on(() => {
+    showDownload();
+    wake();
+  });
+  onSave($("clone-dialog"), async (post, signal) => {
     recording?.abort();
     await recorded;
     if (!clip) throw new Problem("no_clip");
-    await saveVoice($("clone-dialog"), $("clone-name").value, upload);
+    await download(signal);
+    return upload(post);
   });
 }
 
 function open() {
-  const able = library.models.some((model) => model.engine === "cosyvoice");
-  if (!able) {
-    return showProblem(
-      $("voices-problem"),
-      new Problem("cannot_clone"),
-      el("a", { href: "#models" }, t("models.open")),
-    );
-  }
+  if (!library.models.some(able("clone"))) return showLacking("clone");
   const named = MAIN_LANGUAGES.map((code) => option(code, languageName(code)));
   fillMenu($("clone-language"), [option("", t("language.detect")), ...named]);
   const obstacle = recordingObstacle();
   $("record").disabled = obstacle !== null;
   $("no-recording").textContent = obstacle && t(`problem.${obstacle}`);
   showRecorder();
-  openDialog($("clone-dialog"));
+  showDownload();
+  reopen($("clone-dialog"));
+}
+
+const neededDownload = () => !library.offline && library.first_clone;
+
+function showDownload() {
+  const needed = neededDownload();
+  const job = needed && jobByName(needed.name);
+  const notice = job && job.state !== "done" && jobNotice(job, problemPlace($("clone-dialog")));
+  const warning = needed && el("p", { class: "hint" }, t("clone.first", { size: size(needed.download_bytes) }));
+  redraw($("clone-download"), [notice || warning]);
+}
+
+/** Fetch what the first clone needs, and wait for it. */
+async function download(signal) {
+  const { name } = neededDownload() || {};
+  if (!name) return;
+  signal.addEventListener("abort", () => wake());
+  await install(name);
+  while (!signal.aborted && isActive(jobByName(name) ?? {})) await new Promise((resolve) => (wake = resolve));
+  if (neededDownload()) throw new DOMException("It failed, as its notice says, or was cancelled.", "AbortError");
+}
+
+/** The file takes the place of a recording, even of one under way. */
+function chooseFile(file) {
+  recording?.abort(SUPERSEDED);
+  setClip(file);
 }
 
 async function recordClip() {
-  recording = new AbortController();
-  setClip(null);
+  const { signal } = (recording = new AbortController());
+  $("clip-audio").pause();
   showRecorder(0);
-  await attempt(problemPlace(), async () =>
-    setClip(await record(recording.signal, showRecorder), t("clone.recording")),
-  );
+  await attempt(problemPlace($("clone-dialog")), async () => {
+    const sound = await record(signal, showRecorder).catch((error) => {
+      if (signal.reason !== SUPERSEDED) throw error;
+    });
+    if (signal.reason !== SUPERSEDED) setClip(sound, t("clone.recording"));
+  });
   recording = null;
   showRecorder();
 }
@@ -73,17 +104,17 @@ function setClip(file, name = file?.name) {
   audio.pause();
   URL.revokeObjectURL(audio.src);
   if (file) audio.src = URL.createObjectURL(file);
-  else $("clip").value = "";
+  $("clip").value = ""; // so that the same file can be chosen again
   audio.hidden = !file;
   $("clip-name").textContent = file && `${name} · ${size(file.size)}`;
 }
 
-async function upload() {
+async function upload(post) {
   const [fields, file] = [[...new FormData($("clone-form"))].filter(([, value]) => value.trim()), clip];
   const send = (sent) => {
     const body = new FormData();
     for (const [name, value] of [...fields, ["clip", sent]]) body.append(name, value);
-    return call("api/voices", { body });
+    return post("api/voices", { body });
   };
   try {
     return await send(file);

@@ -1,90 +1,94 @@
 // Making a voice by blending others.
 
-import { Problem, call } from "../api.js";
-import { $, el, fill, fillMenu, iconButton, option } from "../dom.js";
-import { t } from "../i18n.js";
-import { library, voiceById, voiceLabel } from "../library.js";
-import { onSubmit, openDialog, showProblem } from "../notices.js";
-import { saveVoice } from "./voices.js";
+import { $, el, iconButton } from "../dom.js";
+import { locale, t } from "../i18n.js";
+import { able, library, voiceById } from "../library.js";
+import { greeting } from "./preview.js";
+import { redraw } from "./rows.js";
+import { Audition, onSave, reopen, showLacking } from "./saving.js";
+import { menuLabel } from "./voice-labels.js";
 
 const FEWEST = 2;
 const MOST = 5;
 const EVEN = 50; // the middle of a slider
 
-let parts = []; // {id, weight}
+let parts = []; // {key, id, weight}
+let made = 0;
+let audition;
 
 /** Voices that blend with this one, itself included. */
-const kin = ({ engine }) => library.voices.filter((voice) => voice.engine === engine && engine !== "piper");
-const mixable = () => library.voices?.filter((voice) => kin(voice).length >= FEWEST) ?? [];
+const kin = ({ engine }) => library.voices.filter(able("mix")).filter((voice) => voice.engine === engine);
+const mixable = () => library.voices?.filter(able("mix")).filter((voice) => kin(voice).length >= FEWEST) ?? [];
 const unused = () => kin(voiceById(parts[0].id)).filter((voice) => !parts.some(({ id }) => id === voice.id));
+const add = ({ id }) => parts.push({ key: ++made, id, weight: EVEN });
+
+/** A voice that was chosen twice counts twice. */
+function weights() {
+  const summed = {};
+  for (const { id, weight } of parts) summed[id] = (summed[id] ?? 0) + weight;
+  return summed;
+}
 
 export function setUpMix() {
+  audition = new Audition($("mix-dialog"));
   $("open-mix").onclick = open;
+  $("mix-form").onreset = () => (parts = []);
   $("add-part").onclick = () => {
-    parts.push({ id: unused()[0].id, weight: EVEN });
+    add(unused()[0]);
     show();
     $("parts").lastElementChild.querySelector("select").focus();
   };
-  onSubmit($("mix-form"), () => {
-    const json = {
-      name: $("mix-name").value,
-      voices: Object.fromEntries(parts.map(({ id, weight }) => [id, weight])),
-    };
-    return saveVoice($("mix-dialog"), json.name, () => call("api/voices/mix", { json }));
-  });
+  $("hear-mix").onclick = () => {
+    const heaviest = parts.reduce((one, other) => (other.weight > one.weight ? other : one));
+    const text = greeting(voiceById(heaviest.id)?.language || locale);
+    audition.hear("api/voices/mix/audition", { voices: weights(), text });
+  };
+  onSave($("mix-dialog"), (post) =>
+    post("api/voices/mix", { json: { name: $("mix-name").value, voices: weights() } }),
+  );
 }
 
 function open() {
-  const [first] = mixable();
-  if (!first) {
-    return showProblem(
-      $("voices-problem"),
-      new Problem("cannot_mix"),
-      el("a", { href: "#models" }, t("models.open")),
-    );
-  }
-  parts = [{ id: first.id, weight: EVEN }];
-  openDialog($("mix-dialog"));
+  if (!mixable().length) return showLacking("mix");
+  reopen($("mix-dialog"));
   show();
   $("parts").querySelector("select").focus();
 }
 
 function show() {
+  parts = parts.filter(({ id }) => mixable().includes(voiceById(id)));
+  if (!parts.length) add(mixable()[0]);
   // The first voice decides the engine, and the rest must follow it.
   parts = parts.filter(({ id }) => voiceById(id).engine === voiceById(parts[0].id).engine);
-  while (parts.length < FEWEST) parts.push({ id: unused()[0].id, weight: EVEN });
-  fill($("parts"), parts.map(row));
+  while (parts.length < FEWEST) add(unused()[0]);
+  redraw($("parts"), parts.map(row));
+  $("parts")
+    .querySelectorAll("select")
+    .forEach((menu, index) => (menu.value = parts[index].id));
   $("add-part").hidden = parts.length === MOST || !unused().length;
   showShares();
 }
 
 function row(part, index) {
   const number = index + 1;
-  const free = (voice) => voice.id === part.id || !parts.some(({ id }) => id === voice.id);
-  const choices = (index ? kin(voiceById(part.id)) : mixable()).filter(free);
-  const menu = el("select", { "aria-label": t("mix.voice", { number }), "data-key": `voice ${index}` });
-  fillMenu(
-    menu,
-    choices.map(({ id }) => option(id, voiceLabel(id))),
-    part.id,
-  );
-  menu.onchange = () => {
-    part.id = menu.value;
+  const choices = index ? kin(voiceById(part.id)) : mixable();
+  const choose = ({ target }) => {
+    part.id = target.value;
     show();
   };
-  const slider = el("input", {
-    type: "range",
-    min: 1,
-    max: 99,
-    value: part.weight,
-    "aria-label": t("mix.weight", { number }),
-  });
-  slider.oninput = () => {
-    part.weight = slider.valueAsNumber;
+  const menu = el(
+    "select",
+    { "aria-label": t("mix.voice", { number }), onchange: choose },
+    choices.map((voice) => el("option", { value: voice.id, "data-key": voice.id }, menuLabel(voice))),
+  );
+  const weigh = ({ target }) => {
+    part.weight = target.valueAsNumber;
     showShares();
   };
+  const range = { type: "range", min: 1, max: 99, value: part.weight };
+  const slider = el("input", { ...range, "aria-label": t("mix.weight", { number }), oninput: weigh });
   const drop = () => {
-    parts.splice(index, 1);
+    parts = parts.filter((other) => other !== part);
     show();
     $("add-part").focus();
   };
@@ -94,13 +98,14 @@ function row(part, index) {
   const share = el("span", { class: "figure share", "aria-hidden": "true" });
   return el(
     "div",
-    { class: "clip" },
+    { class: "clip", "data-key": part.key },
     el("div", { class: "row" }, menu, remove),
     el("div", { class: "row" }, slider, share),
   );
 }
 
 function showShares() {
+  audition.forget();
   const total = parts.reduce((sum, { weight }) => sum + weight, 0);
   $("parts")
     .querySelectorAll(".share")

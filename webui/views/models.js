@@ -1,31 +1,30 @@
-// What is installed, what could be, and the room that there is for it.
+// What is installed, the room that there is, and installs under way.
 
-import { call } from "../api.js";
-import { $, el, fill, iconButton, tag } from "../dom.js";
-import { knows, languageName, size, t, translated } from "../i18n.js";
-import { isActive, library, libraryChanged, refresh } from "../library.js";
-import { attempt, confirmed, onSubmit, toast } from "../notices.js";
+import { Problem, call } from "../api.js";
+import { $, el, iconButton, tag } from "../dom.js";
+import { size, t, translated } from "../i18n.js";
+import { install, library, libraryChanged, refresh } from "../library.js";
+import { attempt, confirmed, onSubmit, problemNotice, toast } from "../notices.js";
+import { abilityNames, setUpCatalogue, showCatalogue, showsJob } from "./catalogue.js";
+import { jobNotice, unfinishedJobs } from "./jobs.js";
+import { redraw } from "./rows.js";
 import { engineName } from "./voice-labels.js";
 
 export function setUpModels() {
   onSubmit($("other-model"), async () => {
     await install($("model-name").value.trim());
     $("other-model").reset();
+    $("jobs").scrollIntoView({ block: "nearest" });
   });
+  setUpCatalogue(show);
   libraryChanged.on(show);
   translated.on(show);
 }
 
-export async function install(name) {
-  await call("api/models", { json: { name } });
-  await refresh();
-  $("jobs").scrollIntoView({ block: "nearest" });
-}
-
 function show() {
-  const { models, catalogue, memory, disk } = library;
+  const { models, memory, disk, offline } = library;
   if (!memory) return;
-  fill($("gauges"), [
+  redraw($("gauges"), [
     gauge(
       t("models.memory"),
       memory.used,
@@ -40,8 +39,15 @@ function show() {
     ),
   ]);
   $("no-models").hidden = models.length > 0;
-  fill($("installed"), models.map(installedRow));
-  fill($("catalogue"), catalogue.filter(({ installed }) => !installed).map(catalogueRow));
+  $("offline").hidden = !offline;
+  $("other-model").hidden = offline;
+  redraw($("installed"), models.map(installedRow));
+  showCatalogue();
+  const jobs = unfinishedJobs().filter((job) => !showsJob(job));
+  redraw(
+    $("jobs"),
+    jobs.map((job) => jobNotice(job, $("models-problem"))),
+  );
 }
 
 function gauge(label, value, max, text) {
@@ -50,52 +56,22 @@ function gauge(label, value, max, text) {
 }
 
 function installedRow(model) {
-  const { name, engine, precision, bytes, loaded_bytes: loaded, error } = model;
-  const facts = [engineName(engine), precision?.toUpperCase(), bytes && size(bytes)].filter(Boolean);
+  const { name, engine, precision, bytes, loaded_bytes: loaded, error, problem } = model;
+  const facts = [engineName(engine), precision?.toUpperCase(), size(bytes), abilityNames(model)];
   const state = error
     ? tag(t("models.damaged"), "bad")
     : loaded > 0 && tag(t("models.loaded", { size: size(loaded) }), "live");
   return el(
     "li",
-    {},
+    { "data-key": name },
     el(
       "div",
       { class: "grow" },
       el("p", { class: "name" }, name, " ", state),
-      el("p", { class: "hint" }, error || facts.join(" · ")),
+      !error && el("p", { class: "hint" }, facts.filter(Boolean).join(" · ")),
     ),
-    iconButton("bin", t("delete.name", model), {
-      class: "round plain",
-      "data-key": name,
-      onclick: () => remove(model),
-    }),
-  );
-}
-
-function catalogueRow({ name, about, languages, download_bytes: bytes }) {
-  const underWay = library.jobs.some((job) => job.name === name && isActive(job));
-  const facts = [
-    languages.map(languageName).join(t("comma")),
-    bytes && t("models.download", { size: size(bytes) }),
-  ];
-  const button = {
-    class: "small",
-    "data-key": name,
-    "aria-label": t("models.install.name", { name }),
-    onclick: () => attempt($("models-problem"), () => install(name)),
-  };
-  const translation = `about.${name}`;
-  return el(
-    "li",
-    {},
-    el(
-      "div",
-      { class: "grow" },
-      el("p", { class: "name" }, name),
-      el("p", {}, knows(translation) ? t(translation) : about),
-      el("p", { class: "hint" }, facts.filter(Boolean).join(" · ")),
-    ),
-    underWay ? tag(t("models.installing")) : el("button", button, t("models.install")),
+    iconButton("bin", t("delete.name", model), { class: "round plain", onclick: () => remove(model) }),
+    error && problemNotice(new Problem(problem.code, problem.message, problem)),
   );
 }
 

@@ -1,18 +1,20 @@
 // Every voice, by language: hear it, use it, or delete one that the user made.
 
-import { call } from "../api.js";
-import { $, el, fill, iconButton } from "../dom.js";
+import { Problem, call } from "../api.js";
+import { $, el, iconButton } from "../dom.js";
 import { t, translated } from "../i18n.js";
 import { byLanguage, library, refresh, voicesChanged } from "../library.js";
-import { attempt, confirmed, toast, warningNotice } from "../notices.js";
+import { attempt, confirmed, problemNotice, toast } from "../notices.js";
 import { edit } from "./compose.js";
 import { previewButton } from "./preview.js";
-import { groupName, liveTag, voiceSummary } from "./voice-labels.js";
+import { redraw } from "./rows.js";
+import { groupName, liveTag, searchText, voiceSummary } from "./voice-labels.js";
 
 const FEW = 8; // voices that need no search box
 
-// Searching by the starts of words keeps "male" from finding "female". Each Chinese character is one.
-const wordsOf = (text) => text.toLowerCase().match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
+// Searching by the starts of words keeps "male" from finding "female". Chinese has no spaces between them.
+const wordsOf = (text) => text.toLowerCase().match(/\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
+const isChinese = (word) => /\p{sc=Han}/u.test(word);
 
 export function setUpVoices() {
   $("voice-filter").oninput = show;
@@ -20,35 +22,19 @@ export function setUpVoices() {
   translated.on(show);
 }
 
-/** Run `create`, which saves a voice as `name`, unless that would replace one that the user wants to keep. */
-export async function saveVoice(dialog, name, create) {
-  const folded = (text) => text.trim().normalize("NFKC").toLowerCase();
-  const taken = library.voices.some(
-    (voice) => voice.kind !== "preset" && folded(voice.name) === folded(name),
-  );
-  if (taken && !(await confirmed(t("replace.question", { name }), t("voices.consequence"), t("replace"))))
-    return;
-  const voice = await create();
-  dialog.close();
-  $("voice-filter").value = "";
-  await refresh();
-  edit({ voice: voice.id });
-  fill($("voices-problem"), (voice.warnings ?? []).map(warningNotice));
-  toast(t("voices.made", voice));
-}
-
 function show() {
   if (!library.voices) return;
   const wanted = wordsOf($("voice-filter").value);
   const matches = (voice) => {
-    const about = [voice.id, groupName(voice.language), voiceSummary(voice), liveTag(voice).textContent];
-    const words = wordsOf(about.join(" "));
-    return wanted.every((start) => words.some((word) => word.startsWith(start)));
+    const words = wordsOf(searchText(voice));
+    // 英语女声 is two words, as most Chinese words have two characters.
+    const found = (part) => words.some((word) => (isChinese(part) ? word.includes(part) : word.startsWith(part)));
+    return wanted.every((part) => found(part) || (isChinese(part) && part.match(/..?/gu).every(found)));
   };
   const groups = byLanguage(library.voices.filter(matches)).map(([language, voices]) =>
     el(
       "section",
-      { class: "stack" },
+      { class: "stack", "data-key": language },
       el("h2", {}, groupName(language)),
       el("ul", { class: "tiles" }, voices.map(tile)),
     ),
@@ -57,15 +43,31 @@ function show() {
     ? el("p", { class: "empty" }, t("voices.no_match"))
     : el("p", { class: "empty" }, t("voices.none"), " ", el("a", { href: "#models" }, t("models.open")));
   $("voice-filter").hidden = library.voices.length <= FEW && !$("voice-filter").value;
-  fill($("voice-groups"), groups.length ? groups : [none]);
+  redraw($("voice-groups"), [!wanted.length && unusable(), ...(groups.length ? groups : [none])]);
 }
+
+function unusable() {
+  const row = ({ name, problem }) =>
+    el(
+      "li",
+      { "data-key": `${name} ${problem.message}` },
+      el("p", { class: "name grow" }, name),
+      bin({ name }),
+      problemNotice(new Problem(problem.code, problem.message, problem)),
+    );
+  const list = el("ul", { id: "unusable", class: "card list" }, library.unusable.map(row));
+  const section = el("section", { class: "stack", "data-key": "unusable" }, el("h2", {}, t("voices.unusable")), list);
+  return library.unusable.length > 0 && section;
+}
+
+const bin = (voice) =>
+  iconButton("bin", t("delete.name", voice), { class: "round plain", "data-key": "delete", onclick: () => remove(voice) });
 
 function tile(voice) {
   const use = { href: "#speak", class: "button small", "aria-label": t("voices.use.name", voice) };
-  const bin = { class: "round plain", "data-key": `delete ${voice.id}`, onclick: () => remove(voice) };
   return el(
     "li",
-    { class: "card" },
+    { class: "card", "data-key": `${voice.id} ${voice.language}` },
     previewButton(voice, $("voices-problem")),
     el(
       "div",
@@ -73,12 +75,8 @@ function tile(voice) {
       el("p", { class: "name" }, voice.name, " ", liveTag(voice)),
       el("p", { class: "hint" }, voiceSummary(voice)),
     ),
-    voice.kind !== "preset" && iconButton("bin", t("delete.name", voice), bin),
-    el(
-      "a",
-      { ...use, "data-key": `use ${voice.id}`, onclick: () => edit({ voice: voice.id }) },
-      t("voices.use"),
-    ),
+    voice.kind !== "preset" && bin(voice),
+    el("a", { ...use, onclick: () => edit({ voice: voice.id }) }, t("voices.use")),
   );
 }
 
