@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import cloning
+from support.page import button
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
@@ -18,10 +19,6 @@ CHINESE_PHONE = {"locale": "zh-CN", "viewport": {"width": 360, "height": 740}}
 def saved_voices(server):
     voices = httpx.get(f"{server.url}/api/voices").json()["voices"]
     return {voice["name"]: voice["kind"] for voice in voices if voice["kind"] != "preset"}
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def open_voices(visit, url, **options):

@@ -9,15 +9,12 @@ from playwright.sync_api import expect
 
 from support import cloning
 from support.hub import PIPER, running_hub
+from support.page import button
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
 
 JOHN = "en_US-john-medium"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def row(page, name):

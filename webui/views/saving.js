@@ -3,11 +3,11 @@
 import { Problem, call, request } from "../api.js";
 import { pauseAll } from "../audio/player.js";
 import { $, el, fill } from "../dom.js";
+import { edit } from "../draft.js";
 import { t } from "../i18n.js";
 import { refresh } from "../library.js";
 import { attempt, confirmed, onSubmit, showProblem, toast, warningNotice } from "../notices.js";
 import { offerFor } from "./catalogue.js";
-import { edit } from "./compose.js";
 
 export const problemPlace = (dialog) => dialog.querySelector("[role=alert]");
 

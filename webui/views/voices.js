@@ -2,10 +2,10 @@
 
 import { Problem, call } from "../api.js";
 import { $, el, iconButton } from "../dom.js";
+import { edit } from "../draft.js";
 import { t, translated } from "../i18n.js";
 import { byLanguage, library, refresh, voicesChanged } from "../library.js";
 import { attempt, confirmed, problemNotice, toast } from "../notices.js";
-import { edit } from "./compose.js";
 import { previewButton } from "./preview.js";
 import { redraw } from "./rows.js";
 import { groupName, liveTag, searchText, voiceSummary } from "./voice-labels.js";
