@@ -1,9 +1,8 @@
 // Telling the user things: what went wrong and what to do, what was done, and "are you sure?".
 
-import { call } from "./api.js";
 import { $, el, fill, icon } from "./dom.js";
 import { t, translated } from "./i18n.js";
-import { isActive, library, libraryChanged, refresh } from "./library.js";
+import { install, isActive, library, libraryChanged, refresh } from "./library.js";
 import { wording } from "./problems.js";
 
 const TOAST_MS = 4000;
@@ -59,7 +58,7 @@ const isInstalled = (name) => library.models.some((model) => model.name === name
 function installButton(values, body) {
   if (!values?.install || library.offline) return null;
   const refused = (error) => body.parentNode.replaceWith(problemNotice(error));
-  const start = () => call("api/models", { json: { name: values.install } }).then(refresh, refused);
+  const start = () => install(values.install).catch(refused);
   const element = button(wording("install", values, "remedy"), start);
   element.dataset.install = values.install;
   element.disabled = isComing(values.install);
