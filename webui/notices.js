@@ -11,7 +11,7 @@ const CALLERS_FAULTS = ["bad_input", "not_found", "too_large", "no_voice"];
 const PASSING = ["busy", "installing", "unauthorized"]; // the server's account adds nothing
 const RETAKE_HELPS = ["cut_off", "ended_early"];
 
-const subjects = new WeakMap(); // of each notice: its cause, and how to draw it
+const subjects = new WeakMap(); // of each notice: its cause, how to draw it, and what it found installed
 
 /** A failure's cause and remedy in the page's language. */
 export function problemNotice(error, ...actions) {
@@ -45,7 +45,7 @@ function notice(tone, cause, parts) {
   const body = el("div");
   const draw = () => fill(body, [...parts().flat(2), installButton(cause.values, body)]);
   const element = el("div", { class: `notice ${tone}` }, icon("alert"), body);
-  subjects.set(element, { cause, draw });
+  subjects.set(element, { cause, draw, edition: edition(cause.values?.install) });
   draw();
   return element;
 }
@@ -53,10 +53,12 @@ function notice(tone, cause, parts) {
 const button = (label, onclick) => el("button", { type: "button", class: "small", onclick }, label);
 const folded = (account) => el("details", {}, el("summary", {}, t("remedy.details")), account);
 const isComing = (name) => library.jobs.some((job) => job.name === name && isActive(job));
-const isInstalled = (name) => library.models.some((model) => model.name === name && !model.error);
+/** Tells one installed copy of a model from the next; undefined if there is none. */
+const edition = (name) => library.models.find((model) => model.name === name && !model.error)?.bytes;
 
 function installButton(values, body) {
-  if (!values?.install || library.offline) return null;
+  if (!values?.install) return null;
+  if (library.offline) return el("p", {}, wording("offline", values, "remedy"));
   const refused = (error) => body.parentNode.replaceWith(problemNotice(error));
   const start = () => install(values.install).catch(refused);
   const element = button(wording("install", values, "remedy"), start);
@@ -72,27 +74,22 @@ function* shown() {
 }
 
 function dismissWhere(isOver) {
-  for (const { element, cause } of shown()) {
-    if (!isOver(cause)) continue;
+  for (const { element, cause, edition } of shown()) {
+    if (!isOver(cause, edition)) continue;
     if (element.contains(document.activeElement)) $("main").focus({ preventScroll: true });
     element.remove();
   }
 }
 
-let wereComing = [];
-
 function followLibrary() {
   if (library.problem) return;
-  const coming = library.jobs.filter(isActive).map((job) => job.name);
-  const arrived = wereComing.filter((name) => !coming.includes(name) && isInstalled(name));
-  wereComing = coming;
   dismissWhere(
-    ({ code, reason, values }) =>
+    ({ code, reason, values }, found) =>
       code === "network" ||
       code === "unauthorized" ||
-      ((code === "installing" || reason === "being_installed") && !coming.length) ||
+      ((code === "installing" || reason === "being_installed") && !library.jobs.some(isActive)) ||
       (reason === "no_voices" && library.voices.length) ||
-      arrived.includes(values?.install),
+      edition(values?.install) !== found,
   );
   for (const element of document.querySelectorAll("[data-install]")) {
     element.disabled = isComing(element.dataset.install);

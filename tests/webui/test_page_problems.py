@@ -59,6 +59,15 @@ def test_a_missing_voice_is_explained_in_chinese_and_installed_from_the_notice(v
     assert MANDARIN in stage.synthesizer.models.scan()
 
 
+def test_an_offline_server_says_whom_to_ask_instead(visit, models_with, tiny_piper, tmp_path):
+    with staged(models_with(tiny_piper), tmp_path) as stage:
+        page = visit(stage.url, refusals=[400])
+        expect(page.locator("#voice")).to_contain_text("tiny")
+        problem = speak(page, "你好。")
+        expect(problem).to_contain_text(f"Ask whoever runs it to add {MANDARIN}.")
+        expect(problem.get_by_role("button")).to_have_count(0)
+
+
 def test_a_notice_follows_the_language_and_folds_the_servers_account_away(visit, stage):
     page = visit(stage.url, refusals=[503])
     refuse(page, 503, "damaged", reason="model_damaged", values={"name": "<b>mine</b>"})

@@ -5,6 +5,10 @@ export default {
   retry: ["Try again", "重试"],
   "remedy.other": ["Choose one that can, such as {other}.", "可改用 {other}。"],
   "remedy.install": ["Install {install} ({install_bytes})", "安装 {install}（{install_bytes}）"],
+  "remedy.offline": [
+    "The server is offline. Ask whoever runs it to add {install}.",
+    "服务器处于离线模式，请让管理员添加 {install}。",
+  ],
   "remedy.retake": ["Another take", "再生成一次"],
   "remedy.details": ["For whoever runs the server", "供服务器管理员查看"],
 
