@@ -2,7 +2,7 @@
 
 import { $ } from "../dom.js";
 
-const CONTROLS = "button, a[href]";
+const CONTROLS = "button, a[href], select, input";
 
 /**
  * Make `parent`'s children look like these, keeping the elements that are there. One that is kept also keeps
