@@ -1,7 +1,9 @@
 """Failures and warnings: worded in the page's language, with a remedy, and gone when their cause is."""
 
 import json
+import os
 import re
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import expect
@@ -17,10 +19,8 @@ ENGLISH_WORDS = re.compile(r"[a-z]+ [a-z]+ [a-z]+")
 
 
 @pytest.fixture
-def hub(monkeypatch):
-    with running_hub() as hub:
-        for name, value in hub.env.items():
-            monkeypatch.setenv(name, value)
+def hub():
+    with running_hub() as hub, patch.dict(os.environ, hub.env):
         yield hub
 
 
