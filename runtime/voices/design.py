@@ -45,11 +45,15 @@ def audition(
     synthesizer: Synthesizer, description: str, *, language: str | None = None, seed: int = 0
 ) -> Audition:
     """The sample that `design` clones, given the same arguments. Nothing is saved."""
+    request = sample_request(synthesizer, description, language, seed)
+    return Audition(synthesizer.open(request).collect(), request.language)
+
+
+def sample_request(synthesizer: Synthesizer, description: str, language: str | None, seed: int) -> Request:
     _check_description(description)
     designer = _designer(synthesizer)
     language = _language(synthesizer, designer, description, language)
-    request = Request(SAMPLES[language], presets(designer)[0], language, seed=seed, instruct=description)
-    return Audition(synthesizer.open(request).collect(), language)
+    return Request(SAMPLES[language], presets(designer)[0], language, seed=seed, instruct=description)
 
 
 def design(

@@ -28,7 +28,7 @@ def test_voices(shared):
     assert voice == {
         "id": f"{PIPER}/{PIPER}", "name": PIPER, "model": PIPER, "engine": "piper", "language": "en",
         "languages": ["en"], "gender": None, "kind": "preset", "live": True, "instruct": False,
-        "abilities": ["live"],
+        "abilities": ["live"], "accent": "en-US",
     }  # fmt: skip
 
 
@@ -51,7 +51,7 @@ def test_models_are_listed_loaded_and_removed(stage):
     assert stage.client.get("/api/models").json()["models"][0]["loaded_bytes"] > 0
     refusal(stage.client.delete("/api/models/%2e%2e"), 400, "bad_input")
     assert stage.client.delete(f"/api/models/{PIPER}").status_code == 200
-    assert stage.client.get("/api/voices").json() == {"voices": []}
+    assert stage.client.get("/api/voices").json() == {"voices": [], "unusable": []}
     assert "models add" in refusal(stage.client.get("/ready"), 503, "unavailable")
 
 
@@ -145,7 +145,11 @@ def test_text_shows_what_would_be_spoken_and_loads_nothing(stage):
     assert (pause["text"], pause["pause"]) == ("", 0.5)
     assert (last["text"], last["language"]) == ("你好。", "zh")
     assert stage.synthesizer.scheduler.loaded() == {}
-    assert stage.client.post("/api/text", json={"text": ""}).json() == {"segments": [], "warnings": []}
+    assert stage.client.post("/api/text", json={"text": ""}).json() == {
+        "segments": [],
+        "warnings": [],
+        "notes": [],
+    }
     refusal(stage.client.post("/api/text", json={"text": "a" * 20_001}), 413, "too_large")
 
 
