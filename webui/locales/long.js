@@ -30,7 +30,7 @@ export default {
   "long.hours": ["{hours} h {minutes} min", "{hours} 小时 {minutes} 分钟"],
   "long.minutes": ["{minutes} min", "{minutes} 分钟"],
   "long.unspeakable": ["Cannot be spoken", "无法朗读"],
-  "long.only": ["Only numbers", "只读这些序号"],
+  "long.only": ["Only these chapters", "只读这些序号"],
   "long.only.example": ["All, or 1,4-6", "全部，或如 1,4-6"],
   "long.format": ["Save as", "保存为"],
   "long.format.m4b": ["M4B audiobook", "M4B 有声书"],
@@ -59,8 +59,8 @@ export default {
   "long.finished": ["{name} is ready to download.", "{name} 已可下载。"],
 
   "problem.job_encoding": [
-    "The encoding was guessed to be {encoding}: “{opening}”. If that looks wrong, choose another below.",
-    "推测编码为 {encoding}：“{opening}”。如果是乱码，请在下方另选编码。",
+    "The encoding was guessed to be {encoding}. If these words look wrong, choose another below: {opening}",
+    "推测编码为 {encoding}。如果这段文字是乱码，请在下方另选编码：{opening}",
   ],
   "problem.file_too_large": [
     "{name} is larger than {limit_bytes}. Split it, or save it as plain text.",

@@ -1,3 +1,177 @@
-// Long texts: a file, its chapters, and the job that speaks it.
+// Long texts: opening a file, showing what it holds, and starting the job that speaks it.
 
-export function setUpLong() {}
+import { Problem, call } from "../api.js";
+import { $, el, fill, fillMenu, option, setText } from "../dom.js";
+import { clock, languageName, locale, t, translated } from "../i18n.js";
+import { byLanguage, languages, library, voicesChanged } from "../library.js";
+import { attempt, onSubmit, warningNotice } from "../notices.js";
+import { loadJobs, rowFailure, setUpLongJobs, uploadLimit } from "./long-jobs.js";
+import { groupName, menuLabel } from "./voice-labels.js";
+
+const KINDS = ["book", "lines", "table", "subtitles"];
+const ENCODINGS = ["UTF-8", "UTF-16", "GB18030", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252", "Windows-1251"];
+const FORMATS = ["mp3", "opus", "flac", "wav"];
+const MOST_PROBLEMS = 3;
+
+let file = null;
+let outline = null; // what the server finds in the file
+let kind = null; // of the last outline
+let reading = null; // the request for it
+
+export function setUpLong() {
+  setUpLongJobs();
+  $("long-file").onchange = ({ target }) => {
+    if (target.files.length) open(target.files[0]);
+    target.value = ""; // so that the same file can be opened again
+  };
+  $("long-reading").onchange = read;
+  $("long-close").onclick = () => close($("long-file"));
+  onSubmit($("long-form"), start);
+  takeDrops();
+  voicesChanged.on(showMenus);
+  translated.on(show);
+}
+
+/** Anywhere on the page, where the browser would otherwise leave it for the file. */
+function takeDrops() {
+  const isOurs = (event) => event.dataTransfer.types.includes("Files") && !document.querySelector("dialog[open]");
+  const mark = (over) => $("long-drop").classList.toggle("over", over);
+  addEventListener("dragleave", () => mark(false));
+  addEventListener("dragover", (event) => {
+    if (!isOurs(event)) return;
+    event.preventDefault();
+    mark(true);
+  });
+  addEventListener("drop", (event) => {
+    if (!isOurs(event)) return;
+    event.preventDefault();
+    mark(false);
+    location.hash = "long";
+    open(event.dataTransfer.files[0]);
+  });
+}
+
+function open(chosen) {
+  file = chosen;
+  for (const name of ["kind", "encoding", "only"]) $(`long-${name}`).value = "";
+  read();
+  $("long-name").focus();
+}
+
+function close(focused) {
+  reading?.abort();
+  file = outline = null;
+  show();
+  focused.focus();
+}
+
+async function read() {
+  reading?.abort();
+  const mine = (reading = new AbortController());
+  outline = null;
+  show();
+  await attempt($("long-form-problem"), async () => {
+    const fields = { kind: $("long-kind").value, encoding: $("long-encoding").value, dry_run: true };
+    outline = await send(Object.entries(fields), mine.signal);
+    if (outline.kind !== kind) $("long-format").value = ""; // each kind has its own usual format
+    kind = outline.kind;
+  });
+  if (reading === mine) reading = null;
+  show();
+}
+
+async function start() {
+  const sent = file;
+  await send(new FormData($("long-form")));
+  if (file === sent) close($("long-jobs-title"));
+  await loadJobs();
+}
+
+async function send(fields, signal) {
+  const { name, size } = file;
+  const refusal = (reason, values) => new Problem("bad_input", "", { reason, values });
+  if (size > uploadLimit()) throw refusal("file_too_large", { name, limit_bytes: uploadLimit() });
+  // Sending a folder, or a file that has changed since it was opened, would look like a network fault.
+  const content = await file.arrayBuffer().catch(() => Promise.reject(refusal("file_lost", { name })));
+  const body = new FormData();
+  for (const [field, value] of fields) body.append(field, value);
+  body.append("file", new Blob([content]), name);
+  return call("api/jobs", { body, signal });
+}
+
+function show() {
+  $("long-form").hidden = !file;
+  if (!file) return;
+  $("long-name").textContent = outline ? [outline.title, outline.author].filter(Boolean).join(" · ") : file.name;
+  setText($("long-summary"), outline ? summary() : reading ? t("long.reading", file) : "");
+  $("long-reading").hidden = outline?.encoding === null;
+  $("long-start").disabled = !outline;
+  $("long-chapters").hidden = !outline;
+  fill($("long-notes"), outline ? notes() : []);
+  fill($("long-chapters"), outline?.chapters.map(chapterRow) ?? []);
+  showMenus();
+}
+
+function summary() {
+  const minutes = Math.ceil(outline.seconds / 60);
+  const parts = { hours: Math.floor(minutes / 60), minutes: minutes % 60 };
+  return t(outline.kind === "book" ? "long.summary.book" : "long.summary.rows", {
+    count: outline.chapters.length.toLocaleString(locale),
+    length: t(parts.hours ? "long.hours" : "long.minutes", parts),
+  });
+}
+
+function notes() {
+  const { encoding, opening, warnings, chapters } = outline;
+  const guessed = encoding && !encoding.startsWith("utf") && !$("long-encoding").value;
+  const errors = chapters.map(({ error }) => error).filter(Boolean);
+  return [
+    guessed && warningNotice({ reason: "job_encoding", values: { encoding: encoding.toUpperCase(), opening } }),
+    ...warnings.map((warning) => warningNotice(warning)),
+    ...errors.slice(0, MOST_PROBLEMS).map(rowFailure),
+  ];
+}
+
+function chapterRow({ number, title, seconds, error }) {
+  return el(
+    "li",
+    {},
+    el("span", { class: "figure hint" }, String(number)),
+    el("span", { class: "grow line", dir: "auto" }, title),
+    el("span", { class: "figure" }, error ? t("long.unspeakable") : clock(Math.ceil(seconds))),
+  );
+}
+
+function showMenus() {
+  const automatic = (name, found) =>
+    option("", found && !$(`long-${name}`).value ? t("long.found", { found }) : t("long.automatic"));
+  const kindName = (name) => t(`long.kind.${name}`);
+  fillMenu($("long-kind"), [
+    automatic("kind", outline && kindName(outline.kind)),
+    ...KINDS.map((name) => option(name, kindName(name))),
+  ]);
+  fillMenu($("long-encoding"), [
+    automatic("encoding", outline?.encoding?.toUpperCase()),
+    ...ENCODINGS.map((name) => option(name, name)),
+  ]);
+  fillMenu($("long-format"), formats());
+  fillMenu($("long-language"), [
+    option("auto", t("language.detect")),
+    ...languages().map((code) => option(code, languageName(code))),
+  ]);
+  const choice = (voice) => option(voice.id, menuLabel(voice));
+  const group = ([language, voices]) => el("optgroup", { label: groupName(language) }, voices.map(choice));
+  const voices = [option("", t("voice.auto")), ...byLanguage(library.voices ?? []).map(group)];
+  // A chosen voice that has gone stays, for the server to say so.
+  const chosen = $("long-voice").selectedOptions[0];
+  const gone = chosen?.value && !library.voices?.some(({ id }) => id === chosen.value);
+  fillMenu($("long-voice"), gone ? [...voices, option(chosen.value, chosen.text)] : voices);
+}
+
+/** The usual one comes first. */
+function formats() {
+  if (kind === "subtitles") return FORMATS.map((format) => option(format, format.toUpperCase()));
+  const zips = FORMATS.map((format) => option(format, t("long.format.zip", { format: format.toUpperCase() })));
+  const book = option("m4b", t("long.format.m4b"));
+  return kind === "book" ? [book, ...zips] : [...zips, book];
+}

@@ -1,0 +1,136 @@
+"""Long texts, from a file to its download."""
+
+import http.client
+import re
+import threading
+import zipfile
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from support.stage import staged
+
+pytestmark = pytest.mark.slow
+
+HELD = "# <b>Dawn</b> &lt;i&gt;\n\nGood morning.\n\n# Dusk\n\nPlease hold.\n"
+CHINESE = "第一章 开始\n\n今天天气很好，我们一起去公园散步。\n\n第二章 结束\n\n晚上我们回到家里吃饭。\n"
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  return document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+@pytest.fixture
+def start(tmp_path, tiny_piper, models_with):
+    models = models_with(tiny_piper)
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(staged(models, tmp_path / "data", **settings))
+
+
+@pytest.fixture
+def prefixed(start):
+    """The address of a server with a key, under a proxy that knows nothing outside /speech/."""
+    stage = start(api_key="secret")
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if not self.path.startswith("/speech/"):
+                return self.send_error(404)
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            onward = http.client.HTTPConnection("127.0.0.1", stage.port)
+            onward.request(self.command, self.path.removeprefix("/speech"), body, dict(self.headers))
+            with onward.getresponse() as reply:
+                self.send_response(reply.status)
+                for header in reply.getheaders():
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(reply.read())
+            onward.close()
+
+        do_POST = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{proxy.server_port}/speech/"
+        proxy.shutdown()
+
+
+def open_file(page, name, content):
+    data = content.encode() if isinstance(content, str) else content
+    page.set_input_files("#long-file", {"name": name, "mimeType": "text/plain", "buffer": data})
+
+
+def downloaded(page):
+    with page.expect_download() as saving:
+        page.click("#long-jobs a")
+    return saving.value
+
+
+def test_a_dropped_book_is_spoken_through_a_reload_a_cancel_and_a_resume(start, visit, findings):
+    stage = start()
+    page = visit(stage.url, viewport={"width": 320, "height": 640})
+    assert not page.evaluate(DROP, ["a&b 'c'.md", HELD])  # the browser does not leave for the file
+    expect(page.locator("#long-chapters .grow")).to_have_text(["Dawn <i>", "Dusk"])
+    expect(page.locator("#long-format")).to_have_value("m4b")
+    assert findings(page) == []
+    page.click("#long-start")
+    expect(page.locator("#long-form")).to_be_hidden()
+    page.reload()
+    job = page.locator("#long-jobs > li")
+    expect(job).to_contain_text("1 of 2 done")
+    assert 0 < job.locator("progress").evaluate("bar => bar.value") < 1
+    assert findings(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    cancel = job.get_by_role("button", name="Cancel").element_handle()
+    for _ in range(2):  # the first of two polls has been drawn
+        page.wait_for_event("response", lambda reply: reply.url.endswith("api/jobs"))
+    cancel.click()
+    expect(job.get_by_role("button", name="Resume")).to_be_focused()
+    stage.release.set()
+    page.keyboard.press("Enter")
+    saved = downloaded(page)
+    assert (saved.suggested_filename, saved.path().read_bytes()[4:8]) == ("a&b 'c'.m4b", b"ftyp")
+    job.get_by_role("button", name="Delete a&b 'c'.md").click()
+    page.click("#confirm-yes")
+    expect(page.locator("#long-none")).to_be_visible()
+    assert stage.client.get("/api/jobs").json()["jobs"] == []
+
+
+def test_a_zip_is_downloaded_behind_a_key_and_a_prefix(prefixed, visit):
+    page = visit(f"{prefixed}#long", refusals=[401])
+    page.fill("#key", "secret")
+    page.keyboard.press("Enter")
+    expect(page.locator("#long-limits")).to_contain_text("20\u00a0MB")
+    open_file(page, "prompts.csv", "id,text\nyes,Yes.\nno,No.\nmaybe,Maybe.\n")
+    expect(page.locator("#long-summary")).to_contain_text("Rows: 3")
+    page.select_option("#long-format", "wav")
+    page.fill("#long-only", "2-3")
+    page.click("#long-start")
+    assert zipfile.ZipFile(downloaded(page).path()).namelist() == ["no.wav", "maybe.wav", "manifest.csv"]
+
+
+def test_guesses_and_failures_are_in_chinese(start, visit):
+    page = visit(f"{start(max_upload_mb=0.01).url}/#long", locale="zh-CN", refusals=[400])
+    problem = page.locator("#long-form-problem")
+    expect(page.locator("#long-none")).to_be_visible()
+    open_file(page, "书.txt", CHINESE.encode("gbk"))
+    expect(page.locator("#long-notes")).to_contain_text(re.compile("推测编码为 GB18030.*第一章 开始 今天"))
+    page.select_option("#long-encoding", "UTF-8")
+    expect(problem).to_contain_text("书.txt 的第 1 行无法解码")
+    expect(page.locator("#long-start")).to_be_disabled()
+    page.select_option("#long-encoding", "GB18030")
+    page.fill("#long-only", "3")
+    page.click("#long-start")
+    expect(problem).to_contain_text("请填写 1 到 2 之间的序号")
+    open_file(page, "big.txt", "word " * 4000)
+    expect(problem).to_contain_text("big.txt 超过 10\u00a0KB")
+    open_file(page, "a.pdf", "%PDF-1.7")
+    expect(problem).to_contain_text("无法读取 a.pdf")
+    open_file(page, "t.csv", "id,text\na,Hello.\nb,\n")
+    expect(page.locator("#long-chapters li").last).to_contain_text("无法朗读")
+    page.click("#long-start")
+    expect(page.locator("#long-jobs")).to_contain_text("第 2 条这一条没有文字")
+    expect(page.locator("#long-jobs a")).to_have_text("下载")
