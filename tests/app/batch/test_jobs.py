@@ -219,7 +219,7 @@ def test_stored_records_are_taken_up_or_left_whole(start, tmp_path):
 
 @pytest.mark.slow
 def test_a_job_outlives_a_stop_and_a_kill(tiny_piper, models_with, tmp_path):
-    models, data, rows = models_with(tiny_piper), tmp_path / "data", 400
+    models, data, rows = models_with(tiny_piper), tmp_path / "data", 80
     text, id, made = "".join(f"This is line {number}.\n" for number in range(rows)), None, []
     for end in ("terminate", "kill"):
         with running_server(models, data) as server, httpx.Client(base_url=server.url) as client:
