@@ -57,4 +57,5 @@ def _are_contents(bare: list[Section], following: Section) -> bool:
 
 def _chapter(number: int, sections: list[Section]) -> Item:
     text = "\n\n".join(section.text for section in sections)
-    return Item(f"chapter {number}", text, title=sections[-1].title or "", problem=sections[-1].problem)
+    title = (sections[-1].title or "").replace("&lt;", "<")  # escaped only for the reader of speech markup
+    return Item(f"chapter {number}", text, title=title, problem=sections[-1].problem)

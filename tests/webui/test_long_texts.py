@@ -19,7 +19,8 @@ CHINESE = "第一章 开始\n\n今天天气很好，我们一起去公园散步�
 DROP = """([name, text]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], name));
-  return document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+  return document.body.dispatchEvent(drop);
 }"""
 
 
@@ -38,7 +39,8 @@ def prefixed(start):
     class Proxy(BaseHTTPRequestHandler):
         def do_GET(self):
             if not self.path.startswith("/speech/"):
-                return self.send_error(404)
+                self.send_error(404)
+                return
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             onward = http.client.HTTPConnection("127.0.0.1", stage.port)
             onward.request(self.command, self.path.removeprefix("/speech"), body, dict(self.headers))

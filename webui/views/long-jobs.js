@@ -55,7 +55,11 @@ function numbered(remark, notice) {
   return el("div", {}, remark.number && el("p", { class: "hint" }, t("long.number", remark)), notice);
 }
 
-export const rowFailure = (error) => numbered(error, problemNotice({ ...error, code: "failed" }));
+export function rowFailure(error) {
+  const reason = error.reason !== "bad_input" && error.reason; // then only its message names the cause
+  return numbered(error, problemNotice({ ...error, reason, code: error.number ? "bad_input" : "failed" }));
+}
+
 const rowWarning = (warning) => numbered(warning, warningNotice(warning));
 
 function show() {
