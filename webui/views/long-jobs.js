@@ -71,7 +71,8 @@ function show() {
   rows = new Map(jobs.map((job) => [job.id, rows.get(job.id) ?? new Row()]));
   for (const job of jobs) rows.get(job.id).show(job);
   const [list, wanted] = [$("long-jobs"), [...rows.values()].map((row) => row.element)];
-  if (wanted.length !== list.children.length || wanted.some((row, i) => row !== list.children[i])) fill(list, wanted);
+  const same = wanted.length === list.children.length && wanted.every((row, i) => row === list.children[i]);
+  if (!same) fill(list, wanted);
 }
 
 /** Its buttons are rebuilt only when they change, so that no click is lost to a poll. */
@@ -140,7 +141,8 @@ function controls(job) {
 }
 
 async function remove(job) {
-  if (!(await confirmed(t("long.delete.question", job), t("long.delete.consequence"), t("long.delete")))) return;
+  const question = t("long.delete.question", job);
+  if (!(await confirmed(question, t("long.delete.consequence"), t("long.delete")))) return;
   await act(job.id, "DELETE");
   $("long-jobs-title").focus();
 }

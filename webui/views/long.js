@@ -34,7 +34,8 @@ export function setUpLong() {
 
 /** Anywhere on the page, where the browser would otherwise leave it for the file. */
 function takeDrops() {
-  const isOurs = (event) => event.dataTransfer.types.includes("Files") && !document.querySelector("dialog[open]");
+  const isOurs = (event) =>
+    event.dataTransfer.types.includes("Files") && !document.querySelector("dialog[open]");
   const mark = (over) => $("long-drop").classList.toggle("over", over);
   addEventListener("dragleave", () => mark(false));
   addEventListener("dragover", (event) => {
@@ -102,7 +103,8 @@ async function send(fields, signal) {
 function show() {
   $("long-form").hidden = !file;
   if (!file) return;
-  $("long-name").textContent = outline ? [outline.title, outline.author].filter(Boolean).join(" · ") : file.name;
+  const names = outline ? [outline.title, outline.author] : [file.name];
+  $("long-name").textContent = names.filter(Boolean).join(" · ");
   setText($("long-summary"), outline ? summary() : reading ? t("long.reading", file) : "");
   $("long-reading").hidden = outline?.encoding === null;
   $("long-start").disabled = !outline;
