@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 from playwright.sync_api import expect
 
+from cosyvoice_lite.export.install.messages import message
 from support.hub import running_hub
 from support.server import wait_until
 from support.stage import staged
@@ -57,6 +58,19 @@ def test_a_missing_voice_is_explained_in_chinese_and_installed_from_the_notice(v
     install.click()
     expect(problem).to_be_empty()
     assert MANDARIN in stage.synthesizer.models.scan()
+
+
+def test_dismissing_one_failure_does_not_hide_the_next(visit, stage, monkeypatch):
+    installer = stage.app.state.installer
+    monkeypatch.setattr(installer, "_run", lambda job, _: job.become("failed", message("out_of_memory")))
+    page = visit(stage.url)
+    for _ in range(2):
+        installer.add(MANDARIN)
+        wait_until(lambda: not installer.busy)
+        page.reload()
+        expect(page.locator("#arrivals")).to_contain_text("lack of memory")
+        page.locator("#arrivals").get_by_role("button", name="Dismiss").click()
+        expect(page.locator("#arrivals")).to_be_empty()
 
 
 def test_an_offline_server_says_whom_to_ask_instead(visit, models_with, tiny_piper, tmp_path):
