@@ -143,7 +143,7 @@ def test_a_stop_cancels_what_takes_too_long(stage, monkeypatch, caplog):
 def test_a_stop_does_not_wait_for_ever_on_a_stuck_thread(tmp_path):
     stuck = (
         "import threading; from cosyvoice_lite.app import cli; from cosyvoice_lite.app.http import server;"
-        "server.Synthesizer.segments = lambda *_: print('stuck', flush=True) or threading.Event().wait();"
+        "server.Synthesizer.voices = lambda *_: print('stuck', flush=True) or threading.Event().wait();"
         "server.STOP_SECONDS = 0.1; cli.main()"
     )
     with (

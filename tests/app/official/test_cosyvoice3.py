@@ -71,9 +71,12 @@ def test_a_client_gets_the_generation_and_the_rate_that_it_was_written_for(http,
 def test_an_instruction_is_the_same_by_every_way_in(server, http, channel, ada):
     expected, wrapped = native(http, ada, instruct="Calm."), f"{SYSTEM} Calm.{END}"
     assert expected != native(http, ada)
+    # A clip that comes with no transcript is another voice, with a gain of its own.
+    http.post("/api/voices", data={"name": "Bo"}, files={"clip": cloning.wav(CLIP)}).raise_for_status()
+    wordless = native(http, "Bo", instruct="Calm.")
     form, files = {"tts_text": "Hi", "instruct_text": wrapped}, {"prompt_wav": cloning.wav(CLIP)}
-    assert http.request("GET", "/inference_instruct2", data=form, files=files).content == expected
-    assert ask(http, "cross_lingual", tts_text=f"{wrapped}Hi").content == expected
+    assert http.request("GET", "/inference_instruct2", data=form, files=files).content == wordless
+    assert ask(http, "cross_lingual", tts_text=f"{wrapped}Hi").content == wordless
     assert call(channel, message("instruct", spk_id="Ada", instruct_text=wrapped)) == expected
     with OpenAI(base_url=f"{server.url}/v1", api_key=KEY, http_client=http) as client:
         speech = client.audio.speech.create(
