@@ -76,7 +76,7 @@ def test_the_language_and_theme_are_kept_and_newer_storage_is_left_alone(visit, 
 
 
 @pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
-def test_nothing_in_the_header_overlaps_on_a_small_phone_or_with_large_text(visit, server, locale):
+def test_the_header_and_speak_do_not_overlap_on_a_small_phone_or_with_large_text(visit, server, locale):
     page = visit(server.url, locale=locale)
     page.evaluate("document.getElementById('forget-key').hidden = false")
     for width, text in product((320, 360, 414, 900), (100, 150)):
@@ -84,3 +84,4 @@ def test_nothing_in_the_header_overlaps_on_a_small_phone_or_with_large_text(visi
         page.evaluate(f"document.documentElement.style.fontSize = '{text}%'")
         assert page.evaluate(COLLISIONS) == [], (width, text)
         assert page.evaluate(OVERFLOW) <= 0, (width, text)
+        assert page.locator("#speak").evaluate("(it) => it.scrollWidth <= it.clientWidth"), (width, text)

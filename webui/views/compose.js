@@ -21,8 +21,6 @@ const INSTRUCTIONS = {
 
 const control = (name) => $("compose").elements[name];
 
-export { edit };
-
 export function setUpCompose() {
   $("shortcut").textContent = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
   $("compose").oninput = ({ target }) => edit({ [target.dataset.sets ?? (target.name || target.id)]: target.value });
@@ -99,11 +97,12 @@ function able(ability) {
 
 /** A menu always has the draft's choice, so that nothing else is put in its place. */
 function showMenus() {
+  const label = (voice) => menuLabel(voice) + (voice.live ? "" : ` · ${t("voice.slow")}`);
   const groups = byLanguage(library.voices ?? []).map(([language, voices]) =>
     el(
       "optgroup",
       { label: groupName(language) },
-      voices.map((voice) => option(voice.id, menuLabel(voice))),
+      voices.map((voice) => option(voice.id, label(voice))),
     ),
   );
   const name = draft.voice.slice(draft.voice.indexOf("/") + 1);
