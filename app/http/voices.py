@@ -13,10 +13,10 @@ from ...runtime.audio.encode import encode_file
 from ...runtime.errors import Cancelled
 from ...runtime.messages import notes
 from ...runtime.request import Request as SpeechRequest
-from ...runtime.speech import Speech
+from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.cloning import clone
-from ...runtime.voices.design import audition, design
+from ...runtime.voices.design import design, sample_request
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
 from ..callers import Caller
@@ -94,8 +94,8 @@ async def design_voice(http: Request, body: DesignBody) -> dict[str, object]:
 async def audition_design(http: Request, body: Described) -> Response:
     """The sample that a design with the same fields would clone. Nothing is saved."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    about = body.model_dump(include={"language", "seed"})
-    return await in_thread(lambda: _wav(audition(synthesizer, body.description, **about).speech))
+    request = await in_thread(lambda: sample_request(synthesizer, body.description, body.language, body.seed))
+    return await speak(http, request, _wav)
 
 
 @from_json.post("/api/voices/mix")
@@ -109,7 +109,7 @@ async def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
 async def audition_mix(http: Request, body: MixAudition) -> Response:
     """The text in a blend of voices. Nothing is saved."""
     made = await in_thread(lambda: mix(http.app.state.synthesizer, "mix", body.voices))
-    return await speak(http, SpeechRequest(body.text, made.voice), lambda stream: _wav(stream.collect()))
+    return await speak(http, SpeechRequest(body.text, made.voice), _wav)
 
 
 router.include_router(from_json)
@@ -150,7 +150,7 @@ async def _save(
     return await while_connected(http, work)
 
 
-def _wav(speech: Speech) -> Response:
-    file = io.BytesIO()
+def _wav(stream: Stream) -> Response:
+    speech, file = stream.collect(), io.BytesIO()
     encode_file(file, speech.chunks, speech.sample_rate, "wav")
     return Response(file.getvalue(), media_type="audio/wav")
