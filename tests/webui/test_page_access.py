@@ -39,7 +39,7 @@ def test_no_serious_findings_and_nothing_overflows(visit, server, findings, them
     expect(page.locator("#speak")).to_be_in_viewport(ratio=1)
     page.click("#speak")
     check("#speak-problem .notice")
-    page.select_option("#voice", page.locator("option[value^=en_US]").get_attribute("value"))
+    page.select_option("#voice", page.locator("#voice option[value^=en_US]").get_attribute("value"))
     page.click("#example")
     page.click("#reading summary")
     page.click("#speak")
