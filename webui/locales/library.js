@@ -25,7 +25,7 @@ export default {
     "Live voices speak in real time on this machine. The others buffer first.",
     "“实时”音色在这台机器上即点即播，其余的需要先缓冲。",
   ],
-  "voices.filter": ["Search by name, language, accent or gender", "按名称、语言、口音或性别搜索"],
+  "voices.filter": ["Search by name or language", "按名称、语言、口音或性别搜索"],
   "voices.saved": ["Your voices", "我的音色"],
   "voices.none": ["No voice is installed yet.", "还没有安装音色。"],
   "voices.no_match": ["No voice matches. Try fewer words.", "没有匹配的音色，请减少关键词。"],
