@@ -13,8 +13,7 @@ from ...runtime.voices.voice import Arrays
 from ..checkpoints.speakers import write_presets
 from ..graphs.hift import vocoder_config, write_vocoder
 from ..graphs.ladder import ENCODER_LADDER, ESTIMATOR_LADDER, HALF, Stage, write_stages
-from ..graphs.layers import FP32, Precision, Weights
-from ..graphs.matmul import float16, int8_blocks, int8_wide_blocks
+from ..graphs.layers import FP32, Weights
 from ..install.progress import Progress
 from ..install.store import Description
 from .checkpoint import Checkpoint
@@ -24,11 +23,6 @@ from .precision_check import LEAST, Output, Probe, make_probes, run_stage
 from .solver_examples import fit_flow
 
 STRANGERS = 7  # made-up voices, for checking a model that has none
-# A token is one row, where one operator that quantises inside itself beats the seven of `int8_rows`.
-LM_LADDER = (
-    Precision("int8-wide-blocks", int8_wide_blocks, int8_wide_blocks, float16),
-    Precision("int8-blocks", int8_blocks, int8_blocks, float16),
-)
 
 
 def convert(
@@ -54,7 +48,7 @@ def _stages(checkpoint: Checkpoint, probes: list[Probe]) -> list[Stage]:
 
     return [
         Stage("text encoder", write_text_encoder, llm, ENCODER_LADDER, on(Probe.text), LEAST),
-        Stage("language model", write_language_model, llm, LM_LADDER, on(Probe.logits), LEAST),
+        Stage("language model", write_language_model, llm, ENCODER_LADDER, on(Probe.logits), LEAST),
         Stage("flow encoder", write_flow_encoder, flow, ENCODER_LADDER, on(Probe.mu), LEAST),
         Stage("flow estimator", estimator, flow, ESTIMATOR_LADDER, on(Probe.mel), LEAST),
         Stage("vocoder", vocoder, checkpoint.hift, (HALF,), on(Probe.wave), LEAST),

@@ -15,7 +15,8 @@ from .layers import FP32, Precision, Weights
 from .matmul import Floats, float16, int8_blocks, int8_rows, int8_tensor
 
 HALF = Precision("fp16", float16, float16, float16)
-# From quickest to safest; float32 follows each.
+# From quickest to safest; float32 follows each. Blocks take fewer operators than rows, but a lone row waits
+# for memory either way, and they need a sixth more of it.
 ENCODER_LADDER = (
     Precision("int8", int8_rows, int8_rows, float16),
     Precision("int8-mixed", int8_rows, int8_blocks, float16),
