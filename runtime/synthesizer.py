@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self, overload
 
 from . import catalogue
+from . import text as front_end
 from .engines import Utterance
 from .errors import BadInput, Damaged, NotFound, SpeechError
 from .messages import Message, message_of
@@ -23,7 +24,7 @@ from .scheduling.stream import Listener, Stream, Summary
 from .settings import Settings, load_settings
 from .speech import Speech
 from .system import machine
-from .text import Lexicon, Options, Segment, normalise_language, read
+from .text import Lexicon, Segment, normalise_language
 from .voices.cast import Cast
 from .voices.saved import SavedVoices
 from .voices.selection import Selection, find_voice, nothing_to_speak_with, role_of, runs_live
@@ -255,7 +256,7 @@ class Synthesizer:
             request.language, languages, lambda code: catalogue.advice(self.models, language=code)
         )
         cast = Cast(request, lambda name: self._named_voice(name, voices))
-        options = Options(
+        options = front_end.Options(
             warn=cast.warn,
             paragraph_pause=self.settings.paragraph_pause,
             dialogue_voice=request.dialogue_voice or "",
@@ -266,7 +267,7 @@ class Synthesizer:
         )
         hint = cast.named.language if cast.named else role_of(request.voice).language
         pieces = pieces_of(request, self.settings.max_text, left)
-        return cast, read(pieces, language, self.lexicon, hint, options)
+        return cast, front_end.read(pieces, language, self.lexicon, hint, options)
 
 
 def _through_first_words(segments: Iterator[Segment]) -> list[Segment]:

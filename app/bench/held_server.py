@@ -18,14 +18,14 @@ from ...runtime.text import Segment
 from ...runtime.voices.voice import Voice
 from ..http.ports import listen
 from ..http.server import serve
-from .sentences import HELD_SECONDS
+from .sentences import held_seconds
 
 RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class HeldSynthesizer(Synthesizer):
     def utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
-        held = HELD_SECONDS.get(segment.text.strip(), 0.0)
+        held = held_seconds(segment.text.strip())
         return replace(super().utterance(request, segment, voice, opening), held_seconds=held)
 
 

@@ -31,6 +31,12 @@ PARAGRAPH_SENTENCES = 6
 HELD_SECONDS = {sentence: seconds for table in SENTENCES.values() for sentence, seconds in table.items()}
 
 
+def held_seconds(text: str) -> float:
+    """0 for any other text. A stream starts with a sentence's first clause, which gets its share."""
+    shares = (seconds * len(text) / len(whole) for whole, seconds in HELD_SECONDS.items() if text in whole)
+    return next(shares, 0.0)
+
+
 def sentences_for(voice: Voice) -> list[str]:
     return list(SENTENCES.get(voice.language, SENTENCES["en"]))
 

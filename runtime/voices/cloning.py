@@ -10,6 +10,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from .. import catalogue, families
+from .. import text as front_end
 from ..audio.decode import Clip
 from ..engines.family import Ability, Cloning, Enrolment, Graphs
 from ..errors import BadInput, Busy, Cancelled, NoVoice, TooLarge
@@ -18,7 +19,7 @@ from ..models import Model
 from ..request import check_unicode
 from ..synthesizer import Synthesizer
 from ..system import machine
-from ..text import normalise_language, read
+from ..text import normalise_language
 from .saved import check_gender, revision
 from .voice import Arrays, Made, Voice
 
@@ -165,7 +166,9 @@ def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -
             field="transcript",
         )
     segments = [
-        segment for segment in read([transcript], language or "auto", synthesizer.lexicon) if segment.runs
+        segment
+        for segment in front_end.read([transcript], language or "auto", synthesizer.lexicon)
+        if segment.runs
     ]
     if not segments:
         raise BadInput(
