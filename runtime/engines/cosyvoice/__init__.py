@@ -24,7 +24,7 @@ def _entry(published: str, variant: str, about: str, about_zh: str, *abilities: 
         engine="cosyvoice",
         about=about,
         about_zh=about_zh,
-        cost=1.05,
+        cost=1.4,
         languages=LANGUAGES,
         repo=f"FunAudioLLM/{published}",
         download_bytes=1745 * MB,

@@ -12,9 +12,9 @@ LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger 
 MOST_STEPS_IN_PACE = 4
 # By the start of their files' names: the published model's INT8 graphs' size, and their seconds of work
 # for a second of audio. Work is taken to follow size, which also tells float32 from INT8.
-LANGUAGE_MODEL = (("lm.",), 183 * MB, 0.35)
-VOCODER = (("vocoder_", "pitch."), 48 * MB, 0.17)
-FLOW_STEP = (("estimator.",), 84 * MB, 0.045)
+LANGUAGE_MODEL = (("lm.",), 183 * MB, 0.51)
+VOCODER = (("vocoder_", "pitch."), 48 * MB, 0.21)
+FLOW_STEP = (("estimator.",), 84 * MB, 0.06)
 OVERHEAD = 0.08  # of Python and of calling operators, whatever their size
 
 

@@ -33,7 +33,7 @@ def _entry(name: str, variant: str, about: str, about_zh: str) -> Entry:
         engine="cosyvoice3",
         about=about,
         about_zh=about_zh,
-        cost=2.0,
+        cost=3.0,
         languages=LANGUAGES,
         repo=REPO,
         modelscope=REPO,

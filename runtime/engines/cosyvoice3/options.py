@@ -9,7 +9,7 @@ from ...settings import Settings
 from .config import MOST_STEPS
 
 SETTING_TOKEN_RATE = 50  # of `chunk_tokens`
-FIXED_COST, STEP_COST = 0.7, 0.13  # from its multiply-adds and the bytes that it reads, with a clip of 5 s
+FIXED_COST, STEP_COST = 0.8, 0.21  # measured with a clip of 5 s
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ ABILITIES = {
 }
 PUBLISHED_AS = {"custom": "CustomVoice", "base": "Base", "design": "VoiceDesign"}
 MEGABYTES = {"0.6B": (2510, 980, 1400), "1.7B": (4530, 2200, 2800)}  # to download, on disk, in memory
-COSTS = {"0.6B": 0.9, "1.7B": 1.5}
+COSTS = {"0.6B": 1.35, "1.7B": 2.25}
 ACCENTS = {"dylan": "zh-beijing", "eric": "zh-sichuan"}
 ENCODER_MEGABYTES = 115  # that a Base model has besides
 

@@ -11,8 +11,9 @@ from .config import config_of
 SETTING_RATE = 50  # `chunk_tokens` a second
 OPENING_SHARE = 1 / 3  # of a chunk, in a request's first
 GROWTH = 8  # frames for each that a chunk grows by: any faster, and playback would overtake it
-# Estimated from the bytes that a frame reads: the predictor's and the codec's, then the talker's.
-FIXED_COST, TALKER_COST = 0.7, 0.2  # the latter at a width of 1,024
+# The 0.6B model's measured cost, split by the bytes that a frame reads:
+# the predictor's and the codec's, then the talker's.
+FIXED_COST, TALKER_COST = 1.05, 0.3  # the latter at a width of 1,024
 FLOAT_FACTOR = 2.5
 
 

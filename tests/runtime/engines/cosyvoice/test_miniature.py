@@ -171,6 +171,6 @@ def test_live_follows_the_size_the_steps_and_the_machine(models, monkeypatch):
     large = replace(small, files={name: {"bytes": size * machine.MB} for name, size in megabytes.items()})
     unfitted = replace(large, solvers=None)
     assert cost(large, Settings()) < cost(unfitted, Settings()) == cost(large, Settings(steps=10))
-    for slowness, live in [(1, [True, True, False]), (machine.ARM_SLOWNESS, [True, False, False])]:
+    for slowness, live in [(0.8, [True, True, False]), (machine.ARM_SLOWNESS, [True, False, False])]:
         monkeypatch.setattr(machine, "slowness", lambda _, slowness=slowness: slowness)
         assert [runs_live(model, Settings()) for model in (small, large, unfitted)] == live
