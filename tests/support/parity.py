@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 if __package__:
-    from cosyvoice_lite.tests.support.standin import normal
+    from .standin import normal
 else:
     from standin import normal
 

@@ -26,7 +26,7 @@ TEXT = "word " * 3900
 @pytest.fixture
 def reading(monkeypatch):
     """Reading takes 50 ms a piece, and `share` is how much of TEXT it has taken."""
-    state, read = SimpleNamespace(share=0), synthesizer.read
+    state, read = SimpleNamespace(share=0), synthesizer.front_end.read
 
     def slowly(pieces):
         for piece in pieces:
@@ -34,7 +34,7 @@ def reading(monkeypatch):
             threading.Event().wait(0.05)
         yield TEXT
 
-    monkeypatch.setattr(synthesizer, "read", lambda pieces, *a, **k: read(slowly(pieces), *a, **k))
+    monkeypatch.setattr(synthesizer.front_end, "read", lambda pieces, *a, **k: read(slowly(pieces), *a, **k))
     return state
 
 
