@@ -65,7 +65,7 @@ def report(model: Model, asked_variant: str | None) -> None:
     if checks := manifest.get("precision_check"):
         print("Agreement with float32, on these weights:")
         for check in checks:
-            print("  {stage:<16}{precision:<10}{decibels:6.1f} dB (at least {least:g})".format_map(check))
+            print("  {stage:<16}{precision:<16}{decibels:6.1f} dB (at least {least:g})".format_map(check))
     for remark in recipes.exporter(model.engine).remarks(model, asked_variant):
         print(remark, file=sys.stderr if remark.startswith("warning") else sys.stdout)
     if remedy := missing_extra(model):

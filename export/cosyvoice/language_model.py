@@ -7,6 +7,7 @@ import numpy as np
 from ...runtime.engines.cosyvoice.language_model import POSITION_BLOCK
 from ..graphs.graph import MICROSOFT, GraphFile, Value
 from ..graphs.layers import FP32, Weights, embedding, linear
+from ..graphs.tables import write_table
 from .encoder import encode, positions, project, stack
 
 
@@ -20,10 +21,13 @@ def write_text_encoder(folder: Path, w: Weights) -> None:
 def write_language_model(folder: Path, w: Weights) -> None:
     _write_decoder(folder, w)
     _write_positions(folder, w)
+    speech = (w / "speech_embedding").weight
+    write_table(
+        folder / "lm_speech.npy", [speech], speech.shape, "float32" if w.precision is FP32 else "int8"
+    )
     np.savez(
         folder / "lm_inputs.npz",
         markers=(w / "llm_embedding").weight,
-        speech=(w / "speech_embedding").weight.astype(np.float32 if w.precision is FP32 else np.float16),
         speaker_weight=(w / "spk_embed_affine_layer").weight,
         speaker_bias=(w / "spk_embed_affine_layer")["bias"],
     )

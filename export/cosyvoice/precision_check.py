@@ -23,7 +23,7 @@ from ..graphs.matmul import Floats
 
 SENTENCES = ("今天下午可能会下雨，出门记得带伞。", "The train to the coast leaves from platform nine.")
 TOKENS = 60  # drawn for each sentence
-LEAST = {"text": 25, "logits": 22, "mu": 25, "velocity": 18, "mel": 22, "wave": 25}  # decibels
+LEAST = {"text": 25, "logits": 22, "mu": 25, "velocity": 18, "mel": 22, "f0": 60, "wave": 25}  # decibels
 
 
 @dataclass
@@ -66,8 +66,10 @@ class Probe:
 
     def wave(self, sessions: Sessions) -> Arrays:
         vocoder, mel = Vocoder(sessions, self.config), self.kept["mel"]
-        source = Source.drawn(self.config, np.random.default_rng(0))(vocoder.pitch(mel, 0, len(mel)))
-        return {"wave": np.concatenate(list(vocoder.render(mel, source, 0, len(mel))))}
+        f0 = vocoder.pitch(mel, 0, len(mel))
+        # The least change of pitch adds up to another phase, which no listener hears.
+        source = Source.drawn(self.config, np.random.default_rng(0))(self.kept.setdefault("f0", f0))
+        return {"f0": f0, "wave": np.concatenate(list(vocoder.render(mel, source, 0, len(mel))))}
 
 
 Output = Callable[[Probe, Sessions], Arrays]

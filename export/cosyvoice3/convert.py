@@ -12,7 +12,7 @@ from ...runtime.engines.cosyvoice3.enrolment import MEL_RATE
 from ..checkpoints.speakers import write_presets
 from ..graphs.decoder import DECODER_LADDER
 from ..graphs.hift import vocoder_config, write_vocoder
-from ..graphs.ladder import HALF, Stage, write_stages
+from ..graphs.ladder import BLOCKS, HALF, Stage, write_stages
 from ..graphs.layers import FP32, Precision
 from ..graphs.matmul import float16, int8_blocks, int8_rows, int8_tensor
 from ..install.progress import Progress
@@ -28,7 +28,7 @@ FLOW_LADDER = (
     Precision("int8", int8_tensor, int8_tensor, float16),
     Precision("int8-rows", int8_rows, int8_rows, float16),
     Precision("int8-mixed", int8_rows, int8_blocks, float16),
-    Precision("int8-blocks", int8_blocks, int8_blocks, float16),
+    BLOCKS,
 )
 
 

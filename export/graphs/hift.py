@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -18,9 +17,10 @@ from .matmul import Floats
 LAST_SLOPE = 0.01
 
 
-def write_vocoder(folder: Path, w: Weights, config: Hift) -> None:
-    # Half precision is known to break the pitch.
-    _write_pitch(folder, replace(w, precision=FP32) / "f0_predictor", config)
+def write_vocoder(folder: Path, w: Weights, config: Hift, exact_pitch: bool = True) -> None:
+    # The pitch is too delicate for float16.
+    product = matmul.float32 if exact_pitch or w.precision is FP32 else matmul.int16_stored
+    _write_pitch(folder, w / "f0_predictor", config, product)
     *coarse, fine = range(len(config.upsample_rates))
     # Two graphs, since the second has far more moments and sees less far: it runs on shorter windows.
     with GraphFile(folder / "vocoder_coarse.onnx") as graph:
@@ -110,12 +110,12 @@ def _mix(x: Value, spectrum: Value, w: Weights, config: Hift, stage: int) -> Val
     return reduce(Value.__add__, (_resblock(x, *branch, config) for branch in branches)) * (1 / len(branches))
 
 
-def _write_pitch(folder: Path, w: Weights, config: Hift) -> None:
+def _write_pitch(folder: Path, w: Weights, config: Hift, product: matmul.MatMul) -> None:
     with GraphFile(folder / "pitch.onnx") as graph:
         x = graph.input("mel", np.float32, "frames", "bins")
         for number, layer in enumerate((w / "condnet").numbered(step=2)):
-            x = conv(x, layer, padding=_padding(config, first=number == 0)).op("Elu")
-        graph.output("f0", linear(x, w / "classifier").op("Abs").reshape(-1))
+            x = conv(x, layer, product, padding=_padding(config, first=number == 0)).op("Elu")
+        graph.output("f0", linear(x, w / "classifier", matmul.float32).op("Abs").reshape(-1))
 
 
 def _branches(w: Weights, config: Hift, stage: int) -> list[tuple[Weights, Sequence[int]]]:

@@ -12,16 +12,14 @@ from ...runtime.errors import BadInput
 from ...runtime.voices.voice import Arrays
 from ..install.progress import Progress
 from .layers import FP32, Precision, Weights
-from .matmul import Floats, float16, int8_blocks, int8_rows, int8_tensor
+from .matmul import Floats, float16, int8_blocks, int8_rows, int8_tensor, int8_wide_blocks
 
 HALF = Precision("fp16", float16, float16, float16)
-# From quickest to safest; float32 follows each. Blocks take fewer operators than rows, but a lone row waits
-# for memory either way, and they need a sixth more of it.
-ENCODER_LADDER = (
-    Precision("int8", int8_rows, int8_rows, float16),
-    Precision("int8-mixed", int8_rows, int8_blocks, float16),
-    Precision("int8-blocks", int8_blocks, int8_blocks, float16),
-)
+ROWS = Precision("int8", int8_rows, int8_rows, float16)
+WIDE_BLOCKS = Precision("int8-wide-blocks", int8_wide_blocks, int8_wide_blocks, float16)
+BLOCKS = Precision("int8-blocks", int8_blocks, int8_blocks, float16)
+# From quickest to safest; float32 follows each.
+ENCODER_LADDER = (ROWS, Precision("int8-mixed", int8_rows, int8_blocks, float16), BLOCKS)
 ESTIMATOR_LADDER = (  # it has so many rows that float32 is quicker than blocks
     Precision("int8", int8_tensor, int8_tensor, float16),
     Precision("int8-mixed", int8_rows, float16, float16),

@@ -23,6 +23,13 @@ def float16(x: Value, weight: Floats, bias: Floats | None) -> Value:
     return _biased(x @ halved(x.graph, weight), bias)
 
 
+def int16_stored(x: Value, weight: Floats, bias: Floats | None) -> Value:
+    """As small as `float16`, and some 15 dB closer."""
+    scale = np.abs(weight).max(axis=0) / np.iinfo(np.int16).max + TINY
+    integers = x.graph.constant(np.rint(weight / scale).astype(np.int16))
+    return _biased(x @ integers.cast(np.float32) * scale, bias)
+
+
 def int8_stored(x: Value, weight: Floats, bias: Floats | None) -> Value:
     """Float32 arithmetic on weights expanded at each run: for graphs that run once."""
     scale = np.abs(weight).max(axis=0) / 127 + TINY

@@ -9,9 +9,9 @@ from ...runtime.engines.qwen3.config import LANGUAGES
 from ...runtime.models import Preset
 from ...runtime.voices.voice import Arrays
 from ..graphs.decoder import DECODER_LADDER, LEAST_LOGITS
-from ..graphs.ladder import HALF, Stage, write_stages
+from ..graphs.ladder import BLOCKS, HALF, WIDE_BLOCKS, Stage, write_stages
 from ..graphs.layers import FP32, Precision, Weights
-from ..graphs.matmul import float16, float32, int8_blocks, int8_wide_blocks
+from ..graphs.matmul import float32, int8_blocks
 from ..install.progress import Progress
 from ..install.store import Description
 from .causal import int8_frames
@@ -38,12 +38,7 @@ DESCRIBED = Preset("described", "")  # the design model's: whoever the instructi
 
 # From quickest to safest. The predictor starts with blocks, which take fewer operators for its few rows,
 # and which keep its one huge activation from flattening the others.
-BLOCKS = Precision("int8-blocks", int8_blocks, int8_blocks, float16)
-PREDICTOR_LADDER = (
-    Precision("int8-wide-blocks", int8_wide_blocks, int8_wide_blocks, float16),
-    BLOCKS,
-    Precision("int8-mixed", int8_blocks, float32, float32),
-)
+PREDICTOR_LADDER = (WIDE_BLOCKS, BLOCKS, Precision("int8-mixed", int8_blocks, float32, float32))
 CODEC_LADDER = (
     Precision("int8", int8_blocks, int8_frames, int8_frames),
     Precision("int8-mixed", int8_blocks, int8_frames, float32),

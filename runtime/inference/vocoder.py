@@ -13,6 +13,7 @@ from .sessions import Sessions
 Floats = NDArray[np.float32]
 
 WINDOW_FRAMES, FINE_WINDOW_FRAMES = 220, 56  # the most that one run makes, to fit the CPU's cache
+SOURCE_FRAMES = 16  # made at once: a sentence's harmonics would take tens of megabytes
 MAX_MAGNITUDE = 100
 
 
@@ -160,7 +161,8 @@ class WaveStream:
         pitched = len(mel) if last else len(mel) - config.context("pitch")[1]
         for start in range(len(self._source) // config.frame_samples, pitched, 2 * WINDOW_FRAMES):
             f0 = vocoder.pitch(mel, start, min(pitched, start + 2 * WINDOW_FRAMES))
-            self._source = np.concatenate([self._source, self._make_source(f0)])
+            parts = np.split(f0, range(SOURCE_FRAMES, len(f0), SOURCE_FRAMES))
+            self._source = np.concatenate([self._source, *map(self._make_source, parts)])
         ready = pitched if last else pitched - vocoder.ahead
         if ready > self._rendered:
             yield from vocoder.render(mel, self._source, self._rendered, ready)

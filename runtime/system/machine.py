@@ -40,8 +40,13 @@ def threads_for(wanted: int) -> int:
 
 def slowness(threads: int) -> float:
     """About how many times longer a network takes here than on two Zen 5 cores. `tune` measures instead."""
-    processor = ARM_SLOWNESS if not is_x86() else 1 if _has_vnni() else AVX2_SLOWNESS
+    processor = ARM_SLOWNESS if not is_x86() else 1 if "avx512_vnni" in _features() else AVX2_SLOWNESS
     return processor * 2 / min(threads_for(threads), USEFUL_CORES)
+
+
+def has_block_kernel() -> bool:
+    """Without AVX2 or Arm's dot product, onnxruntime expands INT8 blocks to float32 at every run."""
+    return not _features() or bool(_features() & {"avx2", "asimddp"})
 
 
 def total_memory() -> int:
@@ -65,10 +70,11 @@ def release_memory() -> None:
 
 
 @functools.cache
-def _has_vnni() -> bool:
+def _features() -> set[str]:
+    """The processor's, among other words. Only Linux tells."""
     with suppress(OSError):
-        return "avx512_vnni" in Path("/proc/cpuinfo").read_text()
-    return False
+        return set(Path("/proc/cpuinfo").read_text().split())
+    return set()
 
 
 @functools.cache

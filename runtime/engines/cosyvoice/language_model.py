@@ -12,6 +12,7 @@ from ...inference import batching
 from ...inference.decoder import Decoder
 from ...inference.kv_cache import KeyValueCache
 from ...inference.sessions import Sessions
+from ...inference.tables import Table
 from ...voices.voice import Arrays, read_arrays
 from .config import Config
 from .prompt import Prompt, unit
@@ -61,7 +62,7 @@ class LanguageModel:
         return sequence.draw(logits[0], sequence.tokens)
 
     def step(self, sequences: list[Sequence], first_row: int) -> list[int | None]:
-        logits = self._run(self._inputs["speech"][[[each.tokens[-1]] for each in sequences]], first_row)
+        logits = self._run(self._speech[[[each.tokens[-1]] for each in sequences]], first_row)
         return [each.draw(row, each.tokens) for each, row in zip(sequences, logits, strict=True)]
 
     def rest(self) -> None:
@@ -72,7 +73,7 @@ class LanguageModel:
 
     def unload(self) -> None:
         self._positions, self._blocks = [], 0
-        for loaded in ("_inputs", "_decoder"):
+        for loaded in ("_inputs", "_speech", "_decoder"):
             vars(self).pop(loaded, None)
 
     def _prefix(self, sequence: Sequence) -> Floats:
@@ -85,7 +86,7 @@ class LanguageModel:
                 (inputs["speaker_weight"] * unit(prompt.llm_speaker)).sum(axis=1) + inputs["speaker_bias"]
             ]
         start, task = inputs["markers"]
-        return np.vstack([start, *speaker, sequence.text, task, inputs["speech"][prompt.llm_prompt_tokens]])
+        return np.vstack([start, *speaker, sequence.text, task, self._speech[prompt.llm_prompt_tokens]])
 
     def _run(self, inputs: NDArray[Any], first_row: int) -> Floats:
         """Logits after `inputs` (batch, new, width) follow the cache's rows from `first_row` on."""
@@ -115,5 +116,12 @@ class LanguageModel:
         return read_arrays(self._sessions.folder / "lm_inputs.npz")
 
     @cached_property
+    def _speech(self) -> Table | Floats:
+        """The speech tokens' embeddings. Some exports keep them among the other inputs."""
+        if "speech" in self._inputs:
+            return self._inputs["speech"]
+        return Table(self._sessions.folder / "lm_speech.npy")
+
+    @cached_property
     def _decoder(self) -> Decoder:
-        return Decoder(self._sessions, "lm", self.cache, {"logits": len(self._inputs["speech"]) + 1})
+        return Decoder(self._sessions, "lm", self.cache, {"logits": len(self._speech) + 1})
