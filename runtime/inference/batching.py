@@ -83,25 +83,28 @@ class Batch(Generic[Row]):
         while self._rows:
             self._evict(self._rows[-1])
 
-    def step(self, wanted: Row, *, alone: bool = False) -> None:
-        """Do a little towards `wanted`'s next token: start it, start another that fits, or decode."""
+    def step(self, wanted: Row, together: int | None = None) -> None:
+        """Do a little towards `wanted`'s next token: start it, start another that fits, or decode.
+
+        In a hurry, none joins once there are `together` rows; at 1, the others wait too.
+        """
+        has_room = len(self._rows) < min(together or self._cache.rows, self._cache.rows)
         if wanted not in self._rows:
             self._start(wanted)
-        elif not alone and (companion := next(filter(self._fits, self._waiting), None)):
+        elif has_room and (companion := next(filter(self._fits, self._waiting), None)):
             try:
                 self._start(companion)
             except Exception:  # it waits for its own turn, so that only its own request can fail
                 companion.expected = self._budget
         else:
-            self._decode([wanted] if alone else list(self._rows))
+            self._decode([wanted] if together == 1 else list(self._rows))
         while self._held > self._budget and (others := [s for s in self._rows if s is not wanted]):
             self._evict(min(others, key=lambda sequence: len(sequence.tokens)))
             self._crowded = True
 
     def _fits(self, sequence: Row) -> bool:
-        if self._crowded or len(self._rows) == self._cache.rows:
-            return False
-        return peak_length([*self._rows, sequence]) + self.network.overhead <= self._budget
+        needed = peak_length([*self._rows, sequence]) + self.network.overhead
+        return not self._crowded and needed <= self._budget
 
     def _start(self, sequence: Row) -> None:
         if len(self._rows) == self._cache.rows:

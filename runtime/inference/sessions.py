@@ -94,6 +94,11 @@ class Sessions:
         outputs: list[NDArray[Any]] = self[name].run(None, inputs, _run_options.get())
         return outputs
 
+    def forget(self, name: str) -> None:
+        """Unload a graph whose result is kept, so that its weights do not stay in memory beside that."""
+        with self._lock:
+            self._loaded.pop(name, None)
+
     def side_by_side(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`work` on one or two items, at once if there are cores for it."""
         if len(items) != 2 or self.threads == 1:

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ...inference.batching import Batch
-from ...inference.lengths import Lengths, Limits, length_warnings, lengths_for
+from ...inference.drawing import Drawing, queued, sounded
+from ...inference.lengths import Limits, lengths_for
 from ...inference.sampling import RepeatAwareSampler
 from ...inference.sessions import Sessions, release_working_memory
 from ...inference.solver import PLAIN, PROMPTED, Choice, solver_for
@@ -19,15 +20,15 @@ from .config import Config
 from .flow import OVERLAP, Flow, MelStream
 from .language_model import LanguageModel, Sequence, sequence_for
 from .options import Options
-from .prompt import Prompt, build_prompt
+from .prompt import build_prompt
 
-FIRST_DRAW, SECOND_DRAW, FLOW_NOISE, SOURCE_NOISE = range(4)  # each has random numbers of its own
+FLOW_NOISE, SOURCE_NOISE = 2, 3  # each has random numbers of its own
 # The official cap of 20 cuts short English off. The model learnt from speech of up to 30 seconds.
 LIMITS = Limits(least_per_text_token=2, most_per_text_token=40, longest_seconds=30)
 LARGEST_HOP = 250  # tokens that a streamed chunk grows to
 PACED_GROWTH = 0.4  # a chunk's share of all before it: about the lead that those have gained on playback
-HURRIED = 120  # tokens for which that lead is too slim to carry other sentences along
-LONG_FLOW = 600  # tokens; its working memory, if kept, would add to the next long sentence's cache
+PACED_ROWS = 2  # the next sentence goes along; more would spend that lead
+LONG_FLOW = 600  # tokens; its working memory, if kept, would add to the cache of the tokens to come
 WORKING_SHARE = 1.5  # memory when loaded and speaking, over size on disk
 
 
@@ -48,9 +49,7 @@ class CosyVoice:
         self.vocoder = Vocoder(self.sessions, self.config)
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
-        steps = self._speak(utterance, report)
-        next(steps)  # puts it in the language model's queue, where other sentences' steps may carry it along
-        return steps
+        return queued(self._speak(utterance, report))
 
     def unload(self) -> None:
         self.batch.evict_all()
@@ -72,46 +71,26 @@ class CosyVoice:
             finally:
                 if len(prompt.flow_prompt_tokens) + len(tokens) > LONG_FLOW:
                     release_working_memory()
-            pieces = []
-            for piece in waves.push(change_speed(mel, utterance.speed), last=last):
-                pieces.append(piece)
-                yield Step("vocoder")
-            if pieces:
-                yield Step("vocoder", np.concatenate(pieces))
+            yield from sounded("vocoder", waves.push(change_speed(mel, utterance.speed), last=last))
+
+        def sequence(random: np.random.Generator) -> Sequence:
+            return sequence_for(prompt, RepeatAwareSampler(self.config, lengths, random), lengths.expected)
 
         lengths = lengths_for(utterance, len(prompt.text_tokens), self.config.token_rate, LIMITS)
-        sequence = self._queue(utterance, prompt, lengths, FIRST_DRAW)
-        try:
+        together = PACED_ROWS if options.keeps_pace else None
+        with Drawing(self.batch, utterance, lengths, sequence) as drawing:
             yield Step("lm")
             start = 0
             for hop in _hops(options):
                 end = start + hop + OVERLAP
-                yield from self._draw(sequence, end, alone=start < (HURRIED if options.keeps_pace else 1))
-                if len(sequence.tokens) < end:
+                tokens = yield from drawing.until(end, together if start else 1)
+                if len(tokens) < end:
                     break
-                yield from sound(sequence.tokens[start:end], last=False)
+                yield from sound(tokens[start:end], last=False)
                 start += hop
-            yield from self._draw(sequence, lengths.most + 1)
-            tokens, report.batch_size = sequence.tokens, sequence.batch_size
-            if len(tokens) < lengths.plausible and start == 0:
-                sequence = self._queue(utterance, prompt, lengths, SECOND_DRAW)
-                yield from self._draw(sequence, lengths.most + 1)
-                tokens = max(tokens, sequence.tokens, key=len)
-        finally:
-            self.batch.discard(sequence)
-        report.warnings += length_warnings(utterance.segment.text, len(tokens), lengths)
+            tokens = yield from drawing.finish(report, together, may_redraw=start == 0)
         yield from sound(tokens[start:], last=True)
-
-    def _queue(self, utterance: Utterance, prompt: Prompt, lengths: Lengths, purpose: int) -> Sequence:
-        sampler = RepeatAwareSampler(self.config, lengths, utterance.random(purpose))
-        sequence = sequence_for(prompt, sampler, lengths.expected)
-        self.batch.add(sequence)
-        return sequence
-
-    def _draw(self, sequence: Sequence, count: int, *, alone: bool = False) -> Steps:
-        while len(sequence.tokens) < count and not sequence.ended:
-            self.batch.step(sequence, alone=alone)
-            yield Step("lm")
+        release_working_memory()  # or it would add to the next sentences' cache
 
 
 def open_sessions(folder: Path, threads: int) -> Sessions:

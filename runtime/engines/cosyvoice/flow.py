@@ -71,7 +71,9 @@ class Flow:
         return self._sessions.run("estimator", inputs=np.hstack([x, conditions]), times=times)[0]
 
     def _embed_times(self, times: tuple[float, ...]) -> Floats:
-        return self._sessions.run("estimator_times", schedule=np.array(times, np.float32))[0]
+        (embedded,) = self._sessions.run("estimator_times", schedule=np.array(times, np.float32))
+        self._sessions.forget("estimator_times")
+        return embedded
 
 
 class MelStream:

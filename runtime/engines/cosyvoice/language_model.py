@@ -106,6 +106,7 @@ class LanguageModel:
             for layer, table in enumerate(self._positions):
                 more[layer] = self._positions[layer] = np.concatenate([table, more[layer]])
             self._positions = more
+        self._sessions.forget("lm_positions")
 
     @property
     def _known_distances(self) -> int:

@@ -9,6 +9,7 @@ from ...settings import Settings
 from ...system.machine import MB
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
+PACED_CHUNK_FACTOR = 2  # but in pace, it has to be ready before the sentence before has played
 MOST_STEPS_IN_PACE = 4
 # By the start of their files' names: the published model's INT8 graphs' size, and their seconds of work
 # for a second of audio. Work is taken to follow size, which also tells float32 from INT8.
@@ -31,13 +32,14 @@ class Options:
 
 def options_for(model: Model, request: Request, settings: Settings, opening: bool) -> Options:
     choice = choose(model, request, settings, PROMPTED if model.variant == "base" else PLAIN)
-    first_chunk = settings.chunk_tokens * (1 if opening else LATER_CHUNK_FACTOR)
+    keeps_pace = request.streamed and model.solvers is not None and choice.steps <= MOST_STEPS_IN_PACE
+    factor = 1 if opening else PACED_CHUNK_FACTOR if keeps_pace else LATER_CHUNK_FACTOR
     return Options(
         instruct=(request.instruct or "").strip(),
-        first_chunk=first_chunk if request.streamed else 0,
+        first_chunk=settings.chunk_tokens * factor if request.streamed else 0,
         # A model that was exported with no record of solvers keeps the sound that its clones have had.
         short_clip=(request.quality or settings.quality) == "fast" and model.solvers is not None,
-        keeps_pace=request.streamed and model.solvers is not None and choice.steps <= MOST_STEPS_IN_PACE,
+        keeps_pace=keeps_pace,
         **choice._asdict(),
     )
 

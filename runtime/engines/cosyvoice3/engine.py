@@ -1,13 +1,15 @@
 """A sentence through the three stages."""
 
 from collections.abc import Callable, Generator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import TooLarge
 from ...inference.batching import Batch
-from ...inference.lengths import Lengths, Limits, length_warnings, lengths_for
+from ...inference.drawing import Drawing, queued, sounded
+from ...inference.lengths import Lengths, Limits, lengths_for
 from ...inference.sampling import RepeatAwareSampler
 from ...inference.sessions import Sessions, release_working_memory
 from ...inference.solver import PLAIN, PROMPTED, Choice, Solver, solver_for
@@ -23,7 +25,7 @@ from .language_model import LanguageModel, Sequence, audible, sequence_for
 from .prompt import Prompt, build_prompt
 from .streaming import BlockCache, MelStream, Stretch
 
-FIRST_DRAW, SECOND_DRAW, SOURCE_NOISE = range(3)  # each has random numbers of its own
+SOURCE_NOISE = 2  # has random numbers of its own
 LIMITS = Limits(least_per_text_token=2, most_per_text_token=20, longest_seconds=30)
 LONG_FLOW = 800  # frames; its working memory, if kept, would add to the caches
 
@@ -48,9 +50,7 @@ class CosyVoice3:
         self.memory = model.size + cache_bytes
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
-        steps = self._speak(utterance, report)
-        next(steps)  # puts it in the language model's queue, where other sentences' steps may carry it along
-        return steps
+        return queued(self._speak(utterance, report))
 
     def unload(self) -> None:
         self.batch.evict_all()
@@ -73,32 +73,25 @@ class CosyVoice3:
             # A block at a time, so that no rounding depends on how much the cache had room for.
             for end in range(size := self.config.block_frames, len(mel) + size, size):
                 final = last and end >= len(mel)
-                yield from _sound(waves, stretch.push(mel[end - size : end], last=final), last=final)
+                yield from sounded(
+                    "vocoder", waves.push(stretch.push(mel[end - size : end], last=final), last=final)
+                )
 
         lengths = lengths_for(utterance, len(prompt.text_tokens), self.config.token_rate, LIMITS)
-        sequence = self._queue(utterance, prompt, lengths, FIRST_DRAW)
-        try:
+        with Drawing(self.batch, utterance, lengths, partial(self._sequence, prompt, lengths)) as drawing:
             yield Step("lm")
             while options.first_chunk:
                 needed = mels.tokens_needed(1 if mels.sent else options.first_chunk)
-                tokens = yield from self._draw(sequence, needed, alone=not mels.sent)
+                tokens = yield from _until_audible(drawing, needed, None if mels.sent else 1)
                 if len(tokens) < needed:
                     break
                 yield from streamed(tokens[:needed], last=False)
-            yield from self._draw(sequence, lengths.most + 1)
-            drawn, report.batch_size = sequence.tokens, sequence.batch_size
-            if len(drawn) < lengths.plausible and not mels.sent:
-                sequence = self._queue(utterance, prompt, lengths, SECOND_DRAW)
-                yield from self._draw(sequence, lengths.most + 1)
-                drawn = max(drawn, sequence.tokens, key=len)
-        finally:
-            self.batch.discard(sequence)
-        report.warnings += length_warnings(utterance.segment.text, len(drawn), lengths)
+            drawn = yield from drawing.finish(report, may_redraw=not mels.sent)
         if options.first_chunk:
             yield from streamed(audible(drawn), last=True)
         else:
             mel = yield from self._whole_mel(prompt, audible(drawn), solver)
-            yield from _sound(waves, change_speed(mel, utterance.speed), last=True)
+            yield from sounded("vocoder", waves.push(change_speed(mel, utterance.speed), last=True))
 
     def _whole_mel(self, prompt: Prompt, tokens: list[int], solver: Solver) -> Generator[Step, None, Floats]:
         conditions = self.flow.conditions(prompt, tokens)
@@ -111,8 +104,8 @@ class CosyVoice3:
                 release_working_memory()
         return mel
 
-    def _queue(self, utterance: Utterance, prompt: Prompt, lengths: Lengths, purpose: int) -> Sequence:
-        sampler = RepeatAwareSampler(self.config, lengths, utterance.random(purpose), self.config.markers)
+    def _sequence(self, prompt: Prompt, lengths: Lengths, random: np.random.Generator) -> Sequence:
+        sampler = RepeatAwareSampler(self.config, lengths, random, self.config.markers)
         sequence = sequence_for(prompt, sampler, lengths.expected)
         if sequence.given + lengths.most > self.config.positions:
             raise TooLarge(
@@ -120,19 +113,7 @@ class CosyVoice3:
                     "The instruction or the voice's transcript is too long for this model.", "prompt_too_long"
                 )
             )
-        self.batch.add(sequence)
         return sequence
-
-    def _draw(
-        self, sequence: Sequence, count: int, *, alone: bool = False
-    ) -> Generator[Step, None, list[int]]:
-        """Until it ends, or the flow has `count` tokens. Returns those that it has."""
-        while (missing := count - len(tokens := audible(sequence.tokens))) > 0 and not sequence.ended:
-            goal = len(sequence.tokens) + missing
-            while len(sequence.tokens) < goal and not sequence.ended:
-                self.batch.step(sequence, alone=alone)
-                yield Step("lm")
-        return tokens
 
 
 def open_sessions(folder: Path, threads: int) -> Sessions:
@@ -144,10 +125,11 @@ def source_for(vocoder: Vocoder, noise: Callable[[tuple[int, int]], Floats]) -> 
     return Source(vocoder.config, np.zeros(len(vocoder.config.harmonic_weights)), noise, held=True)
 
 
-def _sound(waves: WaveStream, mel: Floats, *, last: bool) -> Steps:
-    pieces = []
-    for piece in waves.push(mel, last=last):
-        pieces.append(piece)
-        yield Step("vocoder")
-    if pieces:
-        yield Step("vocoder", np.concatenate(pieces))
+def _until_audible(
+    drawing: Drawing[Sequence], count: int, together: int | None
+) -> Generator[Step, None, list[int]]:
+    """Until it ends, or the flow has `count` tokens. Returns those that it has."""
+    sequence = drawing.sequence
+    while (missing := count - len(tokens := audible(sequence.tokens))) > 0 and not sequence.ended:
+        yield from drawing.until(len(sequence.tokens) + missing, together)
+    return tokens

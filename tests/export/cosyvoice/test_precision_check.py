@@ -11,6 +11,7 @@ from cosyvoice_lite.export.install.models import export_model
 from cosyvoice_lite.runtime.engines.cosyvoice.engine import CosyVoice
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import trace
 from cosyvoice_lite.runtime.settings import Settings
+from cosyvoice_lite.runtime.system import machine
 from support import parity, standin
 
 
@@ -33,14 +34,19 @@ def with_outliers(weights, makers, readers, factor):
     return weights
 
 
-def test_a_plain_checkpoint_stays_in_int8(tiny_cosyvoice):
-    recorded = checks(tiny_cosyvoice).values()
-    assert [check["precision"] for check in recorded] == ["int8"] * 4 + ["fp16"]
+@pytest.mark.parametrize(("kernel", "first"), [(True, "int8-wide-blocks"), (False, "int8")])
+def test_a_plain_checkpoint_stays_in_int8(tiny_checkpoint, tmp_path, monkeypatch, no_fitting, kernel, first):
+    monkeypatch.setattr(machine, "has_block_kernel", lambda: kernel)
+    recorded = checks(export_model(tiny_checkpoint, tmp_path / "model").folder).values()
+    assert [check["precision"] for check in recorded] == ["int8", first, "int8", "int8", "fp16"]
     assert all(check["decibels"] >= check["least"] for check in recorded)
 
 
-@pytest.mark.parametrize("factor", [60, 3000])
-def test_stages_with_outliers_move_to_a_safer_precision(tiny_checkpoint, tmp_path, factor, no_fitting):
+@pytest.mark.parametrize(("kernel", "factor"), [(False, 60), (True, 200), (True, 3000)])
+def test_stages_with_outliers_move_to_a_safer_precision(
+    tiny_checkpoint, tmp_path, monkeypatch, no_fitting, kernel, factor
+):
+    monkeypatch.setattr(machine, "has_block_kernel", lambda: kernel)
     folder = shutil.copytree(tiny_checkpoint, tmp_path / "checkpoint")
     plain = Checkpoint(tiny_checkpoint)
     standin.save(with_outliers(plain.llm, "norm2", ["feed_forward.w_1"], factor), folder / "llm.pt")
@@ -51,7 +57,7 @@ def test_stages_with_outliers_move_to_a_safer_precision(tiny_checkpoint, tmp_pat
     recorded = checks(model.folder)
     moved = {stage for stage, check in recorded.items() if check["fell_short"]}
     assert moved == {"language model", "flow estimator"}
-    assert all(recorded[stage]["fell_short"]["int8"] < recorded[stage]["least"] for stage in moved)
+    assert all(max(recorded[stage]["fell_short"].values()) < recorded[stage]["least"] for stage in moved)
     expected = np.load(standin.DATA / "recordings" / "tiny" / "sft.npz")
     actual = trace(CosyVoice(model, Settings()), parity.inputs("sft", 0))
     actual["logits"] = actual["logits"][:, parity.LOGIT_COLUMNS]

@@ -32,19 +32,32 @@ def test_no_pair_of_weights_can_saturate_sixteen_bits(random, rows):
     assert (np.abs(integers * scale - weight) <= 0.501 * scale).all()
 
 
-@pytest.mark.parametrize("product", [matmul.int8_rows, matmul.int8_tensor, matmul.int8_blocks])
+@pytest.mark.parametrize(
+    "product", [matmul.int8_rows, matmul.int8_tensor, matmul.int8_blocks, matmul.int8_wide_blocks]
+)
 def test_the_largest_products_come_out_right(build, random, product):
     weight = random.choice(np.float32([-1, 1]), (256, 64))
     x = np.ones((3, 256), np.float32)
     assert decibels(x @ weight, build(lambda x: product(x, weight, None), 256)(x)) > 35
 
 
-@pytest.mark.parametrize("product", [matmul.int8_rows, matmul.int8_blocks])
+@pytest.mark.parametrize("product", [matmul.int8_rows, matmul.int8_blocks, matmul.int8_wide_blocks])
 def test_a_row_does_not_depend_on_its_batch(build, random, product):
     weight = random.standard_normal((256, 96), np.float32)
     run = build(lambda x: product(x, weight, weight[0]), 256)
     x = random.standard_normal((7, 256), np.float32) * np.float32([0, 1, 100, 0.01, 1, 5, 1])[:, None]
     assert np.array_equal(run(x), np.concatenate([run(row[None]) for row in x]))
+
+
+def test_sixteen_bit_integers_are_closer_than_half_precision(build, random):
+    weight, x = random.standard_normal((256, 64), np.float32), random.standard_normal((9, 256), np.float32)
+    half, integers = (
+        decibels(
+            x @ weight + weight[0], build(lambda x, product=product: product(x, weight, weight[0]), 256)(x)
+        )
+        for product in (matmul.float16, matmul.int16_stored)
+    )
+    assert integers > half + 12 > 80
 
 
 @pytest.mark.parametrize("taps", fft_tiles.TILES)

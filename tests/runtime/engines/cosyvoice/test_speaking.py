@@ -20,6 +20,7 @@ from support.server import PATIENCE
 from support.standin import SPEAKERS
 
 SENTENCE = "Good morning, everybody."
+TABLE_GRAPHS = {"lm_positions", "estimator_times"}
 
 
 @pytest.fixture
@@ -61,8 +62,11 @@ def test_quality_sets_the_steps(tts):
     assert len({tts.say("Hi.", quality=quality).samples.tobytes() for quality in (None, "fast", "best")}) == 3
 
 
-@pytest.mark.parametrize(("tokens", "releases"), [(600, 0), (601, 1)])
-def test_only_a_long_sentence_gives_its_working_memory_back(tts, monkeypatch, tokens, releases):
+@pytest.mark.parametrize(("tokens", "releases"), [(600, 1), (601, 2)])
+def test_working_memory_is_given_back_after_a_sentence_and_after_a_long_flow(
+    tts, monkeypatch, tokens, releases
+):
+    tts.say("Hi.")  # so that the voice's loudness is known
     released = []
     monkeypatch.setattr(engine, "release_working_memory", lambda: released.append(True))
     end_after(monkeypatch, tokens)
@@ -111,6 +115,19 @@ def test_a_stream_of_few_steps_grows_no_faster_than_its_lead_on_playback(tts):
     assert np.round(np.array(middle) * 50).tolist() == [40, 40, 48, 67, 94]
 
 
+@pytest.mark.parametrize(("quality", "rows", "first_chunk"), [("fast", 2, 80), ("best", 4, 160)])
+def test_a_stream_in_pace_carries_only_the_next_sentence_along(tts, monkeypatch, quality, rows, first_chunk):
+    tts.say("Hi.")  # so that the voice's loudness is known
+    end_after(monkeypatch, 200, 200, 200, 200)
+    summaries = []
+    tts.listeners.append(summaries.append)
+    text = "We walked on and on. They came after us then. The road went up a hill. It began to rain at last."
+    chunks = tts.stream(text, quality=quality).collect().chunks
+    assert summaries[0].batch_size == rows
+    opening, later = (next(chunk for chunk in chunks if chunk.sentence == n).duration for n in (0, 1))
+    assert round((later - opening) * 50) == first_chunk - 40
+
+
 def test_sentences_sound_the_same_alone_and_decoded_together(tts):
     sentences, summaries = ["Come in.", "Sit down here.", "Yes."], []
     tts.say("Hi.")  # so that the voice's loudness is known
@@ -124,12 +141,26 @@ def test_sentences_sound_the_same_alone_and_decoded_together(tts):
 def test_each_session_is_made_on_first_use_and_once(tts, monkeypatch):
     made, make = [], sessions.make_session
     monkeypatch.setattr(
-        sessions, "make_session", lambda path, *args: made.append(path.stem) or make(path, *args)
+        sessions, "make_session", lambda graph, *args: made.append(graph) or make(graph, *args)
     )
     assert tts.voices() and not made
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(tts.say, ["One.", "Two.", "Three.", "Four."]))
-    assert sorted(made) == sorted(path.stem for path in tts.voices()[0].model.folder.glob("*.onnx"))
+    graphs = set(tts.voices()[0].model.folder.glob("*.onnx"))
+    assert set(made) == graphs | {sessions.EMPTY_GRAPH}
+    assert all(made.count(graph) == 1 for graph in graphs if graph.stem not in TABLE_GRAPHS)
+
+
+def test_a_graph_that_makes_a_table_is_unloaded_and_its_table_kept(tts, monkeypatch):
+    tts.say("Good morning.")
+    made, make = [], sessions.make_session
+    monkeypatch.setattr(
+        sessions, "make_session", lambda graph, *args: made.append(graph) or make(graph, *args)
+    )
+    tts.say("Good evening.")
+    assert made == [sessions.EMPTY_GRAPH]
+    tts.say("Good morning to you all, my friends.", quality="best")  # more distances, and other times
+    assert {graph.stem for graph in made if graph != sessions.EMPTY_GRAPH} == TABLE_GRAPHS
 
 
 def test_speaking_imports_nothing_from_the_export_or_the_web(tiny_cosyvoice):
