@@ -38,3 +38,7 @@ def notes(warnings: Iterable[str]) -> list[Note]:
     """For JSON. Plain text has no reason."""
     coded = (text if isinstance(text, Message) else Message(text) for text in warnings)
     return [Note(message=str(text), reason=text.code, values=text.values) for text in coded]
+
+
+def noted(note: Note) -> Message:
+    return Message(note["message"], note["reason"], **note["values"])

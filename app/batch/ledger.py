@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...runtime.audio.captions import Cue
 from ...runtime.errors import BadInput, Busy
+from ...runtime.messages import noted, notes
 from .item import Notify
 
 FORMAT = 1
@@ -61,7 +62,8 @@ class Ledger:
         return (row[0], _audio(row[1])) if row else None
 
     def put(self, name: str, audio: Audio) -> None:
-        values = [name, audio.fingerprint, self._source, json.dumps(audio)]
+        stored = json.dumps([*audio[:3], notes(audio.warnings), *audio[4:]])
+        values = [name, audio.fingerprint, self._source, stored]
         self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", values)
 
     def forget(self, name: str) -> None:
@@ -113,7 +115,8 @@ def _connect(path: Path) -> sqlite3.Connection:
 def _audio(stored: str) -> Audio:
     fingerprint, sha256, seconds, warnings, cues, *tags = json.loads(stored)  # older records have no tags
     cues = [Cue(float(start), float(end), str(text)) for start, end, text in cues]
-    return Audio(fingerprint, sha256, float(seconds), list(map(str, warnings)), cues, dict(*tags))
+    warnings = [each if isinstance(each, str) else noted(each) for each in warnings]  # nor any codes
+    return Audio(fingerprint, sha256, float(seconds), warnings, cues, dict(*tags))
 
 
 def _is_readable(name: bytes, fingerprint: bytes, stored: bytes) -> bool:
@@ -124,5 +127,5 @@ def _is_readable(name: bytes, fingerprint: bytes, stored: bytes) -> bool:
         return (
             "\0" not in name.decode() and audio.fingerprint == fingerprint.decode() and math.isfinite(times)
         )
-    except (AttributeError, OverflowError, TypeError, ValueError):
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         return False

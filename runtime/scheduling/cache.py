@@ -16,7 +16,7 @@ import numpy as np
 
 from ..engines import Utterance
 from ..errors import DiskFull
-from ..messages import Message, notes
+from ..messages import noted, notes
 from ..speech import Samples, Word
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
@@ -124,6 +124,7 @@ def _decode(entry: bytes) -> Phrase | None:
     if not body or zlib.crc32(body).to_bytes(4) != entry[:4]:
         return None
     header, _, samples = body.partition(b"\n")
-    noted, words = json.loads(header)
-    warnings = (Message(note["message"], note["reason"], **note["values"]) for note in noted)
-    return Phrase(np.frombuffer(samples, "<f4"), tuple(warnings), tuple(Word(*word) for word in words))
+    warnings, words = json.loads(header)
+    return Phrase(
+        np.frombuffer(samples, "<f4"), tuple(map(noted, warnings)), tuple(Word(*word) for word in words)
+    )

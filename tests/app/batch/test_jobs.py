@@ -156,6 +156,19 @@ def test_cancelled_then_resumed_speaks_no_finished_chapter_again(start):
     assert said(stage).count("Good morning.") == 1
 
 
+def test_a_finished_chapters_warning_keeps_its_code_when_the_job_is_resumed(start):
+    stage = start()
+    client = stage.client
+    id = add(client, HELD.replace("Good morning.", "Good morning. 你好，世界。"))
+    before = reached(client, id, done=1)["warnings"]
+    client.post(f"/api/jobs/{id}/cancel").raise_for_status()
+    wait_until(lambda: not stage.under_way)
+    stage.release.set()
+    client.post(f"/api/jobs/{id}/resume").raise_for_status()
+    assert before and all(warning["reason"] for warning in before)
+    assert reached(client, id, state="done")["warnings"] == before
+
+
 def test_a_caller_goes_before_a_job_and_deleting_stops_it(start, tmp_path):
     stage = start()
     id = add(stage.client, HELD)
