@@ -93,3 +93,8 @@ export function voiceLabel(id) {
   if (!name) return id;
   return library.voices.filter((voice) => voice.name === name).length === 1 ? name : `${name} (${model})`;
 }
+
+/** Of the voices that might speak, which is any if none is `chosen`, those with an ability. */
+export function voicesAble(ability, chosen) {
+  return (library.voices ?? []).filter(({ id, abilities }) => (!chosen || id === chosen) && abilities.includes(ability));
+}

@@ -1,8 +1,8 @@
 // Telling the user things: what went wrong and what to do, what was done, and "are you sure?".
 
-import { $, el, fill, icon } from "./dom.js";
+import { $, el, fill, icon, setText } from "./dom.js";
 import { t, translated } from "./i18n.js";
-import { install, isActive, library, libraryChanged, refresh } from "./library.js";
+import { install, isActive, jobByName, library, libraryChanged, refresh } from "./library.js";
 import { wording } from "./problems.js";
 
 const TOAST_MS = 4000;
@@ -41,6 +41,11 @@ export function settled(code) {
   dismissWhere((cause) => cause.code === code || cause.reason === code);
 }
 
+/** Take down the notices in `place` that blame what was asked for, now that something else is. */
+export function reconsidered(place) {
+  dismissWhere(({ code }, _, element) => CALLERS_FAULTS.includes(code) && place.contains(element));
+}
+
 function notice(tone, cause, parts) {
   const body = el("div");
   const draw = () => fill(body, [...parts().flat(2), installButton(cause.values, body)]);
@@ -52,7 +57,6 @@ function notice(tone, cause, parts) {
 
 const button = (label, onclick) => el("button", { type: "button", class: "small", onclick }, label);
 const folded = (account) => el("details", {}, el("summary", {}, t("remedy.details")), account);
-const isComing = (name) => library.jobs.some((job) => job.name === name && isActive(job));
 /** Tells one installed copy of a model from the next; undefined if there is none. */
 const edition = (name) => library.models.find((model) => model.name === name && !model.error)?.bytes;
 
@@ -60,11 +64,18 @@ function installButton(values, body) {
   if (!values?.install) return null;
   if (library.offline) return el("p", {}, wording("offline", values, "remedy"));
   const refused = (error) => body.parentNode.replaceWith(problemNotice(error));
-  const start = () => install(values.install).catch(refused);
-  const element = button(wording("install", values, "remedy"), start);
+  const element = button("", () => install(values.install).catch(refused));
   element.dataset.install = values.install;
-  element.disabled = isComing(values.install);
+  showInstall(element, values);
   return element;
+}
+
+/** The button also shows the progress: on a phone, the install's own notice is out of sight. */
+function showInstall(element, values) {
+  const job = jobByName(values.install) ?? {};
+  const percent = job.total ? Math.floor((100 * job.done) / job.total) : 0;
+  element.disabled = isActive(job);
+  setText(element, wording(element.disabled ? "installing" : "install", { ...values, percent }, "remedy"));
 }
 
 function* shown() {
@@ -75,7 +86,7 @@ function* shown() {
 
 function dismissWhere(isOver) {
   for (const { element, cause, edition } of shown()) {
-    if (!isOver(cause, edition)) continue;
+    if (!isOver(cause, edition, element)) continue;
     if (element.contains(document.activeElement)) $("main").focus({ preventScroll: true });
     element.remove();
   }
@@ -91,8 +102,8 @@ function followLibrary() {
       (reason === "no_voices" && library.voices.length) ||
       edition(values?.install) !== found,
   );
-  for (const element of document.querySelectorAll("[data-install]")) {
-    element.disabled = isComing(element.dataset.install);
+  for (const { element, cause } of shown()) {
+    for (const offer of element.querySelectorAll("[data-install]")) showInstall(offer, cause.values);
   }
 }
 

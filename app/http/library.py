@@ -141,6 +141,7 @@ def _describe_model(
     else:
         facts = {"engine": model.engine, "precision": model.precision, "bytes": model.size, "error": None}
     abilities = _abilities(model, settings) if isinstance(model, Model) else []
+    facts["first_clone"] = _clone_download(model, settings) if isinstance(model, Model) else None
     return {"name": name, **facts, "abilities": abilities, "loaded_bytes": loaded_bytes}
 
 
@@ -170,14 +171,17 @@ def _offered_languages() -> list[str]:
 
 
 def _first_clone(synthesizer: Synthesizer) -> dict[str, object] | None:
-    """The install that a clone would have to wait for, if there is one."""
     try:
-        cloning = cloning_models(synthesizer, None)[0].family.cloning
+        return _clone_download(cloning_models(synthesizer, None)[0], synthesizer.settings)
     except NoVoice:
         return None
+
+
+def _clone_download(model: Model, settings: Settings) -> dict[str, object] | None:
+    """The install that a clone onto it would have to wait for, if there is one."""
+    cloning = model.family.cloning
     for name, graphs in all_graphs().items():
-        needed = cloning and cloning.graphs == graphs
-        if needed and not has_graphs(synthesizer.settings.models / graphs.folder, graphs):
+        if cloning and cloning.graphs == graphs and not has_graphs(settings.models / graphs.folder, graphs):
             return {"name": name, "download_bytes": graphs.download_bytes}
     return None
 

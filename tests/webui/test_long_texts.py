@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from support import cloning
 from support.stage import staged
 
 pytestmark = pytest.mark.slow
@@ -131,8 +132,37 @@ def test_guesses_and_failures_are_in_chinese(start, visit):
     expect(problem).to_contain_text("big.txt 超过 10\u00a0KB")
     open_file(page, "a.pdf", "%PDF-1.7")
     expect(problem).to_contain_text("无法读取 a.pdf")
+    expect(page.locator("#long-voice")).to_be_hidden()
     open_file(page, "t.csv", "id,text\na,Hello.\nb,\n")
     expect(page.locator("#long-chapters li").last).to_contain_text("无法朗读")
     page.click("#long-start")
     expect(page.locator("#long-jobs")).to_contain_text("第 2 条这一条没有文字")
     expect(page.locator("#long-jobs a")).to_have_text("下载")
+
+
+def test_a_book_is_offered_the_settings_that_its_voice_can_use(
+    visit, models_with, tiny_piper, tiny_cosyvoice, tmp_path
+):
+    models, piper = models_with(tiny_piper), f"{tiny_piper.name}/{tiny_piper.name}"
+    cloning.as_variant(tiny_cosyvoice, models / "instruct", "instruct")
+    with staged(models, tmp_path) as stage:
+        page = visit(f"{stage.url}/#long")
+        open_file(page, "rows.csv", "id,text\nyes,Yes.\n")
+        expect(page.locator("#long-summary")).to_contain_text("Rows: 1")
+        expect(page.locator("#long-dialogue")).to_be_hidden()
+        open_file(page, "book.md", 'He said, "Go."\n')
+        form = page.locator("#long-form")
+        form.get_by_label("quotation marks").select_option(piper)
+        form.get_by_label("Quality").select_option("fast")
+        form.get_by_label("Instruction").fill("Calm")
+        page.select_option("#long-voice", piper)
+        expect(form.get_by_label("Instruction")).to_be_hidden()
+        page.select_option("#long-voice", "instruct/英文女")
+        page.click("#long-start")
+        expect(page.locator("#long-jobs a")).to_be_visible()
+        spoken = {utterance.voice.id: utterance for utterance in stage.spoken}
+        assert spoken.keys() == {piper, "instruct/英文女"}
+        assert "Go" in spoken[piper].segment.text
+        options = spoken["instruct/英文女"].options
+        assert (options.instruct, options.short_clip) == ("Calm", True)  # as at `fast` alone
+        page.close()

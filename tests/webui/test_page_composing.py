@@ -84,7 +84,11 @@ def test_a_voice_that_has_gone_is_reported_and_not_swapped(visit, server):
     with page.expect_response("**/stream") as response:
         page.click("#speak")
     assert (response.value.request.post_data_json["voice"], response.value.status) == ("removed/Ada", 404)
+    expect(page.locator("#speak-problem")).to_contain_text("removed/Ada")
+    page.fill("#text", "Hello again.")
+    expect(page.locator("#speak-problem")).to_contain_text("removed/Ada")
     page.select_option("#voice", "")
+    expect(page.locator("#speak-problem")).to_be_empty()
     expect(page.locator("#voice-gone")).to_be_empty()
     expect(page.locator("#voice")).not_to_contain_text("Ada")
 
@@ -106,7 +110,7 @@ def test_only_the_settings_that_apply_are_offered_and_sent(visit, server):
     page = visit(server.url)
     page.fill("#text", "Hi.")
     page.get_by_label("Suggestions").select_option(label="Calm")
-    expect(page.get_by_label("Instruction", exact=True)).to_have_value("Calm and slow")
+    expect(page.get_by_role("textbox", name="Instruction")).to_have_value("Calm and slow")
     page.fill("#instruct", "calm")
     expect(page.get_by_label("Suggestions")).to_be_hidden()
     page.get_by_label("Fast", exact=True).check()

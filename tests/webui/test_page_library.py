@@ -145,6 +145,28 @@ def test_a_name_saved_in_another_browser_is_replaced_only_when_confirmed(visit, 
     assert saved_voices(server)["Elsewhere"] == "clone"
 
 
+def test_the_model_of_a_clone_can_be_chosen_and_save_stays_in_sight(
+    visit, models_with, tiny_cosyvoice, tiny_qwen3_base, tmp_path
+):
+    models = models_with(tiny_cosyvoice, tiny_qwen3_base)
+    with running_server(models, tmp_path) as server:
+        listed = httpx.get(f"{server.url}/api/models").json()
+        downloads = {model["name"]: bool(model["first_clone"]) for model in listed["models"]}
+        assert (listed["first_clone"], downloads) == (
+            None,
+            {tiny_cosyvoice.name: True, tiny_qwen3_base.name: False},
+        )
+        cloning.install_graphs(models)
+        page = open_clone_form(visit, server.url, "Ada", viewport={"width": 360, "height": 560})
+        upload(page, cloning.hum())
+        expect(button(page, "Save voice")).to_be_in_viewport(ratio=1)
+        page.get_by_label("Model that speaks it").select_option(tiny_cosyvoice.name)
+        page.check("#consent")
+        button(page, "Save voice").click()
+        expect(page.locator("#voice")).to_have_value(f"{tiny_cosyvoice.name}/Ada")
+        page.close()
+
+
 def test_a_mix_is_heard_and_then_saved(visit, server, findings):
     page = open_voices(visit, server.url)
     button(page, "Mix voices").click()
@@ -183,6 +205,7 @@ def test_a_design_is_heard_and_that_take_is_saved(
 ):
     with running_server(models_with(tiny_qwen3_base, tiny_qwen3_design), tmp_path) as server:
         page = open_voices(visit, server.url, **CHINESE_PHONE)
+        expect(page.locator(".tiles")).to_contain_text("音色由指令描述决定")
         button(page, "设计音色").click()
         button(page, "旁白").click()
         expect(page.locator("#description")).to_have_value(re.compile("^沉稳的中年男声"))

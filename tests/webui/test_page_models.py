@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from support import cloning
 from support.hub import PIPER, running_hub
-from support.page import button
+from support.page import button, held
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
@@ -121,7 +121,12 @@ def test_models_are_chosen_by_language_ability_and_speed(visit, findings, hub, o
     voice = {"language": language, "num_speakers": 1, "files": {"graph": {"size_bytes": 21_000_000}}}
     hub.files[f"{PIPER}/voices.json"] = json.dumps({"de_DE-eva_k-x_low": voice}).encode()
     page = visit(f"{online.url}/#models", locale="zh-CN", viewport={"width": 360, "height": 740})
-    page.select_option("#offer-language", label="德语")
+    routes = held(page, "**/api/models?language=de")
+    with page.expect_request("**/api/models?language=de"):
+        page.select_option("#offer-language", label="德语")
+    expect(page.locator("#asking-offers")).to_contain_text("正在查找")
+    routes[0].continue_()
+    expect(page.locator("#asking-offers")).to_be_empty()
     expect(page.locator("#catalogue > li").first).to_contain_text(
         re.compile(r"eva_k.*女声德语.*需下载 21\sMB")
     )

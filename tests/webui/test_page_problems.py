@@ -54,8 +54,11 @@ def test_a_missing_voice_is_explained_in_chinese_and_installed_from_the_notice(v
     expect(page.locator("#arrivals")).to_contain_text("请检查名称")
     expect(page.locator("#arrivals")).not_to_contain_text(ENGLISH_WORDS, use_inner_text=True)
 
-    hub.publish_piper(MANDARIN, tmp_path)
+    hub.faults[hub.publish_piper(MANDARIN, tmp_path)] = ["stall"]
     install.click()
+    expect(problem.get_by_role("button")).to_have_text(re.compile(rf"正在安装 {MANDARIN}：\d+%"))
+    expect(problem.get_by_role("button")).to_be_disabled()
+    hub.released.set()
     expect(problem).to_be_empty()
     assert MANDARIN in stage.synthesizer.models.scan()
 

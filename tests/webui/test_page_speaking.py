@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -274,6 +275,32 @@ def test_download_is_busy_saves_once_and_outlasts_the_servers_copy(visit, server
     assert len(routes) == 1
 
 
+def test_a_busy_download_moves_no_button_on_a_phone(visit, server):
+    page = visit(server.url, viewport={"width": 360, "height": 740})
+    speak(page, TEXT)
+    routes = held(page, "**/static/*")
+    expect(page.locator("#vtt")).to_be_visible()
+    height = page.locator("#downloads").bounding_box()["height"]
+    page.click("#download")
+    expect(page.locator("#download")).to_have_attribute("aria-busy", "true")
+    assert page.locator("#downloads").bounding_box()["height"] == height
+    with page.expect_download():
+        routes[0].continue_()
+
+
+def test_expired_audio_is_spoken_again_from_its_notice_and_the_draft_stays(visit, server):
+    page = visit(server.url, refusals=[404])
+    speak(page, TEXT)
+    expect(page.locator("#downloads")).to_be_visible()
+    page.fill("#text", "Typed since.")
+    page.route("**/static/*", lambda route: route.continue_(url=f"{server.url}/static/{'0' * 32}.wav"))
+    page.click(".result")
+    expect(page.locator("#status")).to_have_text("Nothing to play")
+    button(page, "Speak it again").click()
+    expect(page.locator("#transcript span")).to_have_text(SENTENCES)
+    expect(page.locator("#text")).to_have_value("Typed since.")
+
+
 def test_files_and_replay_work_behind_a_path_prefix(visit, server):
     def proxy(route):
         url = route.request.url
@@ -299,7 +326,7 @@ def test_the_key_is_asked_for_and_never_shown(visit, findings, models_with, tiny
         key = page.get_by_label("API key", exact=True)
         page.wait_for_load_state("networkidle")
         page.get_by_role("button", name="Cancel").click()
-        expect(page.locator("#lexicon-problem")).to_contain_text("API key")
+        expect(page.locator("main .notice:visible")).to_have_text([re.compile("API key")])
         second = page.context.new_page()
         second.goto(server.url)
         button(second, "Cancel").click()

@@ -20,6 +20,7 @@ function place({ text, start }, sentence) {
 export class Take {
   changed = new Signal();
   working = true;
+  failed = false;
   track = new Track(1);
   voice = "";
   firstAudio = null; // seconds
@@ -80,6 +81,9 @@ export class Take {
   async #run(work) {
     try {
       await work();
+    } catch (error) {
+      this.failed = error.name !== "AbortError";
+      throw error;
     } finally {
       this.stop();
       this.working = false;

@@ -10,6 +10,7 @@ export default {
     "Slower than real time on this machine, so playback waits first",
     "在这台机器上慢于实时，播放前需要等待",
   ],
+  "voice.described": ["Sounds as the instruction describes", "音色由指令描述决定"],
   "voice.instruct": ["Takes instructions", "支持指令"],
   "voice.preview": ["Hear {name}", "试听 {name}"],
 
@@ -49,6 +50,8 @@ export default {
     "Word for word. Leave it out to speak other languages.",
     "请逐字填写。要说其他语言则留空。",
   ],
+  "clone.model": ["Model that speaks it", "用于朗读的模型"],
+  "clone.model.auto": ["Automatic", "自动选择"],
   "clone.gender": ["Gender", "性别"],
   "clone.consent": [
     "This is my own voice, or its speaker has agreed to have it cloned.",
@@ -114,6 +117,7 @@ export default {
   "models.order": ["Order", "排序"],
   "models.order.size": ["Smallest first", "从小到大"],
   "models.order.speed": ["Fastest first", "从快到慢"],
+  "models.asking": ["Looking for more voices in this language…", "正在查找该语言的更多音色…"],
   "models.no_match": ["No model to add matches these choices.", "没有符合条件的模型可供安装。"],
 
   "job.queued": ["{name} is next", "{name} 正在排队"],

@@ -30,6 +30,8 @@ export default {
   "long.hours": ["{hours} h {minutes} min", "{hours} 小时 {minutes} 分钟"],
   "long.minutes": ["{minutes} min", "{minutes} 分钟"],
   "long.unspeakable": ["Cannot be spoken", "无法朗读"],
+  "long.dialogue": ["Voice for speech in quotation marks", "引号内对白的音色"],
+  "long.dialogue.same": ["The same voice", "与正文相同"],
   "long.only": ["Only these chapters", "只读这些序号"],
   "long.only.example": ["All, or 1,4-6", "全部，或如 1,4-6"],
   "long.format": ["Save as", "保存为"],

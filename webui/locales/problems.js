@@ -5,6 +5,7 @@ export default {
   retry: ["Try again", "重试"],
   "remedy.other": ["Choose one that can, such as {other}.", "可改用 {other}。"],
   "remedy.install": ["Install {install} ({install_bytes})", "安装 {install}（{install_bytes}）"],
+  "remedy.installing": ["Installing {install}: {percent}%", "正在安装 {install}：{percent}%"],
   "remedy.offline": [
     "The server is offline. Ask whoever runs it to add {install}.",
     "服务器处于离线模式，请让管理员添加 {install}。",
@@ -224,8 +225,8 @@ export default {
     "录音中没有声音，请重新录制或另选文件。",
   ],
   "problem.clip_silent": [
-    "The clip is silent. Check the microphone, and record again.",
-    "录音是静音的。请检查麦克风后重新录制。",
+    "The clip is silent. Check the microphone and record again, or choose another file.",
+    "录音是静音的。请检查麦克风后重新录制，或另选文件。",
   ],
   "problem.clip_damaged": [
     "The clip is damaged or cut off. Record again, or choose another file.",

@@ -39,6 +39,7 @@ export default {
   ],
   "status.paused": ["Paused, still making speech", "已暂停，仍在合成"],
   "status.ready": ["Ready to play", "可以播放"],
+  "status.empty": ["Nothing to play", "没有可播放的音频"],
   "status.stopped": ["Stopped", "已停止"],
 
   "deck.title": ["Player", "播放器"],
@@ -68,6 +69,7 @@ export default {
 
   "recent.title": ["Recent", "最近"],
   "recent.clear": ["Clear history", "清空记录"],
+  "recent.again": ["Speak it again", "重新朗读"],
   "recent.expired": ["Expired: speak again", "已过期，点按重新合成"],
   "recent.interrupt": ["Stop the speech under way?", "停止正在合成的语音？"],
   "recent.interrupt.about": [

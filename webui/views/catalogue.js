@@ -1,7 +1,7 @@
 // The models that can be added, with what helps to choose one: language, ability, size and speed.
 
 import { call } from "../api.js";
-import { $, el, fill, fillMenu, option, tag } from "../dom.js";
+import { $, el, fill, fillMenu, option, setText, tag } from "../dom.js";
 import { languageName, locale, size, t, translated } from "../i18n.js";
 import { MAIN_LANGUAGES, install, isActive, jobByName, library } from "../library.js";
 import { attempt, warningNotice } from "../notices.js";
@@ -48,8 +48,8 @@ async function chooseLanguage() {
   asking?.abort();
   const { signal } = (asking = new AbortController());
   forLanguage = null;
-  changed();
   $("catalogue").setAttribute("aria-busy", true);
+  changed();
   await attempt($("offers-problem"), async () => {
     if (!language) return;
     const { catalogue, notes } = await call(`api/models?language=${language}`, { signal });
@@ -71,7 +71,9 @@ export function showCatalogue() {
     .filter((entry) => !ability || has(entry, ability) || (ability === "design" && speaksDesigns(entry)))
     .sort((one, other) => one[order] - other[order]);
   redraw($("catalogue"), listed.map(row));
-  $("no-offers").hidden = listed.length > 0 || $("catalogue").hasAttribute("aria-busy");
+  const busy = $("catalogue").hasAttribute("aria-busy");
+  setText($("asking-offers"), busy ? t("models.asking") : "");
+  $("no-offers").hidden = listed.length > 0 || busy;
 }
 
 /** A designed voice is cloned by a model of the designer's family. */

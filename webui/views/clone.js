@@ -21,6 +21,7 @@ export function setUpClone() {
   $("open-clone").onclick = open;
   $("record").onclick = () => (recording ? recording.abort() : (recorded = recordClip()));
   $("clip").onchange = () => $("clip").files.length && chooseFile($("clip").files[0]);
+  $("clone-model").onchange = showDownload;
   $("clone-form").onreset = () => setClip(null);
   $("clone-dialog").onclose = () => {
     recording?.abort(); // what it has so far is there when the dialog opens again
@@ -40,7 +41,10 @@ export function setUpClone() {
 }
 
 function open() {
-  if (!library.models.some(able("clone"))) return showLacking("clone");
+  const models = library.models.filter(able("clone")).map(({ name }) => option(name, name));
+  if (!models.length) return showLacking("clone");
+  fillMenu($("clone-model"), [option("", t("clone.model.auto")), ...models]);
+  $("clone-model-field").hidden = models.length === 1;
   const named = MAIN_LANGUAGES.map((code) => option(code, languageName(code)));
   fillMenu($("clone-language"), [option("", t("language.detect")), ...named]);
   const obstacle = recordingObstacle();
@@ -51,7 +55,10 @@ function open() {
   reopen($("clone-dialog"));
 }
 
-const neededDownload = () => !library.offline && library.first_clone;
+function neededDownload() {
+  const chosen = library.models.find(({ name }) => name === $("clone-model").value);
+  return !library.offline && (chosen ?? library).first_clone;
+}
 
 function showDownload() {
   const needed = neededDownload();

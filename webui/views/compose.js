@@ -4,8 +4,8 @@ import { Problem } from "../api.js";
 import { $, el, fill, fillMenu, option, setText } from "../dom.js";
 import { BLANK, canUndo, draft, edit, edited, justReplaced, replace, undo } from "../draft.js";
 import { languageName, locale, t, translated } from "../i18n.js";
-import { byLanguage, languages, library, voiceById, voicesChanged } from "../library.js";
-import { settled, showProblem } from "../notices.js";
+import { byLanguage, languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
+import { reconsidered, settled, showProblem } from "../notices.js";
 import { speak, stop } from "./deck.js";
 import { example, previewButton } from "./preview.js";
 import { groupName, liveTag, menuLabel } from "./voice-labels.js";
@@ -18,6 +18,8 @@ const INSTRUCTIONS = {
   angry: "Angry and loud",
   news: "Clear and serious, like a newsreader",
 };
+
+let shownChoice; // of voice and language
 
 const control = (name) => $("compose").elements[name];
 
@@ -89,11 +91,7 @@ function exampleLanguage() {
   return voiceById(draft.voice)?.language || (spoken.includes(locale) ? locale : "en");
 }
 
-/** Of the voices that might speak, those with an ability. */
-function able(ability) {
-  const candidates = (library.voices ?? []).filter(({ id }) => !draft.voice || id === draft.voice);
-  return candidates.filter(({ abilities }) => abilities.includes(ability));
-}
+const able = (ability) => voicesAble(ability, draft.voice);
 
 /** A menu always has the draft's choice, so that nothing else is put in its place. */
 function showMenus() {
@@ -136,6 +134,9 @@ function show() {
   showInstructions();
   for (const name in BLANK) if (control(name).value !== draft[name]) control(name).value = draft[name];
   if (draft.text.trim()) settled("no_text");
+  const choice = `${draft.voice} ${draft.language}`;
+  if (choice !== shownChoice) reconsidered($("speak-problem"));
+  shownChoice = choice;
   const voice = voiceById(draft.voice);
   $("quality-field").hidden = !able("quality").length;
   fill($("voice-mark"), [voice && liveTag(voice)]);

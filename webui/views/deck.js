@@ -5,7 +5,7 @@ import { Take } from "../audio/take.js";
 import { $, Signal, el, fill, setIcon, setText } from "../dom.js";
 import { clock, t, translated } from "../i18n.js";
 import { refresh, voiceLabel } from "../library.js";
-import { attempt, showProblem, warningNotice } from "../notices.js";
+import { showProblem, warningNotice } from "../notices.js";
 import { setUpKeeping, showKeeping } from "./keeping.js";
 import { Transcript } from "./transcript.js";
 import { Waveform } from "./waveform.js";
@@ -42,14 +42,16 @@ export async function speak(request) {
 }
 
 /** Play an earlier result. `onExpired` is called if the server no longer has it. */
-export function replay(result, onExpired) {
-  const take = begin(new Take(result.request));
-  return attempt($("deck-problem"), () =>
-    take.load(result).catch((error) => {
-      if (error.code === "expired") onExpired();
-      throw error;
-    }),
-  );
+export async function replay(result, onExpired) {
+  try {
+    await begin(new Take(result.request)).load(result);
+  } catch (error) {
+    if (error.name === "AbortError") return;
+    const expired = error.code === "expired";
+    if (expired) onExpired();
+    const again = el("button", { class: "small", onclick: () => speak(result.request) }, t("recent.again"));
+    showProblem($("deck-problem"), error, expired && again);
+  }
 }
 
 export const isMaking = () => player.take.making;
@@ -110,7 +112,7 @@ function show() {
 function showStatus() {
   const { take, state, position } = player;
   const wait = Math.ceil(take.wait(position));
-  let status = take.result ? "ready" : "stopped";
+  let status = take.result ? "ready" : take.failed && !take.track.duration ? "empty" : "stopped";
   if (player === NOTHING) status = "idle";
   else if (state === "waiting") status = wait ? "buffering" : "working";
   else if (state === "playing") status = player.blocked ? "blocked" : "playing";

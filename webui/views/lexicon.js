@@ -31,10 +31,12 @@ export function setUpLexicon() {
 export function loadLexicon() {
   return attempt($("lexicon-problem"), async () => {
     unreachable = false;
-    ({ entries } = await call("api/lexicon").catch((error) => {
+    try {
+      ({ entries } = await call("api/lexicon"));
+    } catch (error) {
       unreachable = error.code === "network";
-      throw error;
-    }));
+      if (error.code !== "unauthorized") throw error; // the page asks for the key at its top
+    }
     show();
   });
 }

@@ -3,7 +3,7 @@
 import { Problem, call } from "../api.js";
 import { $, el, fill, fillMenu, option, setText } from "../dom.js";
 import { clock, languageName, locale, t, translated } from "../i18n.js";
-import { byLanguage, languages, library, voicesChanged } from "../library.js";
+import { byLanguage, languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
 import { attempt, onSubmit, warningNotice } from "../notices.js";
 import { loadJobs, rowFailure, setUpLongJobs, uploadLimit } from "./long-jobs.js";
 import { groupName, menuLabel } from "./voice-labels.js";
@@ -25,6 +25,7 @@ export function setUpLong() {
     target.value = ""; // so that the same file can be opened again
   };
   $("long-reading").onchange = read;
+  $("long-voice").onchange = showApplying;
   $("long-close").onclick = () => close($("long-file"));
   onSubmit($("long-form"), start);
   takeDrops();
@@ -108,7 +109,7 @@ function show() {
   setText($("long-summary"), outline ? summary() : reading ? t("long.reading", file) : "");
   $("long-reading").hidden = outline?.encoding === null;
   $("long-start").disabled = !outline;
-  $("long-chapters").hidden = !outline;
+  $("long-chapters").hidden = $("long-speaking").hidden = !outline;
   fill($("long-notes"), outline ? notes() : []);
   fill($("long-chapters"), outline?.chapters.map(chapterRow) ?? []);
   showMenus();
@@ -161,13 +162,32 @@ function showMenus() {
     option("auto", t("language.detect")),
     ...languages().map((code) => option(code, languageName(code))),
   ]);
+  fillVoices($("long-voice"), t("voice.auto"));
+  fillVoices($("long-dialogue"), t("long.dialogue.same"));
+  showApplying();
+}
+
+function fillVoices(menu, none) {
   const choice = (voice) => option(voice.id, menuLabel(voice));
   const group = ([language, voices]) => el("optgroup", { label: groupName(language) }, voices.map(choice));
-  const voices = [option("", t("voice.auto")), ...byLanguage(library.voices ?? []).map(group)];
+  const voices = [option("", none), ...byLanguage(library.voices ?? []).map(group)];
   // A chosen voice that has gone stays, for the server to say so.
-  const chosen = $("long-voice").selectedOptions[0];
-  const gone = chosen?.value && !library.voices?.some(({ id }) => id === chosen.value);
-  fillMenu($("long-voice"), gone ? [...voices, option(chosen.value, chosen.text)] : voices);
+  const chosen = menu.selectedOptions[0];
+  const gone = chosen?.value && !voiceById(chosen.value);
+  fillMenu(menu, gone ? [...voices, option(chosen.value, chosen.text)] : voices);
+}
+
+/** A setting that does not apply is neither shown nor sent. */
+function showApplying() {
+  const applying = {
+    dialogue: kind === "book",
+    quality: voicesAble("quality", $("long-voice").value).length,
+    instruct: voicesAble("instruct", $("long-voice").value).length,
+  };
+  for (const [name, applies] of Object.entries(applying)) {
+    const field = $(`long-${name}-field`);
+    field.hidden = field.control.disabled = !applies;
+  }
 }
 
 /** The usual one comes first. */

@@ -33,7 +33,8 @@ export const menuLabel = (voice) => [voiceLabel(voice.id), ...traits(voice)].joi
 
 export function voiceSummary(voice) {
   const source = voice.model === voice.name ? engineName(voice.engine) : voice.model;
-  return [...traits(voice), ...worded([`kind.${voice.kind}`, voice.instruct && "voice.instruct"]), source].join(" · ");
+  const instructed = voice.abilities.includes("design") ? "voice.described" : voice.instruct && "voice.instruct";
+  return [...traits(voice), ...worded([`kind.${voice.kind}`, instructed]), source].join(" · ");
 }
 
 /** In English and Chinese, whichever the page is in. */
