@@ -3,12 +3,15 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...runtime.engines.cosyvoice.language_model import POSITION_BLOCK
 from ..graphs.graph import MICROSOFT, GraphFile, Value
 from ..graphs.layers import FP32, Weights, embedding, linear
-from ..graphs.tables import write_table
+from ..graphs.matmul import Floats
 from .encoder import encode, positions, project, stack
+
+TABLE_BITS = 6  # significant
 
 
 def write_text_encoder(folder: Path, w: Weights) -> None:
@@ -22,15 +25,19 @@ def write_language_model(folder: Path, w: Weights) -> None:
     _write_decoder(folder, w)
     _write_positions(folder, w)
     speech = (w / "speech_embedding").weight
-    write_table(
-        folder / "lm_speech.npy", [speech], speech.shape, "float32" if w.precision is FP32 else "int8"
-    )
-    np.savez(
+    np.savez_compressed(
         folder / "lm_inputs.npz",
         markers=(w / "llm_embedding").weight,
+        speech=speech if w.precision is FP32 else _shortened(speech),
         speaker_weight=(w / "spk_embed_affine_layer").weight,
         speaker_bias=(w / "spk_embed_affine_layer")["bias"],
     )
+
+
+def _shortened(table: Floats) -> NDArray[np.float16]:
+    """To about the precision of INT8, which is what reads it next. The zeros that this leaves compress."""
+    fraction, exponent = np.frexp(table)
+    return np.asarray(np.ldexp(np.rint(np.ldexp(fraction, TABLE_BITS)), exponent - TABLE_BITS), np.float16)
 
 
 def cache_shape(w: Weights) -> tuple[int, int, int]:

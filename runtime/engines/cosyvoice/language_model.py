@@ -12,7 +12,6 @@ from ...inference import batching
 from ...inference.decoder import Decoder
 from ...inference.kv_cache import KeyValueCache
 from ...inference.sessions import Sessions
-from ...inference.tables import Table
 from ...voices.voice import Arrays, read_arrays
 from .config import Config
 from .prompt import Prompt, unit
@@ -23,7 +22,7 @@ Draw = Callable[[Floats, list[int]], int | None]  # (logits, tokens so far) to t
 MARKERS = 3  # the start, the speaker and the task
 PREFILL_ROWS = 128  # inputs read at once; more would only take memory
 POSITION_BLOCK = 64  # distances in each block of the table of positions
-POSITION_STEP = 2 * POSITION_BLOCK  # the table grows by this many distances
+POSITION_STEP = 2 * POSITION_BLOCK  # the table grows by at most this many distances
 KEPT_DISTANCES = 4 * POSITION_STEP  # for ten seconds of speech; more are dropped after use
 
 
@@ -62,7 +61,7 @@ class LanguageModel:
         return sequence.draw(logits[0], sequence.tokens)
 
     def step(self, sequences: list[Sequence], first_row: int) -> list[int | None]:
-        logits = self._run(self._speech[[[each.tokens[-1]] for each in sequences]], first_row)
+        logits = self._run(self._inputs["speech"][[[each.tokens[-1]] for each in sequences]], first_row)
         return [each.draw(row, each.tokens) for each, row in zip(sequences, logits, strict=True)]
 
     def rest(self) -> None:
@@ -73,7 +72,7 @@ class LanguageModel:
 
     def unload(self) -> None:
         self._positions, self._blocks = [], 0
-        for loaded in ("_inputs", "_speech", "_decoder"):
+        for loaded in ("_inputs", "_decoder"):
             vars(self).pop(loaded, None)
 
     def _prefix(self, sequence: Sequence) -> Floats:
@@ -86,7 +85,7 @@ class LanguageModel:
                 (inputs["speaker_weight"] * unit(prompt.llm_speaker)).sum(axis=1) + inputs["speaker_bias"]
             ]
         start, task = inputs["markers"]
-        return np.vstack([start, *speaker, sequence.text, task, self._speech[prompt.llm_prompt_tokens]])
+        return np.vstack([start, *speaker, sequence.text, task, inputs["speech"][prompt.llm_prompt_tokens]])
 
     def _run(self, inputs: NDArray[Any], first_row: int) -> Floats:
         """Logits after `inputs` (batch, new, width) follow the cache's rows from `first_row` on."""
@@ -102,7 +101,8 @@ class LanguageModel:
 
     def _know(self, distances: int) -> None:
         while (known := self._known_distances) < distances:
-            more = self._sessions.run("lm_positions", distances=np.arange(known, known + POSITION_STEP))
+            wanted = np.arange(known, min(distances, known + POSITION_STEP))
+            more = self._sessions.run("lm_positions", distances=wanted)
             for layer, table in enumerate(self._positions):
                 more[layer] = self._positions[layer] = np.concatenate([table, more[layer]])
             self._positions = more
@@ -117,12 +117,5 @@ class LanguageModel:
         return read_arrays(self._sessions.folder / "lm_inputs.npz")
 
     @cached_property
-    def _speech(self) -> Table | Floats:
-        """The speech tokens' embeddings. Some exports keep them among the other inputs."""
-        if "speech" in self._inputs:
-            return self._inputs["speech"]
-        return Table(self._sessions.folder / "lm_speech.npy")
-
-    @cached_property
     def _decoder(self) -> Decoder:
-        return Decoder(self._sessions, "lm", self.cache, {"logits": len(self._speech) + 1})
+        return Decoder(self._sessions, "lm", self.cache, {"logits": len(self._inputs["speech"]) + 1})
