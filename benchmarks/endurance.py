@@ -71,7 +71,11 @@ def leave(server: Rig) -> None:
 
 
 def clone(settings: Settings, preset: Voice) -> None:
-    """A sentence in zero-shot voices of made-up values, which cost what a real clip's would."""
+    """A sentence in a preset, then in zero-shot voices of made-up values, which cost what a clip's would."""
+    with rig(settings, preset) as server:
+        server.speak("Hello.")
+        print("a preset: ", end="")
+        report(server, LINES[0])
     for seconds in (5, 10, 30):
         tokens = np.arange(50 * seconds)
         arrays = preset.arrays() | {

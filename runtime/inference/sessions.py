@@ -21,6 +21,9 @@ Result = TypeVar("Result")
 # An ONNX model that returns its input, x.
 EMPTY_GRAPH = bytes.fromhex("08073a191201675a090a017812040a02080162090a017812040a02080142040a00100d")
 
+# By default a buffer may take a free block of up to twice its size whole, and the next then needs new pages.
+ARENA = {"max_dead_bytes_per_chunk": 4096}
+
 _run_options: ContextVar[Any] = ContextVar("run_options", default=None)
 
 
@@ -59,7 +62,7 @@ def _register_arena() -> None:
 
     memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
     with suppress(RuntimeError):  # another thread, or the program that we are part of, was first
-        ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
+        ort.create_and_register_allocator(memory, ort.OrtArenaCfg(ARENA))
 
 
 class Sessions:
