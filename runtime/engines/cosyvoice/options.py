@@ -13,8 +13,8 @@ PACED_CHUNK_FACTOR = 2  # but in pace, it has to be ready before the sentence be
 MOST_STEPS_IN_PACE = 4
 # By the start of their files' names: the published model's INT8 graphs' size, and their seconds of work
 # for a second of audio. Work is taken to follow size, which also tells float32 from INT8.
-LANGUAGE_MODEL = (("lm.",), 183 * MB, 0.51)
-VOCODER = (("vocoder_", "pitch."), 48 * MB, 0.21)
+LANGUAGE_MODEL = (("lm.",), 194 * MB, 0.48)
+VOCODER = (("vocoder_", "pitch."), 42 * MB, 0.22)
 FLOW_STEP = (("estimator.",), 84 * MB, 0.06)
 OVERHEAD = 0.08  # of Python and of calling operators, whatever their size
 
