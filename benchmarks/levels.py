@@ -13,7 +13,7 @@ from cosyvoice_lite.runtime.engines.level import Levelled
 from cosyvoice_lite.runtime.engines.loudness import loudness
 from cosyvoice_lite.runtime.models import read_model
 from cosyvoice_lite.runtime.settings import Settings
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.voices.voice import presets
 
 TEXTS = {  # model-written

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self, overload
 
 from . import catalogue
-from . import text as front_end
 from .engines import Utterance
 from .errors import BadInput, Damaged, NotFound, SpeechError
 from .messages import Message, message_of
@@ -251,12 +250,14 @@ class Synthesizer:
     def _read(
         self, request: Request, voices: list[Voice], left: threading.Event | None
     ) -> tuple[Cast, Iterator[Segment]]:
+        from .text import reader
+
         languages = {language for voice in voices for language in voice.languages}
         language = normalise_language(
             request.language, languages, lambda code: catalogue.advice(self.models, language=code)
         )
         cast = Cast(request, lambda name: self._named_voice(name, voices))
-        options = front_end.Options(
+        options = reader.Options(
             warn=cast.warn,
             paragraph_pause=self.settings.paragraph_pause,
             dialogue_voice=request.dialogue_voice or "",
@@ -267,7 +268,7 @@ class Synthesizer:
         )
         hint = cast.named.language if cast.named else role_of(request.voice).language
         pieces = pieces_of(request, self.settings.max_text, left)
-        return cast, front_end.read(pieces, language, self.lexicon, hint, options)
+        return cast, reader.read(pieces, language, self.lexicon, hint, options)
 
 
 def _through_first_words(segments: Iterator[Segment]) -> list[Segment]:

@@ -13,7 +13,7 @@ from ..settings import Settings
 from ..speech import Samples
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
-from ..text import read
+from ..text.reader import read
 from ..voices.voice import Voice
 from . import Engine, Report, Step, Steps, Utterance
 from .loudness import loudness

@@ -10,7 +10,6 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from .. import catalogue, families
-from .. import text as front_end
 from ..audio.decode import Clip
 from ..engines.family import Ability, Cloning, Enrolment, Graphs
 from ..errors import BadInput, Busy, Cancelled, NoVoice, TooLarge
@@ -155,6 +154,8 @@ def _judge(clip: Clip) -> list[str]:
 
 def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -> tuple[str, str]:
     """Its words, spelled out like the text that will follow them, and its language."""
+    from ..text.reader import read
+
     check_unicode(transcript, "transcript")
     if len(transcript) > MAX_TRANSCRIPT:
         raise TooLarge(
@@ -166,9 +167,7 @@ def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -
             field="transcript",
         )
     segments = [
-        segment
-        for segment in front_end.read([transcript], language or "auto", synthesizer.lexicon)
-        if segment.runs
+        segment for segment in read([transcript], language or "auto", synthesizer.lexicon) if segment.runs
     ]
     if not segments:
         raise BadInput(

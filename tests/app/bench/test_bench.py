@@ -11,7 +11,7 @@ from cosyvoice_lite.app.bench.sentences import SENTENCES
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.commands.tune import Trial, best
 from cosyvoice_lite.runtime.settings import load_settings
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from support.server import PATIENCE
 
 

@@ -14,7 +14,7 @@ from wyoming.event import write_event
 from wyoming.tts import Synthesize
 
 from cosyvoice_lite.app.wyoming.server import serving
-from cosyvoice_lite.runtime import synthesizer
+from cosyvoice_lite.runtime.text import reader
 from support.cloning import hum, wav
 from support.official import METHOD, message, over_grpc
 from support.server import PATIENCE, free_port, wait_until
@@ -26,7 +26,7 @@ TEXT = "word " * 3900
 @pytest.fixture
 def reading(monkeypatch):
     """Reading takes 50 ms a piece, and `share` is how much of TEXT it has taken."""
-    state, read = SimpleNamespace(share=0), synthesizer.front_end.read
+    state, read = SimpleNamespace(share=0), reader.read
 
     def slowly(pieces):
         for piece in pieces:
@@ -34,7 +34,7 @@ def reading(monkeypatch):
             threading.Event().wait(0.05)
         yield TEXT
 
-    monkeypatch.setattr(synthesizer.front_end, "read", lambda pieces, *a, **k: read(slowly(pieces), *a, **k))
+    monkeypatch.setattr(reader, "read", lambda pieces, *a, **k: read(slowly(pieces), *a, **k))
     return state
 
 

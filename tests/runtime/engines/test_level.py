@@ -14,7 +14,7 @@ from cosyvoice_lite.runtime.engines.level import CEILING, TARGET, Levelled, leve
 from cosyvoice_lite.runtime.engines.loudness import loudness
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.settings import Settings
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.voices.mixing import mix
 from cosyvoice_lite.runtime.voices.voice import Voice
 from support.kokoro import real_kokoro

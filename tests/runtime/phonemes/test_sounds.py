@@ -9,7 +9,8 @@ from cosyvoice_lite.runtime.engines.piper.engine import Piper
 from cosyvoice_lite.runtime.phonemes import espeak
 from cosyvoice_lite.runtime.phonemes.exact import with_ipa
 from cosyvoice_lite.runtime.settings import Settings
-from cosyvoice_lite.runtime.text import Run, Segment, read
+from cosyvoice_lite.runtime.text import Run, Segment
+from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.voices.voice import presets
 from support.tiny_piper import write_voice
 

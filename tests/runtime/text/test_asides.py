@@ -2,8 +2,8 @@
 
 import pytest
 
-from cosyvoice_lite.runtime.text import Options, read
 from cosyvoice_lite.runtime.text.markup.documents import html_blocks
+from cosyvoice_lite.runtime.text.reader import Options, read
 
 
 def heard(text):

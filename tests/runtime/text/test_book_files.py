@@ -7,7 +7,7 @@ import pytest
 
 from cosyvoice_lite.app.batch.sources import read_items
 from cosyvoice_lite.app.cli import main
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from support.books import write_epub
 
 DATA = Path(__file__).parents[2] / "data"

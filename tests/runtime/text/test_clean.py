@@ -2,7 +2,7 @@
 
 import pytest
 
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 
 
 def segments(text, language="auto"):

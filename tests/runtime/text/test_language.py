@@ -3,7 +3,8 @@
 import pytest
 
 from cosyvoice_lite.runtime.errors import BadInput
-from cosyvoice_lite.runtime.text import normalise_language, read
+from cosyvoice_lite.runtime.text import normalise_language
+from cosyvoice_lite.runtime.text.reader import read
 
 
 @pytest.mark.parametrize(

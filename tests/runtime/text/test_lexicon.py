@@ -7,7 +7,8 @@ import pytest
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.errors import BadInput, Damaged, NotFound
-from cosyvoice_lite.runtime.text import Entry, Lexicon, read
+from cosyvoice_lite.runtime.text import Entry, Lexicon
+from cosyvoice_lite.runtime.text.reader import read
 
 
 @pytest.fixture

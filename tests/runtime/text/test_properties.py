@@ -7,7 +7,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cosyvoice_lite.runtime.text import Options, lookahead, read, reader
+from cosyvoice_lite.runtime.text import lookahead, reader
+from cosyvoice_lite.runtime.text.reader import Options, read
 from cosyvoice_lite.runtime.text.sentences import CUT_ANYWHERE
 
 MARKS = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 
 CASES = [
     json.loads(line)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from cosyvoice_lite.runtime.text import FLUSH, Lexicon, Options, arpabet, read
+from cosyvoice_lite.runtime.text import FLUSH, Lexicon, arpabet
+from cosyvoice_lite.runtime.text.reader import Options, read
 
 
 def segments(text, language="auto", lexicon=None, **options):

@@ -14,7 +14,7 @@ from cosyvoice_lite.runtime.engines.kokoro.engine import Kokoro, phonemise
 from cosyvoice_lite.runtime.errors import BadInput
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.system import machine
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.text.segment import Run, Segment
 from cosyvoice_lite.runtime.voices.voice import presets
 from support.kokoro import real_kokoro

@@ -8,7 +8,7 @@ from pypinyin.pinyin_dict import pinyin_dict
 
 from cosyvoice_lite.runtime.engines.kokoro import english, japanese, mandarin, pinyin
 from cosyvoice_lite.runtime.engines.kokoro.engine import phonemise
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.text.segment import Run, Segment
 
 

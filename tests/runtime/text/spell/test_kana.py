@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cosyvoice_lite.runtime.text import read
+from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.text.spell import kana
 
 needs_ja = pytest.mark.skipif(not kana.available(), reason="needs the ja extra")

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cosyvoice_lite.runtime.text import read
-from cosyvoice_lite.runtime.text.reader import Options
+from cosyvoice_lite.runtime.text.reader import Options, read
 from cosyvoice_lite.runtime.text.spell import latin
 
 SPOKEN = frozenset({"en", "es", "fr", "it", "pt", "de", "hi"})
