@@ -96,5 +96,5 @@ export function voiceLabel(id) {
 
 /** Of the voices that might speak, which is any if none is `chosen`, those with an ability. */
 export function voicesAble(ability, chosen) {
-  return (library.voices ?? []).filter(({ id, abilities }) => (!chosen || id === chosen) && abilities.includes(ability));
+  return (library.voices ?? []).filter(({ id }) => !chosen || id === chosen).filter(able(ability));
 }

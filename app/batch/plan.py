@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...runtime.messages import Message, notes
+from ...runtime.messages import Message, noted, notes
 from .item import Item
 from .names import bare_id, folded, stem_of
 
@@ -40,8 +40,7 @@ def _packed(item: Item) -> str:
 
 def _unpacked(stored: str) -> Item:
     fields = json.loads(stored)
-    note = fields.pop("problem")
-    return Item(**fields, problem=Message(note["message"], note["reason"], **note["values"]))
+    return Item(**fields | {"problem": noted(fields["problem"])})
 
 
 class Plan:

@@ -137,12 +137,11 @@ def _describe_model(
 ) -> dict[str, object]:
     if isinstance(model, Damaged):
         facts: dict[str, object] = {"engine": None, "precision": None, "bytes": 0, "error": str(model)}
-        facts["problem"] = our_shape(model)
+        facts |= {"problem": our_shape(model), "first_clone": None, "abilities": []}
     else:
         facts = {"engine": model.engine, "precision": model.precision, "bytes": model.size, "error": None}
-    abilities = _abilities(model, settings) if isinstance(model, Model) else []
-    facts["first_clone"] = _clone_download(model, settings) if isinstance(model, Model) else None
-    return {"name": name, **facts, "abilities": abilities, "loaded_bytes": loaded_bytes}
+        facts |= {"first_clone": _clone_download(model, settings), "abilities": _abilities(model, settings)}
+    return {"name": name, **facts, "loaded_bytes": loaded_bytes}
 
 
 def _describe_entry(entry: Entry, installed: bool, settings: Settings) -> dict[str, object]:

@@ -14,7 +14,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from ...runtime.errors import Damaged, NotFound
-from ...runtime.messages import Message, Value
+from ...runtime.messages import Message, Value, notes
 from ...runtime.system.files import atomic_write, naming_full_disk, sync
 
 FORMAT = 1
@@ -49,8 +49,7 @@ class Remark(BaseModel):
 
     @classmethod
     def of(cls, text: str, number: int | None = None) -> "Remark":
-        coded = text if isinstance(text, Message) else Message(text)
-        return cls(message=str(text), reason=coded.code, values=coded.values, number=number)
+        return cls(**notes([text])[0], number=number)
 
 
 class Job(BaseModel):

@@ -1,14 +1,14 @@
 // The form that makes a request. It offers only the settings that the chosen voice can use.
 
 import { Problem } from "../api.js";
-import { $, el, fill, fillMenu, option, setText } from "../dom.js";
+import { $, fill, fillMenu, option, setText } from "../dom.js";
 import { BLANK, canUndo, draft, edit, edited, justReplaced, replace, undo } from "../draft.js";
 import { languageName, locale, t, translated } from "../i18n.js";
-import { byLanguage, languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
+import { languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
 import { reconsidered, settled, showProblem } from "../notices.js";
 import { speak, stop } from "./deck.js";
 import { example, previewButton } from "./preview.js";
-import { groupName, liveTag, menuLabel } from "./voice-labels.js";
+import { liveTag, menuLabel, voiceGroups } from "./voice-labels.js";
 
 // For a family whose makers list none. Not every such model understands Chinese instructions.
 const INSTRUCTIONS = {
@@ -96,13 +96,7 @@ const able = (ability) => voicesAble(ability, draft.voice);
 /** A menu always has the draft's choice, so that nothing else is put in its place. */
 function showMenus() {
   const label = (voice) => menuLabel(voice) + (voice.live ? "" : ` · ${t("voice.slow")}`);
-  const groups = byLanguage(library.voices ?? []).map(([language, voices]) =>
-    el(
-      "optgroup",
-      { label: groupName(language) },
-      voices.map((voice) => option(voice.id, label(voice))),
-    ),
-  );
+  const groups = voiceGroups(label);
   const name = draft.voice.slice(draft.voice.indexOf("/") + 1);
   const unlisted = draft.voice && !voiceById(draft.voice);
   const gone = unlisted && library.voices !== null;

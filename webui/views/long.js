@@ -3,10 +3,10 @@
 import { Problem, call } from "../api.js";
 import { $, el, fill, fillMenu, option, setText } from "../dom.js";
 import { clock, languageName, locale, t, translated } from "../i18n.js";
-import { byLanguage, languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
+import { languages, voiceById, voicesAble, voicesChanged } from "../library.js";
 import { attempt, onSubmit, warningNotice } from "../notices.js";
 import { loadJobs, rowFailure, setUpLongJobs, uploadLimit } from "./long-jobs.js";
-import { groupName, menuLabel } from "./voice-labels.js";
+import { voiceGroups } from "./voice-labels.js";
 
 const KINDS = ["book", "lines", "table", "subtitles"];
 const ENCODINGS = ["UTF-8", "UTF-16", "GB18030", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252", "Windows-1251"];
@@ -168,9 +168,7 @@ function showMenus() {
 }
 
 function fillVoices(menu, none) {
-  const choice = (voice) => option(voice.id, menuLabel(voice));
-  const group = ([language, voices]) => el("optgroup", { label: groupName(language) }, voices.map(choice));
-  const voices = [option("", none), ...byLanguage(library.voices ?? []).map(group)];
+  const voices = [option("", none), ...voiceGroups()];
   // A chosen voice that has gone stays, for the server to say so.
   const chosen = menu.selectedOptions[0];
   const gone = chosen?.value && !voiceById(chosen.value);

@@ -1,8 +1,8 @@
 // How a voice is described, wherever it is listed, and the words by which it is found.
 
-import { tag } from "../dom.js";
+import { el, option, tag } from "../dom.js";
 import { knows, languageName, t } from "../i18n.js";
-import { library, voiceLabel } from "../library.js";
+import { byLanguage, library, voiceLabel } from "../library.js";
 import phrases from "../locales/library.js";
 
 const LANGUAGE_NAMES = ["en", "zh"].map((locale) => new Intl.DisplayNames([locale], { type: "language" }));
@@ -30,6 +30,13 @@ const traits = ({ language, accent, gender }) =>
 
 /** One line, with what matters most first: a narrow menu cuts off its end. */
 export const menuLabel = (voice) => [voiceLabel(voice.id), ...traits(voice)].join(" · ");
+
+/** Every voice as a menu's option, grouped by language. */
+export function voiceGroups(label = menuLabel) {
+  const choice = (voice) => option(voice.id, label(voice));
+  const group = ([language, voices]) => el("optgroup", { label: groupName(language) }, voices.map(choice));
+  return byLanguage(library.voices ?? []).map(group);
+}
 
 export function voiceSummary(voice) {
   const source = voice.model === voice.name ? engineName(voice.engine) : voice.model;
