@@ -39,7 +39,7 @@ def websocket_connection(**arguments: Any) -> asyncio.Protocol:
 
 class Connection(H11Protocol):
     settings: Settings
-    _refused = _upgraded = False
+    _crowded = _refused = _upgraded = False
     _received = 0  # bytes since the last progress
     _unsent = 0
 
@@ -51,9 +51,10 @@ class Connection(H11Protocol):
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
         self._progress()
         self._watch()
-        if len(self.connections) > (most := self.settings.max_connections):
+        if len(self.connections) > self.settings.max_connections:
             self.connections.discard(self)
-            self._refuse(Crowded(f"The server has {most} connections open, its max_connections setting."))
+            self._crowded = True  # told once it speaks: some clients fail on a reply before their request
+            self._linger()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
@@ -61,6 +62,10 @@ class Connection(H11Protocol):
 
     def data_received(self, data: bytes) -> None:
         if self._refused:
+            return
+        if self._crowded:
+            most = self.settings.max_connections
+            self._refuse(Crowded(f"The server has {most} connections open, its max_connections setting."))
             return
         self._received += len(data)
         # The rest of a body that was refused early is thrown away, and does not count.
@@ -94,6 +99,9 @@ class Connection(H11Protocol):
         self.transport.write(_raw_reply(error))
         with suppress(OSError):
             self.transport.write_eof()
+        self._linger()
+
+    def _linger(self) -> None:
         self._timer.cancel()
         self._timer: asyncio.TimerHandle = self.loop.call_later(LINGER_SECONDS, self.transport.abort)
 

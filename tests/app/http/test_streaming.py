@@ -11,6 +11,7 @@ import httpx
 import numpy as np
 import pytest
 
+from cosyvoice_lite.app.http import connection
 from cosyvoice_lite.runtime.audio.encode import FORMATS, pcm16
 from support.ffmpeg import decode
 from support.server import wait_until
@@ -191,3 +192,12 @@ def test_connections_beyond_the_limit_are_told_so(start):
         assert reply.headers["retry-after"]
     wait_until(lambda: not connections)
     assert stage.client.get("/health").status_code == 200
+
+
+def test_a_connection_beyond_the_limit_gets_no_reply_before_its_request(start, monkeypatch):
+    monkeypatch.setattr(connection, "LINGER_SECONDS", 0.05)
+    stage = start(max_connections=1)
+    with stage.connect():
+        wait_until(lambda: stage.server.server_state.connections)
+        with stage.connect() as silent:
+            assert silent.recv(1) == b""
