@@ -4,13 +4,20 @@ BIN := $(VENV)/bin
 # torch only writes checkpoints for the tests. A version that has a CPU build keeps the download small.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test test-slow test-listening lint
+# The newest Python that every dependency has wheels for.
+NEWEST ?= 3.14
+
+.PHONY: run test test-newest test-slow test-listening lint
 
 run: $(VENV)/.run
 	$(BIN)/python app.py $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+
+# conda-forge has that Python, and a small torch for it. Later Pythons get later libraries too.
+test-newest: | $(VENV)-$(NEWEST)/conda-meta
+	$(MAKE) test VENV=$(VENV)-$(NEWEST) TORCH=torch
 
 test-slow: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 --dist loadfile -m slow $(ARGS)
@@ -30,6 +37,9 @@ lint: $(VENV)/.dev
 # Without python3-venv, a folder is left that lacks only pip.
 %/bin/pip:
 	$(PYTHON) -m venv $*
+
+$(VENV)-$(NEWEST)/conda-meta:
+	micromamba create -q -y -p $(abspath $(@D)) -c conda-forge python=$(NEWEST) pip pytorch-cpu
 
 $(VENV)/.run: pyproject.toml requirements-cpu.txt | $(VENV)/bin/pip
 	$(BIN)/pip install -r requirements-cpu.txt

@@ -13,7 +13,7 @@ import soundfile
 from support import server
 
 ROOT = Path(__file__).parents[1]
-UV = [sys.executable, "-m", "uv", "--system-certs"]
+UV = [sys.executable, "-m", "uv", "--system-certs", "--no-python-downloads"]
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +43,7 @@ def test_the_wheel_holds_every_source_file_serves_the_page_and_speaks(
             assert samples.std() > 0.01
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.14"])
 def test_every_extra_installs_on_aarch64_with_no_compiler_and_no_torch(version):
     platform = [
         "--python-platform",

@@ -22,6 +22,8 @@ from ...runtime.system import machine
 from ...runtime.system.machine import MB
 from ...runtime.text import Lexicon
 from ...runtime.voices.saved import SavedVoices
+from ...runtime.voices.voice import presets
+from ..self_test import try_voice
 from .models import missing_extra
 
 OK, NOTE, PROBLEM = "ok", "note", "PROBLEM"
@@ -33,16 +35,7 @@ EXTRAS = {
     "cluster": ("distributed", "batch --cluster"),
 }
 # In a process of its own, because a build for a newer processor dies of an illegal instruction.
-TRIAL = """
-import cosyvoice_lite.runtime  # first, to turn onnxruntime's telemetry off
-import av, numpy, onnx.parser, onnxruntime, soundfile, soxr
-graph = '<ir_version: 8, opset_import: ["": 17]> g (float[2, 2] x) => (float[2, 2] y) { y = MatMul(x, x) }'
-session = onnxruntime.InferenceSession(
-    onnx.parser.parse_model(graph).SerializeToString(), providers=["CPUExecutionProvider"]
-)
-assert session.run(None, {"x": numpy.ones((2, 2), "float32")})[0].sum() == 8
-print(onnxruntime.__version__)
-"""
+TRIAL = "from cosyvoice_lite.app.self_test import try_libraries; print(try_libraries())"
 
 
 class Finding(NamedTuple):
@@ -57,15 +50,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     problems = 0
-    for check in (_machine, _libraries, _memory, _folders, _extras, _models, _user_data):
-        for level, topic, text in check(settings):
-            print(f"{level:<8}{topic:<14}{text}", flush=True)
-            problems += level == PROBLEM
+    for level, topic, text in _findings(settings):
+        print(f"{level:<8}{topic:<14}{text}", flush=True)
+        problems += level == PROBLEM
     print(f"\n{problems} problem{'s' * (problems > 1)} found." if problems else "\nNo problem found.")
     return int(problems > 0)
 
 
-def _machine(settings: Settings) -> Iterator[Finding]:
+def _findings(settings: Settings) -> Iterator[Finding]:
+    yield from _machine()
+    yield (libraries := _libraries())
+    for check in (_memory, _folders, _extras):
+        yield from check(settings)
+    yield from _models(settings, speak=libraries.level == OK)  # else this process might die too
+    yield from _user_data(settings)
+
+
+def _machine() -> Iterator[Finding]:
     about = f"{platform.machine()}, {machine.cores()} cores, Python {platform.python_version()}"
     if sys.maxsize < 2**32:
         yield Finding(PROBLEM, "architecture", f"{about}, 32-bit. Install a 64-bit system and Python.")
@@ -75,19 +76,20 @@ def _machine(settings: Settings) -> Iterator[Finding]:
         yield Finding(PROBLEM, "architecture", f"{about}. Use an x86-64 or 64-bit ARM machine.")
 
 
-def _libraries(settings: Settings) -> Iterator[Finding]:
+def _libraries() -> Finding:
     trial = subprocess.run([sys.executable, "-P", "-c", TRIAL], capture_output=True, text=True, check=False)
     version, remedy = trial.stdout.strip(), "Run: pip install --upgrade onnxruntime"
     if trial.returncode < 0:
-        yield Finding(PROBLEM, "onnxruntime", f"It crashes here (signal {-trial.returncode}). {remedy}")
-    elif trial.returncode:
-        cause = trial.stderr.strip().rpartition("\n")[2]
-        yield Finding(PROBLEM, "libraries", f"{cause}. In the project's folder, run: pip install --upgrade .")
-    elif tuple(map(int, version.split(".")[:2])) < (1, 29):
+        return Finding(PROBLEM, "onnxruntime", f"It crashes here (signal {-trial.returncode}). {remedy}")
+    if trial.returncode:
+        cause = trial.stderr.strip().rpartition("\n")[2].rstrip(".")
+        return Finding(
+            PROBLEM, "libraries", f"{cause}. In the project's folder, run: pip install --upgrade ."
+        )
+    if tuple(map(int, version.split(".")[:2])) < (1, 29):
         cause = "dies on a Raspberry Pi 4" if version == "1.21.0" else "computes a cloning graph wrongly"
-        yield Finding(PROBLEM, "onnxruntime", f"{version} {cause}. {remedy}")
-    else:
-        yield Finding(OK, "onnxruntime", version)
+        return Finding(PROBLEM, "onnxruntime", f"{version} {cause}. {remedy}")
+    return Finding(OK, "libraries", f"onnxruntime {version} runs; every audio format encodes and decodes")
 
 
 def _memory(settings: Settings) -> Iterator[Finding]:
@@ -132,7 +134,7 @@ def _extras(settings: Settings) -> Iterator[Finding]:
             )
 
 
-def _models(settings: Settings) -> Iterator[Finding]:
+def _models(settings: Settings, speak: bool) -> Iterator[Finding]:
     models = ModelFolder(settings.models).scan()
     for name, model in models.items():
         try:
@@ -146,6 +148,8 @@ def _models(settings: Settings) -> Iterator[Finding]:
             yield Finding(
                 PROBLEM if remedy else OK, "model", remedy or f"{name}: every file has its recorded hash"
             )
+            if speak and not remedy:
+                yield _speech(model, settings)
     if not models:
         yield Finding(
             NOTE, "model", f"None is installed. Run: cosyvoice-lite models add {first_start.FIRST_VOICE}"
@@ -156,6 +160,18 @@ def _models(settings: Settings) -> Iterator[Finding]:
     for space in workspace.unfinished(settings.models):
         about = f"{space.path} holds {megabytes(space.downloaded())} of an unfinished download."
         yield Finding(NOTE, "model", f"{about} Add the model again to resume, or delete that folder.")
+
+
+def _speech(model: Model, settings: Settings) -> Finding:
+    voices = [*presets(model), *SavedVoices(settings.data / "voices").voices([model])]
+    if not voices:
+        return Finding(NOTE, "speech", f"{model.name} was not tried: it has no voice yet.")
+    if (needed := model.family.create(model, settings).memory) > machine.free_memory():
+        return Finding(NOTE, "speech", f"{model.name} was not tried: it needs {megabytes(needed)} free.")
+    try:
+        return Finding(OK, "speech", f"{voices[0].id} spoke for {try_voice(voices[0], settings):.1f} s")
+    except SpeechError as error:
+        return Finding(PROBLEM, "speech", f"{voices[0].id} cannot speak. {error}")
 
 
 def _strays(models: Path) -> list[Path]:

@@ -1,6 +1,6 @@
 # A local Home Assistant add-on: see docs/deployment.md. It has never been built or run.
 name: CosyVoice Lite
-version: "0.1.0"
+version: "0.2.0"
 slug: cosyvoice_lite
 description: Text to speech for machines with no GPU
 arch: [aarch64, amd64]

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -118,10 +118,10 @@ def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
 def _blocks(data: bytes) -> Generator[Block, None, None]:
     import av
 
+    # Tags come in any encoding. PyAV 18, the last for Python 3.11, has to be told to let them pass.
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
     try:
-        file = av.open(
-            io.BytesIO(data), "r", options={"format_whitelist": DEMUXERS}, metadata_errors="replace"
-        )
+        file = av.open(io.BytesIO(data), "r", options={"format_whitelist": DEMUXERS}, **lenient)
     except (av.FFmpegError, ValueError, OSError):
         raise BadInput(
             Message(f"The clip is damaged, or is not audio. Send {FORMATS}.", "not_audio"), field="clip"

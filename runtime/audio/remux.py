@@ -48,7 +48,8 @@ def write_m4b(
         for number, (title, path) in enumerate(chapters, 1):  # the marks have to be known before any audio
             with av.open(str(path.absolute()), format="aac") as part:
                 start, end = end, end + AAC_FRAME * sum(1 for packet in part.demux() if packet.size)
-            marks.append(dict(id=number, start=start, end=end, time_base=tick, metadata={"title": title}))
+            named = _encodable({"title": title})
+            marks.append(dict(id=number, start=start, end=end, time_base=tick, metadata=named))
         book.set_chapters(marks)
         if cover:
             _attach(book, cover)
@@ -91,8 +92,11 @@ def _create(path: Path, muxer: str, tags: Mapping[str, str], options: dict[str, 
     import av
 
     options = options | {"fflags": "+bitexact"}
-    container = av.open(
-        str(path.absolute()), "w", muxer, container_options=options, metadata_errors="replace"
-    )
-    container.metadata.update(tags)
+    container = av.open(str(path.absolute()), "w", muxer, container_options=options)
+    container.metadata.update(_encodable(tags))
     return container
+
+
+def _encodable(tags: Mapping[str, str]) -> dict[str, str]:
+    """A title from a file's name or from JSON may hold a lone surrogate."""
+    return {name: value.encode(errors="replace").decode() for name, value in tags.items()}

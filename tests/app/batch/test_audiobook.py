@@ -199,3 +199,8 @@ def test_a_dry_run_lists_lengths_with_no_model_and_writes_nothing(cli, tmp_path)
         "    3   0:01:56  Dawn",
         "About 0:01:57 in all.",
     ]
+
+
+def test_a_title_that_is_not_unicode_still_makes_a_book(batch):
+    done = batch('{"id": "a\\ud800", "text": "Hi."}', *M4B, "--title", "caf\udce9", name="t.jsonl")
+    assert (done.code, tags("out/t.m4b")["title"], titles("out/t.m4b")) == (0, "caf?", ["a?"])

@@ -7,6 +7,7 @@ import pytest
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.commands import doctor
 from cosyvoice_lite.export.install.models import add_model
+from cosyvoice_lite.runtime.phonemes import espeak
 
 
 @pytest.fixture
@@ -72,3 +73,16 @@ def test_a_broken_library(examine, monkeypatch, trial, cause):
     monkeypatch.setattr(doctor, "TRIAL", trial)
     status, (problem,) = examine()
     assert status == 1 and cause in problem and "pip install" in problem
+
+
+def test_a_library_that_cannot_decode_a_clip(examine, monkeypatch):
+    broken = "import av; real = av.open; av.open = lambda *a, **k: real(*a, **k, no_such_option=1); "
+    monkeypatch.setattr(doctor, "TRIAL", broken + doctor.TRIAL)
+    status, (problem,) = examine()
+    assert status == 1 and "no_such_option" in problem
+
+
+def test_a_model_that_is_whole_but_cannot_speak(examine, monkeypatch, no_trial):
+    monkeypatch.setattr(espeak, "phonemise", lambda *_: 1 / 0)
+    status, (problem,) = examine()
+    assert status == 1 and "mine/mine cannot speak" in problem and "ZeroDivisionError" in problem

@@ -136,6 +136,11 @@ def test_refusals_give_the_reason(data, reason):
         decode(data, 30)
 
 
+def test_tags_may_be_in_any_encoding():
+    data = ffmpeg("-i", "-", "-metadata", "title=mark", "-f", "wav", "-", data=wav(hum()))
+    assert decode(data.replace(b"mark", "你好".encode("gbk")), 30).duration == SECONDS
+
+
 def test_a_video_with_no_sound(tmp_path):
     ffmpeg("-f", "lavfi", "-i", "color=size=16x16:duration=1", "-c:v", "mpeg4", tmp_path / "mute.mp4")
     with pytest.raises(BadInput, match="no audio track"):
