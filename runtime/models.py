@@ -115,7 +115,7 @@ def read_model(folder: Path) -> Model:
             engine=manifest["engine"],
             precision=manifest["precision"],
             sample_rate=int(manifest["sample_rate"]),
-            languages=tuple(manifest["languages"]),
+            languages=families.family(manifest["engine"]).languages or tuple(manifest["languages"]),
             presets=tuple(Preset(**voice) for voice in manifest["voices"]),
             config=dict(manifest["config"]),
             files={

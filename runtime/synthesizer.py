@@ -13,6 +13,7 @@ from typing import Any, Self, overload
 from . import catalogue
 from .engines import Utterance
 from .errors import BadInput, Damaged, NotFound, SpeechError
+from .merging import merged
 from .messages import Message, message_of
 from .models import ModelFolder
 from .request import FASTEST, LOUDEST, SLOWEST, Request, pieces_of
@@ -107,7 +108,7 @@ class Synthesizer:
         try:
             with self._place(request) as has_room:
                 cast, known, coming = self._prepare(request, left)
-                if not has_room and not self.scheduler.has_cached(known):
+                if not has_room and not self.scheduler.has_cached(merged(known)):
                     raise self.scheduler.busy()
         except SpeechError as error:
             Summary("", error.code, cached=False).log()

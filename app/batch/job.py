@@ -111,7 +111,7 @@ class Job:
             request = work.entry.item.request(self._defaults)
             stream = closer.enter_context(self._synthesizer.open(request, self._cancelled))
             rate = output_rate(self._folder.format, stream.sample_rate, self._rate)
-            fingerprint = fingerprint_of(stream.utterances, stream.sample_rate, self._folder.format, rate)
+            fingerprint = fingerprint_of(stream.as_read, stream.sample_rate, self._folder.format, rate)
             if audio := self._folder.reuse(self._folder.name_for(work.entry.stem), fingerprint):
                 self._succeed(work, "kept", stream.voice, audio)
                 return

@@ -47,7 +47,9 @@ def recipe(order: Order) -> Recipe:
     required, screening = (CONFIG, *WEIGHTS), (CONFIG, *NEWER_CONFIGS)
     wanted = (*screening, SPEAKERS, *WEIGHTS)
     files = Files(order.repo, required, wanted, EXPORT_SHARE[order.precision], screening, read_config)
-    hashes = HASHES[order.entry.variant] if order.entry and order.entry.variant else {}
+    # No public source attests Instruct's hashes: they may name the variant, but must refuse no download.
+    variant = order.entry.variant if order.entry else None
+    hashes = HASHES[variant] if variant in ("sft", "base") else {}
     return Recipe(files, partial(_convert, order)).fetching(hashes=hashes)
 
 

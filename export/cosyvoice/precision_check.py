@@ -1,7 +1,7 @@
 """The sentences on which each INT8 stage is held to float32."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,9 +31,25 @@ class Probe:
     """A sentence going through the stages. Each one's first run, in float32, fixes the next one's input."""
 
     config: Config
-    prompt: Prompt
+    own: Prompt
+    clip: "Probe | None" = None  # an earlier one, whose speech this one clones
     kept: dict[str, Floats] = field(default_factory=dict)
     tokens: list[int] = field(default_factory=list)
+
+    @property
+    def prompt(self) -> Prompt:
+        if not (clip := self.clip):
+            return self.own
+        tokens = np.array(clip.tokens, np.int64)
+        # Until the estimator has run, only the mel's size counts.
+        mel = clip.kept.get("mel", clip.kept.get("mu", np.empty(0, np.float32)))
+        return replace(
+            self.own,
+            prompt_text_tokens=clip.own.text_tokens,
+            llm_prompt_tokens=tokens,
+            flow_prompt_tokens=tokens,
+            prompt_mel=mel.T,
+        )
 
     def text(self, sessions: Sessions) -> Arrays:
         text = LanguageModel(sessions, self.config).encode_text(self.prompt)
@@ -61,8 +77,9 @@ class Probe:
         first, *_, mel = Flow(sessions, self.config).solve(
             noise, mu, speaker, self.prompt, Euler(STEPS, self.config.guidance)
         )
-        self.kept.setdefault("mel", mel)
-        return {"velocity": first - noise, "mel": mel}
+        speech = slice(self.prompt.prompt_mel.shape[-1], None)
+        self.kept.setdefault("mel", mel[speech])
+        return {"velocity": (first - noise)[speech], "mel": mel[speech]}
 
     def wave(self, sessions: Sessions) -> Arrays:
         vocoder, mel = Vocoder(sessions, self.config), self.kept["mel"]
@@ -76,11 +93,15 @@ Output = Callable[[Probe, Sessions], Arrays]
 
 
 def make_probes(config: Config, speakers: list[Floats]) -> list[Probe]:
-    """A Chinese sentence in the first voice and an English one in the last."""
-    return [
+    """Chinese in the first voice and English in the last; with the model for cloning, a clone too."""
+    probes = [
         Probe(config, Prompt(np.array(encode(sentence)), flow_speaker=speaker, llm_speaker=speaker))
         for sentence, speaker in zip(SENTENCES, (speakers[0], speakers[-1]), strict=True)
     ]
+    if config.variant == "base":
+        chinese, english = probes
+        probes.append(Probe(config, replace(chinese.own, text_tokens=english.own.text_tokens), clip=chinese))
+    return probes
 
 
 def run_stage(output: Output, probes: list[Probe], folder: Path) -> list[Arrays]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ...runtime.engines.cosyvoice3.enrolment import REVISION
 from ...runtime.errors import BadInput
 from ...runtime.models import Model
 from ...runtime.voices.importing import Imported
@@ -50,6 +51,7 @@ def recipe(order: Order) -> Recipe:
         share=EXPORT_SHARE[order.precision],
         screening=(CONFIG, QWEN_CONFIG),
         screen=read_config,
+        revision=REVISION,
         hashes=PUBLISHED,
         borrowed=(PRESETS,),
     )

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...runtime.engines.cosyvoice3 import FAMILY
 from ...runtime.engines.cosyvoice3.config import Config
 from ...runtime.engines.cosyvoice3.engine import open_sessions, source_for
 from ...runtime.engines.cosyvoice3.flow import Flow, MaskedFlow, branches_for
@@ -48,29 +49,36 @@ class Probes:
             for number, sentence in enumerate(SENTENCES)
         ]
         self._tokens: list[list[int]] = []
+        self._continued: list[list[int]] = []  # the tokens of the clones' sentences
+        self._clips: dict[int, Floats] = {}
         self._mels: list[Floats] = []
 
     def logits(self, folder: Path) -> list[Arrays]:
-        lengths, random = Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0)
-        samplers = [
-            RepeatAwareSampler(self._config, lengths, random, self._config.markers) for _ in SENTENCES
-        ]
+        """Each sentence alone. Then the first two stand for clips, which the others go on from."""
         with _opened(folder) as sessions:
             model = LanguageModel(sessions, self._config, len(SENTENCES))
-            decoded = decode(model, self._prompts, [replay(each) for each in self._tokens] or samplers)
+            self._tokens, alone = self._decode(model, self._prompts, self._tokens)
+            clones = [
+                replace(
+                    prompt,
+                    prompt_text_tokens=np.concatenate([clip.prompt_text_tokens, clip.text_tokens]),
+                    llm_prompt_tokens=np.array(tokens),
+                )
+                for prompt, clip, tokens in zip(self._prompts[2:], self._prompts, self._tokens, strict=False)
+            ]
+            self._continued, cloned = self._decode(model, clones, self._continued)
             model.unload()
-        self._tokens = [tokens for tokens, _ in decoded]
-        # An offset changes no draw.
-        return [{"logits": logits - logits.mean(axis=1, keepdims=True)} for _, logits in decoded]
+        return alone + cloned
 
     def mels(self, folder: Path) -> list[Arrays]:
-        """One sentence whole, and one masked."""
+        """One sentence alone, and two after a clip: one masked, and one whole."""
         results, solver = [], Euler(STEPS, self._config.guidance)
         with _opened(folder) as sessions:
-            for number in (0, 1):
-                example = self._example(Flow(sessions, self._config), number, masked=bool(number))
+            make = partial(self._example, Flow(sessions, self._config))
+            for example in (make(0), make(1, masked=True, prompted=True), make(2, prompted=True)):
                 first, *_, mel = solver.solve(example.noise, _by_step(example, solver))
-                results.append({"velocity": first - example.noise, "mel": mel})
+                speech = slice(example.prompt_frames, None)
+                results.append({"velocity": (first - example.noise)[speech], "mel": mel[speech]})
         self._mels = self._mels or [each["mel"] for each in results]
         return results
 
@@ -87,15 +95,30 @@ class Probes:
             fitting = [example(0, masked=True), example(1, prompted=True)]
             scoring = {PLAIN: [example(2), example(3, masked=True)]}
             scoring[PROMPTED] = [example(2, masked=True, prompted=True), example(3, prompted=True)]
-            return fit_solvers(fitting, scoring, self._config.guidance, progress)
+            return fit_solvers(fitting, scoring, self._config.guidance, progress, FAMILY.plain_steps)
+
+    def _decode(
+        self, model: LanguageModel, prompts: list[Prompt], drawn: list[list[int]]
+    ) -> tuple[list[list[int]], list[Arrays]]:
+        """Each prompt's tokens, which are those `drawn` before if there are any, and its logits."""
+        lengths, random = Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0)
+        samplers = [RepeatAwareSampler(self._config, lengths, random, self._config.markers) for _ in prompts]
+        decoded = decode(model, prompts, [replay(each) for each in drawn] or samplers)
+        # An offset changes no draw.
+        centred = [{"logits": logits - logits.mean(axis=1, keepdims=True)} for _, logits in decoded]
+        return [tokens for tokens, _ in decoded], centred
 
     def _example(self, flow: Flow, number: int, *, masked: bool = False, prompted: bool = False) -> Example:
         prompt, tokens, guidance = self._prompts[number], self._tokens[number], self._config.guidance
         noise = flow.noise(len(tokens) * self._config.token_frames)
         if prompted:  # its own first words stand for a clip, made from other noise as a recording would be
-            conditions = flow.conditions(prompt, tokens[:PROMPT_TOKENS])
-            *_, mel = flow.solve(noise[-len(conditions) :], conditions, Euler(STEPS, guidance))
-            prompt = replace(prompt, flow_prompt_tokens=np.array(tokens[:PROMPT_TOKENS]), prompt_mel=mel.T)
+            clip = tokens[:PROMPT_TOKENS]
+            if number not in self._clips:
+                conditions = flow.conditions(prompt, clip)
+                *_, self._clips[number] = flow.solve(
+                    noise[-len(conditions) :], conditions, Euler(STEPS, guidance)
+                )
+            prompt = replace(prompt, flow_prompt_tokens=np.array(clip), prompt_mel=self._clips[number].T)
             tokens = tokens[PROMPT_TOKENS:]
         branches = branches_for(flow.conditions(prompt, tokens), guidance)
         velocities = MaskedFlow(flow, branches).velocities if masked else partial(flow.velocities, branches)

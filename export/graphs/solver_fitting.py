@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...runtime.inference.solver import STEPS, Euler, Fitted, Solver, mix, schedule
+from ...runtime.inference.solver import MIN_FITTED_DB, STEPS, Euler, Fitted, Solver, mix, schedule
 from ...runtime.settings import QUALITY_STEPS
 from ..install.progress import Progress
 from .ladder import decibels
@@ -44,27 +44,31 @@ class Example:
 
 
 def fit_solvers(
-    fitting: Sequence[Example], scoring: Mapping[str, Sequence[Example]], guidance: float, progress: Progress
+    fitting: Sequence[Example],
+    scoring: Mapping[str, Sequence[Example]],
+    guidance: float,
+    progress: Progress,
+    plain_steps: Mapping[str, int] = QUALITY_STEPS,
 ) -> dict[str, Any]:
     """The manifest's `solvers`: for each kind of voice in `scoring`, the fewest steps for each quality.
 
-    At the very most, a fitting example takes 154 steps and a scoring one 59.
+    At the very most, a fitting example takes 154 steps and a scoring one 61.
     """
     total = len(scoring) * (STEPS - 1)
     progress(FITTING, 0, total)
     search, records = Search(fitting, guidance), {}
     for number, (kind, examples) in enumerate(scoring.items()):
-        judge, record = Judge(examples, guidance), {}
+        judge, record = Judge(examples, guidance, plain_steps["fast"]), {}
         for steps in range(1, STEPS):
             for quality, goals in judge.goals.items():
-                if quality in record or steps > QUALITY_STEPS[quality]:
+                if quality in record or steps > plain_steps[quality]:
                     continue
                 solver = search.best(steps, min(goals))
                 if solver and judge.passes(solver, goals):
                     record[quality] = judge.record(solver, goals)
             progress(FITTING, number * (STEPS - 1) + steps, total)
         records[kind] = {
-            quality: record.get(quality, {"steps": steps}) for quality, steps in QUALITY_STEPS.items()
+            quality: record.get(quality, {"steps": steps}) for quality, steps in plain_steps.items()
         }
     return records
 
@@ -139,13 +143,14 @@ class Search:
 class Judge:
     """Scores solvers on examples, each of which has to reach its own goal."""
 
-    def __init__(self, examples: Sequence[Example], guidance: float) -> None:
+    def __init__(self, examples: Sequence[Example], guidance: float, fast_steps: int) -> None:
         self._examples = examples
         self._official = {example: example.solve(Euler(STEPS, guidance)) for example in examples}
         self._score = cache(self._score_uncached)
-        plain = [self._score(example, Euler(QUALITY_STEPS["fast"], guidance)) for example in examples]
-        # `fast` is as close as Euler's was, but is never held to more than `best`.
-        self.goals = {"best": [LEAST] * len(examples), "fast": [min(score, LEAST) for score in plain]}
+        plain = [self._score(example, Euler(fast_steps, guidance)) for example in examples]
+        # `fast` is as close as Euler's was, within the floor and what `best` needs.
+        fast = [min(max(score, MIN_FITTED_DB), LEAST) for score in plain]
+        self.goals = {"best": [LEAST] * len(examples), "fast": fast}
 
     def passes(self, solver: Fitted, goals: Sequence[float]) -> bool:
         return all(

@@ -71,7 +71,15 @@ def _download(graphs: Graphs, space: Workspace, offline: bool, progress: Progres
     from .download import download
 
     hashes = dict(zip(graphs.files, graphs.hashes, strict=False))
-    files = Files(graphs.repo, graphs.files, graphs.files, 0, hashes=hashes, modelscope=graphs.modelscope)
+    files = Files(
+        graphs.repo,
+        graphs.files,
+        graphs.files,
+        0,
+        revision=graphs.revision,
+        hashes=hashes,
+        modelscope=graphs.modelscope,
+    )
     with advising(
         f"Cloning needs its {' and '.join(graphs.files)}, which every checkpoint has."
         " To take them from a folder: cosyvoice-lite voices add NAME CLIP --from DIR"

@@ -1,6 +1,7 @@
 """Adding and removing models. Converters and the HTTP client are imported only when they are needed."""
 
 import re
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,7 +45,15 @@ def add_model(
     if entry and not source:
         check_memory(entry)
         if entry.modelscope:
-            remedy += f" (or from ModelScope: cosyvoice-lite export modelscope:{entry.modelscope})"
+            command = [
+                "export",
+                f"modelscope:{entry.modelscope}",
+                "--variant",
+                entry.variant or "",
+                "-o",
+                str(folder),
+            ]
+            remedy += f" (or from ModelScope: cosyvoice-lite {shlex.join(command)})"
     repo, variant = (entry.repo, entry.variant) if entry else ("", None)
     label = f"{name} {source.resolve().name if source else ''}"
     recipe = _recipe(engine, Order(name, entry, repo, precision, variant, label))
@@ -84,7 +93,9 @@ def export_model(
 
 def default_name(source: str | Path) -> str:
     """What a checkpoint's model is called if the user does not say."""
-    name = _repo(source).partition("/")[2] or Path(source).expanduser().resolve().name
+    if (repo := _repo(source)) and (entry := catalogue.lookup(str(source))):
+        return entry.name  # two may share a repository
+    name = repo.partition("/")[2] or Path(source).expanduser().resolve().name
     return re.sub(r"[^\w.+-]+", "-", name.lower()).strip(".+-")[:64] or "model"
 
 

@@ -81,7 +81,10 @@ def _stages(checkpoint: Checkpoint, target: Path, voices: list[Arrays]) -> list[
     def codec(folder: Path, w: Weights) -> None:
         write_codec(folder, w / "decoder", read_codec_stack(sizes.decoder), config.codebooks)
 
-    predictor(target, Weights(checkpoint.model, BLOCKS))  # for the talker's probes, until its own turn
+    # For the talker's probes, until their own turns.
+    predictor(target, Weights(checkpoint.model, BLOCKS))
+    if config.variant == "base":
+        codec(target, Weights(checkpoint.codec, CODEC_LADDER[0]))
     probes = Probes(target, config, voices or [{}])
     return [
         # Sixteen bits hold the checkpoint's weights, and that reference need not fit in memory.

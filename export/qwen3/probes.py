@@ -1,4 +1,4 @@
-"""Two sentences going through the stages, for the self-check. The talker's reference fixes what follows."""
+"""Sentences going through the stages, for the self-check. The talker's reference fixes what follows."""
 
 from pathlib import Path
 
@@ -7,10 +7,12 @@ import numpy as np
 from ...runtime.engines.qwen3.codec import CodecStream
 from ...runtime.engines.qwen3.config import Config
 from ...runtime.engines.qwen3.engine import open_sessions
-from ...runtime.engines.qwen3.prompt import Codes, Prompter, Script
+from ...runtime.engines.qwen3.enrolment import speaker_mel, speaker_vector
+from ...runtime.engines.qwen3.prompt import Codes, Prompt, Prompter, Script
 from ...runtime.engines.qwen3.sampling import Sampler
 from ...runtime.engines.qwen3.talker import Talker
 from ...runtime.inference.lengths import Lengths
+from ...runtime.inference.sessions import Sessions
 from ...runtime.voices.voice import Arrays
 from ..graphs.matmul import Floats
 
@@ -20,23 +22,27 @@ FRAMES = 16  # drawn for each sentence
 
 class Probes:
     def __init__(self, target: Path, config: Config, voices: list[Arrays]) -> None:
-        """`target` holds the tables, and a predictor that is good enough to draw frames with."""
+        """`target` holds the tables, a predictor to draw with, and a Base model's codec and encoders."""
         self._target, self._config, self._prompter = target, config, Prompter(target, config)
         self._prompts = [
             self._prompter(Script(text, language, voice))
             for (language, text), voice in zip(SENTENCES.items(), (voices[0], voices[-1]), strict=True)
         ]
-        self._frames: list[list[Codes]] = [[] for _ in SENTENCES]
-        self._hidden: list[list[Floats]] = [[] for _ in SENTENCES]
+        count = len(SENTENCES) + (config.variant == "base")
+        self._frames: list[list[Codes]] = [[] for _ in range(count)]
+        self._hidden: list[list[Floats]] = [[] for _ in range(count)]
 
     def talker(self, folder: Path) -> list[Arrays]:
         talker, drawing = (Talker(open_sessions(each, 0), self._config) for each in (folder, self._target))
         sampler = Sampler(self._config, Lengths(FRAMES, FRAMES, FRAMES, FRAMES), np.random.default_rng(0))
         outputs: list[Arrays] = []
-        for prompt, frames, kept in zip(self._prompts, self._frames, self._hidden, strict=True):
+        for probe, (frames, kept) in enumerate(zip(self._frames, self._hidden, strict=True)):
+            if probe == len(self._prompts):
+                self._prompts.append(self._clone())
             talker.cache.clear()
             talker.cache.lengths.append(0)
-            inputs, seen = prompt.inputs, []
+            prompt, seen = self._prompts[probe], []
+            inputs = prompt.inputs
             for number in range(FRAMES):
                 hidden, logits = talker.decoder.prefill(inputs, 0)
                 seen.append((hidden, logits[: self._config.codebook_size]))
@@ -61,7 +67,21 @@ class Probes:
 
     def codec(self, folder: Path) -> list[Arrays]:
         sessions = open_sessions(folder, 0)
-        return [{"wave": np.concatenate(list(CodecStream(sessions, {}).push(each)))} for each in self._frames]
+        return [{"wave": _wave(sessions, frames)} for frames in self._frames]
+
+    def _clone(self) -> Prompt:
+        """A Base model speaks only clones. Its own first sentence stands for the clip."""
+        (_, transcript), (language, text) = SENTENCES.items()
+        sessions, clip = open_sessions(self._target, 0), self._frames[0]
+        speaker = speaker_vector(sessions, speaker_mel(_wave(sessions, clip), self._config.sample_rate))
+        sessions.unload()
+        words = np.array(self._prompter.encode(transcript))
+        voice = {"speaker": speaker, "transcript": words, "codes": np.array(clip)}
+        return self._prompter(Script(text, language, voice))
+
+
+def _wave(sessions: Sessions, frames: list[Codes]) -> Floats:
+    return np.concatenate(list(CodecStream(sessions, {}).push(frames)))
 
 
 def _centred(logits: Floats) -> Floats:

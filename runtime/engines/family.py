@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from ..audio.decode import Clip
 from ..models import Model
 from ..request import Request
-from ..settings import Settings
+from ..settings import QUALITY_STEPS, Settings
 from ..speech import Samples
+from ..text import Segment
 from ..voices.voice import Arrays, Voice
 from . import Engine, Step
 
@@ -59,6 +60,7 @@ class Graphs(NamedTuple):
     repo: str
     files: tuple[str, ...]
     modelscope: str = ""  # as in `Entry`
+    revision: str | None = None  # on Hugging Face, where one is known
     hashes: tuple[str, ...] = ()  # the SHA-256 of each file, where known
     download_bytes: int = 0  # roughly
 
@@ -68,7 +70,7 @@ class Enrolment(NamedTuple):
 
     model: Model
     clip: Clip
-    transcript: str  # spelled out; empty if there is none
+    transcript: Segment | None  # read like any text, and joined
     graphs: Path | None
     threads: int
 
@@ -101,9 +103,13 @@ class Family:
     unlisted_languages: tuple[str, ...] = ()  # those that it has one for
     extra: Extra | None = None
     abilities: Callable[[Model], frozenset[Ability]] = lambda model: frozenset()
+    languages: tuple[str, ...] = ()  # that all its models speak, whatever their manifests list
 
     # A frozen dataclass for `Utterance.options`. The flag is set for a request's first sentence.
     options: Callable[[Model, Request, Settings, bool], Any] = lambda *_: None
+    plain_steps: Mapping[str, int] = field(default_factory=QUALITY_STEPS.copy)  # of a flow, by quality
+    reads_kanji: bool = True  # else it needs their readings, from the `ja` extra
+    merges_sentences: bool = False  # it may garble a lone word, so that joins a neighbour
     alphabets: frozenset[str] = frozenset()  # which of a run's "ipa" and "pinyin" its engine says
     tunables: Mapping[str, Sequence[int]] = field(default_factory=dict)  # settings' values for `tune` to try
     instructions: Sequence[str] = ()  # that its makers list, for a page to suggest

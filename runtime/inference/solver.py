@@ -18,6 +18,7 @@ Floats = NDArray[np.float32]
 Velocities = Callable[[int, Floats], Sequence[Floats]]
 
 STEPS = QUALITY_STEPS["best"]  # the official solver's
+MIN_FITTED_DB = 20.0  # below this, least squares comes close only by blurring
 PLAIN, PROMPTED = "plain", "prompted"  # kinds of voice, by whether the flow is given a clip
 
 
@@ -87,9 +88,9 @@ def choose(model: Model, request: Request, settings: Settings, kind: str) -> Cho
     guidance = settings.guidance if settings.guidance >= 0 else own
     if settings.steps and not request.quality:
         return Choice(settings.steps, guidance)
+    steps = model.family.plain_steps[quality]
     if guidance != own or not model.solvers:
-        return Choice(QUALITY_STEPS[quality], guidance)
-    steps = QUALITY_STEPS[quality]
+        return Choice(steps, guidance)
     with suppress(Damaged):  # which is told when the model speaks: listing voices must go on
         steps = len(_recorded(model, kind, quality).times)
     return Choice(steps, guidance, quality)
@@ -103,8 +104,8 @@ def _recorded(model: Model, kind: str, quality: str) -> Solver:
     guidance = model.config["guidance"]
     try:
         record = (model.solvers or {}).get(kind, {}).get(quality, {})
-        if "weights" not in record:
-            return Euler(QUALITY_STEPS[quality], guidance)
+        if "weights" not in record or record["decibels"] < MIN_FITTED_DB:
+            return Euler(model.family.plain_steps[quality], guidance)
         visited = tuple(range(STEPS)[step] for step in record["visited"])
         weights = tuple(tuple(map(float, row)) for row in record["weights"])
         sizes = [1 + (2 if guidance else 1) * (step + 1) for step in range(len(visited))]

@@ -13,6 +13,7 @@ import numpy as np
 from ..audio.resample import Resampler, resample
 from ..engines import Utterance
 from ..errors import BadInput, Cancelled, SpeechError
+from ..merging import merged
 from ..messages import Message
 from ..phonemes.timing import as_written
 from ..speech import Chunk, Samples, Speech
@@ -73,7 +74,8 @@ class Stream:
     ) -> None:
         """It takes over a place in the scheduler's queue.
 
-        `known` is at hand. `coming`, if any, may keep us waiting, so it is read when nothing is left.
+        `known` is at hand. `coming`, if any, may keep us waiting, so it is read when nothing is left, and
+        none of its sentences waits to be merged.
         """
         self._lock = threading.RLock()
         self.voice = cast.main.id
@@ -81,8 +83,8 @@ class Stream:
         self.warnings = cast.warnings
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh, self._streamed = background, fresh, streamed
-        self.utterances = known
-        self._known, self._coming = iter(known), Interruptible(coming) if coming else None
+        self.as_read, self.utterances = known, merged(known)
+        self._known, self._coming = iter(self.utterances), Interruptible(coming) if coming else None
         self._ahead: deque[tuple[Utterance, Task]] = deque()
         self._resampler: Resampler | None = None  # of a sentence by a model of another rate
         self._sentence = self._piece = 0

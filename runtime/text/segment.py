@@ -1,13 +1,15 @@
 """What the text front end hands to the engines."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 
 from .characters import TAGS
 
 TAG = regex.compile(f"({'|'.join(map(regex.escape, TAGS))})")
+UNSPACED_LANGUAGES = ("zh", "yue", "ja")
+ENDS_IN_A_MARK = regex.compile(r"[\p{Term}…—][\p{Pe}\p{Pf}\"']*\s*$")
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,10 @@ class Segment:
         return "".join(run.text for run in self.runs)
 
     def marked(self, tags: Collection[str], pronounce: Callable[[Run], str] = lambda run: run.text) -> str:
-        """`text` with the `tags` that a model knows, and exact pronunciations as `pronounce` writes them."""
+        """`text` with the `tags` that a model knows; exact runs and kana are as `pronounce` writes them."""
         characters: list[str] = []
         for run in self.runs:
-            exact = pronounce(run) if run.is_exact else run.text
-            characters += run.text if exact == run.text else [exact, *[""] * (len(run.text) - 1)]
+            characters += _by_character(run.text, pronounce(run) if run.is_exact or run.written else run.text)
         result, at = "", 0
         for index, part in enumerate(TAG.split(self.tagged or self.text)):
             if index % 2 and self.tagged:
@@ -62,3 +63,31 @@ class Segment:
                 result += "".join(characters[at : at + len(part)])
                 at += len(part)
         return result
+
+    def followed_by(self, other: "Segment") -> "Segment":
+        """The two as one, in this one's language and style. A line with no mark at its end gets a stop."""
+        space = " " * (self.language not in UNSPACED_LANGUAGES)
+        joint = ("" if ENDS_IN_A_MARK.search(self.text) else stop_of(self.language)) + space
+        tagged = (self.tagged or self.text) + joint + (other.tagged or other.text)
+        return replace(
+            self,
+            runs=(*self.runs, *([Run(joint, self.runs[-1].language)] if joint else []), *other.runs),
+            source=(space or " " * (not ENDS_IN_A_MARK.search(self.source))).join(
+                [self.source, other.source]
+            ),
+            tagged=tagged if self.tagged or other.tagged else "",
+        )
+
+
+def stop_of(language: str) -> str:
+    return "。" if language in UNSPACED_LANGUAGES else "."
+
+
+def _by_character(text: str, said: str) -> list[str]:
+    """`said`, a piece for each character of `text`. Where it only adds spaces, tags keep their places."""
+    rest, pieces = iter(said), []
+    for character in text:
+        piece = next(rest, "")
+        pieces.append(piece + next(rest, "") if piece == " " != character else piece)
+    is_aligned = "".join(pieces) == said and "".join(piece[-1:] for piece in pieces) == text
+    return pieces if is_aligned else [said, *[""] * (len(text) - 1)]

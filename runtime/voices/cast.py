@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..errors import NoVoice, SpeechError
+from ..errors import MissingExtra, NoVoice, SpeechError, extra_advice
 from ..messages import Message
+from ..models import Model
 from ..request import Request
 from ..text import Segment
-from ..text.pronunciation import has_homophones
-from .selection import Selection, role_of
+from ..text.pronunciation import HAN, has_homophones
+from .selection import Selection, can_read_kanji, role_of
 from .voice import Voice
 
 MOST_WARNINGS = 30
@@ -62,6 +63,7 @@ class Cast:
 
     def voice_for(self, segment: Segment) -> Voice:
         voice = (self._part(segment) or self._narrator).voice_for(segment)
+        check_kanji(segment, voice.model)
         for run in segment.runs:
             alphabet, title = ("ipa", "IPA") if run.ipa else ("pinyin", "pinyin")
             if run.is_exact and alphabet not in voice.model.family.alphabets and not has_homophones(run):
@@ -97,3 +99,10 @@ class Cast:
                 Message(f"The main voice read the part of {name!r}. {voice}", "part_not_cast", name=name)
             )
         return self._parts.get(name)
+
+
+def check_kanji(segment: Segment, model: Model) -> None:
+    """Refuse those that the model would take for Chinese."""
+    has_kanji = any(run.language == "ja" and HAN.search(run.text) for run in segment.runs)
+    if has_kanji and not can_read_kanji(model):
+        raise MissingExtra(extra_advice(f"Reading kanji with {model.name}", "ja"))

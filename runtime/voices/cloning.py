@@ -4,6 +4,8 @@ import hashlib
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,10 @@ from ..models import Model
 from ..request import check_unicode
 from ..synthesizer import Synthesizer
 from ..system import machine
-from ..text import normalise_language
+from ..text import Segment, normalise_language
+from ..text.language import NOT_LATIN
+from ..text.spell.latin import identify
+from .cast import check_kanji
 from .saved import check_gender, revision
 from .voice import Arrays, Made, Voice
 
@@ -51,9 +56,11 @@ def clone(
     """
     target = cloning_models(synthesizer, model)[0]
     gender, language = check_gender(gender), check_language(language, target)
-    words = ""
+    words = None
     if transcript and transcript.strip():
-        words, language = _read_transcript(synthesizer, transcript, language)
+        words = _read_transcript(synthesizer, transcript, language)
+        check_kanji(words, target)
+        language = language or (words.language if words.language in target.languages else "")
     cloning = target.family.cloning
     assert cloning
     with _one_at_a_time():
@@ -152,9 +159,9 @@ def _judge(clip: Clip) -> list[str]:
     return warnings
 
 
-def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -> tuple[str, str]:
-    """Its words, spelled out like the text that will follow them, and its language."""
-    from ..text.reader import read
+def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -> Segment:
+    """Its words, spelled out like the text that will follow them, in the language of most of them."""
+    from ..text.reader import Options, read
 
     check_unicode(transcript, "transcript")
     if len(transcript) > MAX_TRANSCRIPT:
@@ -166,20 +173,18 @@ def _read_transcript(synthesizer: Synthesizer, transcript: str, language: str) -
             ),
             field="transcript",
         )
-    segments = [
-        segment for segment in read([transcript], language or "auto", synthesizer.lexicon) if segment.runs
-    ]
+    # A clip has one speaker, so a sentence that is too short to tell follows the whole.
+    known = frozenset(code for entry in catalogue.entries() for code in entry.languages) - NOT_LATIN
+    hint = identify(transcript, "en", known)
+    reading = read([transcript], language or "auto", synthesizer.lexicon, hint, Options(detected=known))
+    segments = [segment for segment in reading if segment.runs]
     if not segments:
         raise BadInput(
             Message("The transcript holds no words. Give the clip's words, or none.", "transcript_empty"),
             field="transcript",
         )
-    text = ""
-    for segment in segments:
-        space = " " if text and segment.language not in ("zh", "yue", "ja") else ""
-        text += space + segment.text.strip()
     longest = max(segments, key=lambda segment: len(segment.text.encode()))
-    return text, language or longest.language
+    return replace(reduce(Segment.followed_by, segments), language=longest.language)
 
 
 @contextmanager

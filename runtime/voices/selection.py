@@ -14,6 +14,7 @@ from ..request import Request
 from ..settings import Settings
 from ..system import machine
 from ..text import Segment
+from ..text.spell import kana
 from .voice import Voice
 
 ROLE = re.compile(r"(female|male)(?:[_-]([a-z]{2,3})(?:[_-][a-z]{2,4})?)?", re.IGNORECASE)
@@ -64,6 +65,10 @@ def runs_live(model: Model, settings: Settings) -> bool:
     if settings.live_models:
         return model.name in settings.live_models
     return model.family.cost(model, settings) * machine.slowness(settings.threads) < 1
+
+
+def can_read_kanji(model: Model) -> bool:
+    return model.family.reads_kanji or kana.available()
 
 
 def nothing_to_speak_with(models: ModelFolder, language: str = "en") -> Unavailable:
@@ -158,6 +163,7 @@ class Selection:
             native = voice.language == (role.language or language)
             return (
                 model.name not in self._request.prefer_models,
+                language == "ja" and not can_read_kanji(model),
                 0 if places else _reluctance(voice),
                 self._request.prefer_live and not runs_live(model, settings),
                 not everything.issubset(voice.languages),

@@ -75,6 +75,8 @@ FAMILY = Family(
     ),
     abilities=abilities,
     options=options_for,
+    reads_kanji=False,
+    merges_sentences=True,
     tunables={"chunk_tokens": (25, 40, 80), "batch_size": (1, 4, 8)},
     voice_arrays=frozenset(SPEAKERS),
     cloning=Cloning(

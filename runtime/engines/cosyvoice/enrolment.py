@@ -9,6 +9,7 @@ from ...speech import Samples
 from ...system.machine import MB
 from ...voices.voice import Arrays
 from ..family import Enrolling, Enrolment, Graphs
+from .prompt import text_of
 from .tokenizer import encode
 
 GRAPHS = Graphs(
@@ -27,7 +28,7 @@ MEL_RATE = 22_050
 
 
 def enrol(enrolment: Enrolment) -> Enrolling:
-    _, clip, transcript, folder, threads = enrolment
+    model, clip, transcript, folder, threads = enrolment
     assert folder
     speaker, tokens = yield from analyse(clip, folder / GRAPHS.files[0], folder / GRAPHS.files[1], threads)
     arrays: Arrays = {
@@ -37,7 +38,8 @@ def enrol(enrolment: Enrolment) -> Enrolling:
         "prompt_mel": prompt_mel(resample(clip.samples, clip.rate, MEL_RATE)),
     }
     if transcript:
-        arrays |= {"prompt_text_tokens": np.array(encode(transcript), np.int64), "llm_prompt_tokens": tokens}
+        words = np.array(encode(text_of(transcript, model)), np.int64)
+        arrays |= {"prompt_text_tokens": words, "llm_prompt_tokens": tokens}
     return arrays
 
 

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...inference.punctuation import tidied, with_stop
+from ...models import Model
+from ...text import Segment
 from ...voices.voice import Arrays
 from .. import Utterance
 from .tokenizer import encode
@@ -37,16 +40,20 @@ def build_prompt(utterance: Utterance) -> Prompt:
     arrays = {name: array for name, array in voice.arrays().items() if name in Prompt.__dataclass_fields__}
     if utterance.options.short_clip:
         arrays = _shortened(arrays)
-    # Only the Instruct checkpoint learnt [laughter] and its kind; the others would read them out.
-    text = segment.marked(TAGS if voice.model.variant == "instruct" else ())
-    # The SFT checkpoint is known to stop at an enumeration comma.
-    tokens = encode(text.strip().replace("、", "，"))
+    tokens = encode(with_stop(text_of(segment, voice.model), segment.language))
     if utterance.options.instruct:
         arrays["prompt_text_tokens"] = np.array(encode(utterance.options.instruct + END_OF_INSTRUCTION))
         del arrays["llm_speaker"]
     elif len(arrays.get("flow_prompt_tokens", ())) and not len(arrays.get("llm_prompt_tokens", ())):
         tokens = encode(f"<|{segment.language}|>") + tokens  # a cross-lingual clone
     return Prompt(text_tokens=np.array(tokens, np.int64), **arrays)
+
+
+def text_of(segment: Segment, model: Model) -> str:
+    # Only the Instruct checkpoint learnt [laughter] and its kind; the others would read them out.
+    text = segment.marked(TAGS if model.variant == "instruct" else ())
+    # The SFT checkpoint is known to stop at an enumeration comma.
+    return tidied(text, segment.language).replace("、", "，")
 
 
 def _shortened(arrays: Arrays) -> Arrays:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...settings import QUALITY_STEPS
 from ...speech import Samples
 from ...system.machine import MB
 from ...voices.blends import blend_directions
@@ -11,11 +12,11 @@ from ..level import Levelled
 from .engine import CosyVoice3
 from .enrolment import GRAPH_MEMORY, GRAPHS, REPO, enrol
 from .options import cost, options_for
+from .prompt import DIALECTS
 from .trace import trace_model
 
-LANGUAGES = ("zh", "en", "ja", "ko", "de", "es", "fr", "it", "ru")
+LANGUAGES = ("zh", "en", "ja", "yue", "ko", "de", "es", "fr", "it", "ru")
 ABILITIES = frozenset({Ability.QUALITY, Ability.INSTRUCT, Ability.CLONE, Ability.MIX})
-DIALECTS = "广东 东北 甘肃 贵州 河南 湖北 湖南 江西 闽南 宁夏 山西 陕西 山东 上海 四川 天津 云南"
 INSTRUCTIONS = (
     *(f"请非常{mood}地说一句话。" for mood in ("开心", "伤心", "生气")),
     *(f"请用尽可能{pace}地语速说一句话。" for pace in "慢快"),
@@ -71,7 +72,11 @@ FAMILY = Family(
         ),
     ),
     abilities=lambda model: ABILITIES,
+    languages=LANGUAGES,
     options=options_for,
+    plain_steps={**QUALITY_STEPS, "fast": 6},  # words were heard to slip at four
+    reads_kanji=False,
+    merges_sentences=True,
     alphabets=frozenset({"ipa", "pinyin"}),
     tunables={"batch_size": (1, 4, 8)},
     instructions=INSTRUCTIONS,

@@ -8,14 +8,16 @@ from ...inference.mel import vocoder_mel
 from ...system.machine import MB
 from ...voices.voice import Arrays
 from ..family import Enrolling, Enrolment, Graphs
+from .prompt import text_of
 from .tokenizer import encode
 
-REPO = "FunAudioLLM/Fun-CosyVoice3-0.5B-2512"
+REPO, REVISION = "FunAudioLLM/Fun-CosyVoice3-0.5B-2512", "29e01c4e8d000f4bcd70751be16fa94bf3d85a18"
 GRAPHS = Graphs(
     ".cloning-cosyvoice3",
     REPO,
     ("campplus.onnx", "speech_tokenizer_v3.onnx"),
     modelscope=REPO,
+    revision=REVISION,
     download_bytes=1000 * MB,
     hashes=(
         "a6ac6a63997761ae2997373e2ee1c47040854b4b759ea41ec48e4e42df0f4d73",
@@ -40,6 +42,6 @@ def enrol(enrolment: Enrolment) -> Enrolling:
         "prompt_mel": np.ascontiguousarray(mel[:, : token_frames * len(tokens)]),
     }
     if transcript:
-        words = np.array(encode(model.folder, transcript), np.int64)
+        words = np.array(encode(model.folder, text_of(transcript)), np.int64)
         arrays |= {"prompt_text_tokens": words, "llm_prompt_tokens": tokens}
     return arrays

@@ -9,6 +9,7 @@ import regex
 from ...inference.bpe import Bpe
 from ...text import arpabet
 from ...text.segment import Run
+from ...text.spell.kana import to_kana
 
 FILE = "tokenizer.npz"
 FIRST_ADDED = 151_643
@@ -39,7 +40,9 @@ def encode(folder: Path, text: str, *, control: bool = False) -> list[int]:
 
 
 def pronounce(run: Run) -> str:
-    """Exact sounds in the model's own marks. Where it has no mark for one, the next best text."""
+    """Exact sounds in the model's own marks, or else the next best text; katakana with its words apart."""
+    if not run.is_exact:
+        return to_kana(run.written, spaced=True)
     if run.pinyin:
         pairs = zip(run.pinyin.split(), run.text, strict=False)
         return "".join(_marks(_initial_and_final(syllable)) or character for syllable, character in pairs)

@@ -46,6 +46,7 @@ FAMILY = Family(
     cost=lambda model, settings: ENTRY.cost,
     entries=(ENTRY,),
     alphabets=frozenset({"ipa", "pinyin"}),
+    reads_kanji=False,
     extra=Extra("kokoro", "pypinyin"),
     abilities=lambda model: ABILITIES,
     accent=accent_of,

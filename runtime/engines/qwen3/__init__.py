@@ -98,6 +98,7 @@ FAMILY = Family(
     ),
     abilities=abilities,
     options=options_for,
+    merges_sentences=True,
     tunables={"chunk_tokens": (25, 40, 80), "batch_size": (1, 4, 8)},
     accent=lambda voice: ACCENTS.get(voice.name, "") if voice.kind == "preset" else "",
     voice_arrays=frozenset({"speaker"}),

@@ -19,7 +19,7 @@ from .. import Report, Step, Steps, Utterance
 from .codec import CodecStream
 from .config import LANGUAGES, POSITIONS, config_of
 from .options import Options
-from .prompt import Prompt, Script
+from .prompt import Prompt, Script, text_of
 from .sampling import LEAST_FRAMES, Sampler
 from .talker import Sequence, Talker, sequence_for
 
@@ -78,11 +78,10 @@ class Qwen3:
     def _script(self, utterance: Utterance) -> Script:
         segment = utterance.segment
         return Script(
-            text="".join(run.written or run.text for run in segment.runs).strip(),  # it reads kanji itself
+            text=text_of(segment),
             language=LANGUAGES.get(segment.language, "auto"),
             voice=utterance.voice.arrays(),
             instruction=utterance.options.instruct,
-            streaming_text=self.config.variant == "base",  # as the official code has it
         )
 
     def _lengths(self, utterance: Utterance, script: Script, prompt: Prompt) -> Lengths:

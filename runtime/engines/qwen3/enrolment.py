@@ -14,10 +14,11 @@ from .. import Step
 from ..family import Enrolling, Enrolment
 from .codec import CodecStream
 from .engine import open_sessions
-from .prompt import Codes
+from .prompt import Codes, text_of
 
 MEMORY = 1100 * MB  # the codec's encoder, on the longest clip
 MEL_BINS = 128
+SILENCE_SECONDS = 0.5  # after the clip, or each sentence is reported to begin with the clip's last sound
 HALF_RANGE = np.finfo(np.float16).max
 
 
@@ -30,12 +31,12 @@ def enrol(enrolment: Enrolment) -> Enrolling:
         if not transcript:
             return arrays
         yield Step("speaker")
-        _, codes = encode_clip(sessions, samples)
+        _, codes = encode_clip(sessions, np.pad(samples, (0, round(SILENCE_SECONDS * model.sample_rate))))
         sessions.unload()
         codec = CodecStream(sessions, {})
         for _ in codec.push(codes):
             yield Step("codec")
-        tokens = np.array(Bpe(model.folder / "bpe.npz").encode(transcript), np.int64)
+        tokens = np.array(Bpe(model.folder / "bpe.npz").encode(text_of(transcript)), np.int64)
         # Every saved voice is held in memory, and the state is nearly all of one.
         state = {name: x.clip(-HALF_RANGE, HALF_RANGE).astype(np.float16) for name, x in codec.state.items()}
         return arrays | {"transcript": tokens, "codes": codes} | state

@@ -12,6 +12,7 @@ from ...inference.bpe import Bpe
 from ...inference.decoder import Floats
 from ...inference.tables import Table
 from ...messages import Message
+from ...text import Segment
 from ...voices.voice import Arrays
 from .config import Config
 
@@ -26,12 +27,17 @@ class Script:
     language: str  # as the checkpoint names it, or "auto"
     voice: Arrays
     instruction: str = ""
-    streaming_text: bool = False  # the text is read a token a frame, not all before the first
+    # A token a frame, not all before the first. It is reported to rush a clone, so it is for `trace`.
+    streaming_text: bool = False
 
 
 class Prompt(NamedTuple):
     inputs: Floats  # before the first draw
     trailing: Floats  # the text part beside each frame that is fed back; the last serves for all later ones
+
+
+def text_of(segment: Segment) -> str:
+    return "".join(run.written or run.text for run in segment.runs).strip()  # it reads kanji itself
 
 
 class Prompter:

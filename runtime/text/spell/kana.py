@@ -43,19 +43,19 @@ def analyse(text: str) -> list[dict[str, Any]]:
         ]
 
 
-def to_kana(text: str) -> str:
+def to_kana(text: str, *, spaced: bool = False) -> str:
     """Kanji and kana as katakana, with particles as they sound. Without the `ja` extra, nothing changes."""
-    return _STRETCH.sub(_pronounce, text) if available() else text
+    return _STRETCH.sub(functools.partial(_pronounce, " " * spaced), text) if available() else text
 
 
-def _pronounce(stretch: re.Match[str]) -> str:
+def _pronounce(between_words: str, stretch: re.Match[str]) -> str:
     # A particle is known by the noun before it, so one stands in for a Latin word or a quotation.
     before = stretch.string[max(0, stretch.start() - 2) : stretch.start()]
     if stretch[0][0] in "はへ" and re.search(r"[\w」』)）”] ?\Z", before):
         words = analyse("机" + stretch[0])[1:]
     else:
         words = analyse(stretch[0])
-    return "".join(map(_sound, words)) or stretch[0]
+    return re.sub(" ?([、。]) ?", r"\1", between_words.join(map(_sound, words))) or stretch[0]
 
 
 def _sound(word: dict[str, Any]) -> str:

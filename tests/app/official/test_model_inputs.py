@@ -32,11 +32,11 @@ def expected_inputs(mode):
         "flow_prompt_tokens": speech,
         "prompt_mel": mel,
     }
-    return {"text_tokens": encode("Hi")} | {
+    return {"text_tokens": encode("Hi.")} | {
         "sft": {"llm_speaker": preset, "flow_speaker": preset},
         "instruct": {"prompt_text_tokens": encode("Calm.<endofprompt>"), "flow_speaker": preset},
         "zero_shot": cloned | {"prompt_text_tokens": encode("I have two."), "llm_prompt_tokens": speech},
-        "cross_lingual": cloned | {"text_tokens": [50358, *encode("好")]},  # <|yue|>
+        "cross_lingual": cloned | {"text_tokens": [50358, *encode("好。")]},  # <|yue|>
     }[mode]
 
 

@@ -9,6 +9,7 @@ import pytest
 from cosyvoice_lite.export.cosyvoice.checkpoint import Checkpoint
 from cosyvoice_lite.export.install.models import export_model
 from cosyvoice_lite.runtime.engines.cosyvoice.engine import CosyVoice
+from cosyvoice_lite.runtime.engines.cosyvoice.flow import Flow
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import trace
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.system import machine
@@ -63,3 +64,14 @@ def test_stages_with_outliers_move_to_a_safer_precision(
     actual["logits"] = actual["logits"][:, parity.LOGIT_COLUMNS]
     for stage in ("logits", "velocity", "mel"):
         assert parity.decibels(expected[stage], actual[stage]) >= parity.LIMITS["int8"][stage]
+
+
+def test_the_model_for_cloning_is_checked_on_a_clone(tiny_checkpoint, tmp_path, monkeypatch, no_fitting):
+    prompts, solve = [], Flow.solve
+    monkeypatch.setattr(Flow, "solve", lambda self, *given: prompts.append(given[3]) or solve(self, *given))
+    export_model(tiny_checkpoint, tmp_path / "model", variant="base")
+    exact, int8 = (prompt for prompt in prompts if prompt.prompt_mel.size)
+    assert (
+        len(exact.prompt_text_tokens) and len(exact.llm_prompt_tokens) == len(exact.flow_prompt_tokens) == 60
+    )
+    assert np.array_equal(exact.prompt_mel, int8.prompt_mel) and exact.prompt_mel.shape == (80, 103)

@@ -11,6 +11,9 @@ from cosyvoice_lite.export.cosyvoice3.flow import write_flow
 from cosyvoice_lite.export.cosyvoice3.probes import LEAST, Probes
 from cosyvoice_lite.export.graphs.ladder import Stage, climb
 from cosyvoice_lite.runtime.engines.cosyvoice3.config import Config
+from cosyvoice_lite.runtime.engines.cosyvoice3.flow import Flow
+from cosyvoice_lite.runtime.engines.cosyvoice3.language_model import LanguageModel
+from cosyvoice_lite.runtime.engines.cosyvoice3.tokenizer import END_OF_PROMPT
 from cosyvoice_lite.runtime.models import read_model
 
 
@@ -26,3 +29,15 @@ def test_a_flow_with_outliers_moves_to_a_safer_precision(cosyvoice3_checkpoint, 
     write = partial(write_flow, config=checkpoint.config)
     check = climb(Stage("flow", write, tensors, FLOW_LADDER, probes.mels, LEAST), tmp_path)
     assert (check["precision"], list(check["fell_short"])) == ("int8-mixed", ["int8", "int8-rows"])
+
+
+def test_the_check_runs_a_clones_prompt(tiny_cosyvoice3, monkeypatch):
+    to_model, to_flow, prefill, conditions = [], [], LanguageModel.prefill, Flow.conditions
+    monkeypatch.setattr(LanguageModel, "prefill", lambda *it: to_model.append(it[1].prompt) or prefill(*it))
+    monkeypatch.setattr(Flow, "conditions", lambda *it: to_flow.append(it[1]) or conditions(*it))
+    probes = Probes(tiny_cosyvoice3, Config(**read_model(tiny_cosyvoice3).config), [np.ones(192, np.float32)])
+    assert len(probes.logits(tiny_cosyvoice3)) == len(to_model)
+    probes.mels(tiny_cosyvoice3)
+    clones = [prompt for prompt in to_model if len(prompt.llm_prompt_tokens)]
+    assert len(clones) == 2 and all(prompt.prompt_text_tokens[-1] != END_OF_PROMPT for prompt in clones)
+    assert sum(bool(prompt.prompt_mel.size) for prompt in to_flow) == 2

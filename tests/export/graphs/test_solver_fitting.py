@@ -53,6 +53,16 @@ def test_one_example_that_falls_short_keeps_its_kind_of_voice_on_the_official_st
     assert records["prompted"]["best"] == {"steps": 10}
 
 
+@pytest.mark.parametrize("steps", [4, 6])
+def test_fast_is_not_won_by_blurring(steps):
+    """Plain steps are far off here too, and one fitted step would come as close as they do."""
+    rough = [example(seed, roughness=3) for seed in range(3)]
+    assert agreement(rough[2], Euler(steps, 0.7)) < 10
+    records = fit_solvers(rough[:2], {"plain": rough[2:]}, 0.7, lambda *_: None, {"best": 10, "fast": steps})
+    fast = records["plain"]["fast"]
+    assert fast["steps"] == steps and ("weights" not in fast or fast["decibels"] >= 20)
+
+
 def test_a_prompt_and_each_bins_mean_earn_nothing():
     mel = example(0).noise
     off = mel + np.float32(0.1)

@@ -2,18 +2,22 @@
 
 import hashlib
 import os
+import re
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
 
+from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.export.install.download import download
 from cosyvoice_lite.export.install.hub import Hub
-from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_model
+from cosyvoice_lite.export.install.models import add_model, cloning_graphs, default_name, export_model
 from cosyvoice_lite.export.install.progress import silent
 from cosyvoice_lite.export.install.recipes import Files
 from cosyvoice_lite.export.install.workspace import workspace
+from cosyvoice_lite.runtime import families
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from cosyvoice_lite.runtime.errors import BadInput, Unavailable
 from cosyvoice_lite.runtime.system import machine
@@ -85,6 +89,30 @@ def test_the_catalogue_is_pinned_and_a_named_repository_is_not(
     with pytest.raises(Unavailable, match="whose hash this release knows"):
         add_model(MODEL, settings)
     assert export_model(SFT, settings.models / MODEL).variant == "sft"
+
+
+def test_instructs_hashes_refuse_no_download(hub, tiny_checkpoint, settings, no_graphs, remote):
+    hub.publish("FunAudioLLM/CosyVoice-300M-Instruct", tiny_checkpoint)
+    assert add_model("cosyvoice-300m-instruct", settings).variant == "instruct"
+
+
+def test_cosyvoice3_and_its_graphs_are_asked_for_at_their_revision(hub, settings):
+    graphs = families.family("cosyvoice3").cloning.graphs
+    for install in (lambda: add_model("cosyvoice3", settings), lambda: cloning_graphs(graphs, settings)):
+        hub.seen.clear()
+        with pytest.raises(Unavailable):
+            install()
+        assert hub.seen[0].revision == "29e01c4e8d000f4bcd70751be16fa94bf3d85a18"
+
+
+def test_the_modelscope_advice_installs_the_model_that_was_asked_for(hub, settings, capsys):
+    with pytest.raises(Unavailable) as caught:
+        add_model("cosyvoice3-rl", settings)
+    command = shlex.split(re.search(r"ModelScope: cosyvoice-lite (.*)\)", str(caught.value))[1])
+    assert main(command) == 1 and command[-1] == str(settings.models / "cosyvoice3-rl")
+    assert default_name("cosyvoice3-rl") == "cosyvoice3-rl"
+    hub.files[f"{command[1].removeprefix('modelscope:')}/README.md"] = b""
+    assert main(command) == 1 and "llm.rl.pt" in capsys.readouterr().err
 
 
 def test_cloning_graphs_are_pinned(hub, settings, tmp_path, remote):

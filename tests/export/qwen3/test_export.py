@@ -11,9 +11,13 @@ from cosyvoice_lite.export.qwen3 import remarks
 from cosyvoice_lite.export.qwen3.checkpoint import TEXT_EMBEDDING, Checkpoint
 from cosyvoice_lite.export.qwen3.config import read_config
 from cosyvoice_lite.export.qwen3.files import PUBLISHED
+from cosyvoice_lite.export.qwen3.probes import Probes
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines.qwen3 import FAMILY
+from cosyvoice_lite.runtime.engines.qwen3.config import config_of
+from cosyvoice_lite.runtime.engines.qwen3.prompt import Prompter
 from cosyvoice_lite.runtime.errors import BadInput
+from cosyvoice_lite.runtime.models import read_model
 from cosyvoice_lite.runtime.settings import Settings
 from support import qwen3_parity as parity
 from support.qwen3 import edit_json, edit_tensor
@@ -118,3 +122,11 @@ def test_a_huge_activation_in_the_predictor_moves_its_layer(source, tiny_qwen3, 
 
     assert predictor(tiny_qwen3)["fell_short"] == {}
     assert predictor(model.folder)["precision"] == "int8-mixed"
+
+
+def test_a_base_model_is_checked_on_a_clone(tiny_qwen3_base, monkeypatch):
+    voices, prompt = [], Prompter.__call__
+    monkeypatch.setattr(Prompter, "__call__", lambda self, it: voices.append(it.voice) or prompt(self, it))
+    probes = Probes(tiny_qwen3_base, config_of(read_model(tiny_qwen3_base)), [{}])
+    assert len(probes.talker(tiny_qwen3_base)) == len(probes.talker(tiny_qwen3_base)) == len(voices)
+    assert voices[-1].keys() == {"speaker", "transcript", "codes"}

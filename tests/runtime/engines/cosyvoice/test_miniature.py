@@ -128,6 +128,12 @@ def test_a_fitted_solver_is_used_only_as_it_was_checked(models):
     assert (steps_taken(unchecked), steps_taken(unchecked, "best", clip(1))) == (best, 10)
 
 
+@pytest.mark.parametrize(("decibels", "steps"), [(20, 1), (19.9, 4)])
+def test_a_recorded_solver_needs_20_decibels(models, decibels, steps):
+    record = {"steps": 1, "decibels": decibels, "least": 2, "visited": [0], "weights": [[1, 1, 0]]}
+    assert steps_taken(replace(models["int8"], solvers={PLAIN: {"fast": record}}), "fast") == steps
+
+
 @pytest.mark.parametrize("change", [{"visited": [0, 11]}, {"weights": [[1.0]]}, {"weights": None}])
 def test_a_spoilt_record_is_damage(models, tmp_path, change):
     manifest = shutil.copytree(models["int8"].folder, tmp_path / "spoilt") / "manifest.json"

@@ -129,7 +129,7 @@ def test_a_stream_in_pace_carries_only_the_next_sentence_along(tts, monkeypatch,
 
 
 def test_sentences_sound_the_same_alone_and_decoded_together(tts):
-    sentences, summaries = ["Come in.", "Sit down here.", "Yes."], []
+    sentences, summaries = ["Come in.", "Sit down here.", "Yes, do."], []
     tts.say("Hi.")  # so that the voice's loudness is known
     tts.listeners.append(summaries.append)
     together = tts.say(" ".join(sentences)).chunks

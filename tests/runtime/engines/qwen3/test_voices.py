@@ -50,7 +50,10 @@ def say(tts, voice):
 def test_a_clone_is_from_the_clip_alone_or_goes_on_from_it(tts):
     alone, in_context = cloned(tts), cloned(tts, transcript="This is a test.")
     assert (alone.model.name, set(alone.arrays())) == (NAMES["base"], {"speaker"})
-    assert in_context.arrays()["codes"].shape == (19, 16)
+    sessions, silence = open_sessions(alone.model.folder, 1), np.zeros(12_000, np.float32)
+    _, codes = encode_clip(sessions, np.concatenate([CLIP.samples, silence]))
+    assert codes.shape == (25, 16) and np.array_equal(in_context.arrays()["codes"], codes)
+    assert np.array_equal(in_context.arrays()["speaker"], alone.arrays()["speaker"])
     assert not np.array_equal(say(tts, alone), say(tts, in_context))
 
 
