@@ -10,7 +10,7 @@ services:
     image: cosyvoice-lite
     restart: unless-stopped
     ports:
-      # Set COSYVOICE_LITE_API_KEY before you publish this beyond loopback.
+      # Callers need the key that the first start prints, or your own in COSYVOICE_LITE_API_KEY.
       - "127.0.0.1:8000:8000"
       # For Home Assistant, with COSYVOICE_LITE_WYOMING=10200. Wyoming has no authentication.
       # - "10200:10200"

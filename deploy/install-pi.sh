@@ -3,12 +3,12 @@
 #
 #     sudo deploy/install-pi.sh [EXTRAS]
 #
-# EXTRAS is "espeak" by default; try "kokoro,ja". Models, voices and settings survive an upgrade.
+# EXTRAS is "kokoro" by default; try "kokoro,ja". Models, voices and settings survive an upgrade.
 set -euo pipefail
 umask 022
 
 name=cosyvoice-lite
-extras=${1:-espeak}
+extras=${1:-kokoro}
 project=$(cd "$(dirname "$0")/.." && pwd)
 root=${DESTDIR:-} # to install under another root
 venv=$root/opt/$name
@@ -43,7 +43,7 @@ trap 'rm -rf "$source"' EXIT
 python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --no-cache-dir --only-binary :all: "${source}[$extras]"
 
-install -d -m 750 -o "$name" -g "$name" "$state"
+install -d -m 700 -o "$name" -g "$name" "$state"
 key=
 if [ ! -e "$state/settings.toml" ]; then
     key=$(python3 -c 'import secrets; print(secrets.token_urlsafe(24))')
@@ -54,7 +54,7 @@ api_key = "$key"
 # For Home Assistant. Wyoming has no authentication: anyone on the network can use this port.
 # wyoming = 10200
 SETTINGS
-    install -m 640 -o "$name" -g "$name" "$source/settings.toml" "$state/settings.toml"
+    install -m 600 -o "$name" -g "$name" "$source/settings.toml" "$state/settings.toml"
 fi
 
 install -D -m 755 "$project/deploy/command.sh" "$command"

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -35,6 +35,8 @@ class Request:
     volume: float = 1.0  # a factor of amplitude; peaks that would clip are rounded off
     dialogue_voice: str | None = None  # a name or role, for speech in quotation marks
     prefer_models: tuple[str, ...] = ()  # a role picks a voice of these, if one speaks the language
+    saved_voices: Collection[str] | None = None  # the only ones that it may use or hear of, by name or id
+    chosen: dict[str, str] | None = None  # a voice for each role and language, kept between requests
     choose: Callable[[list[Voice]], Voice] | None = None  # among voices that suit a role equally well
 
     def __post_init__(self) -> None:

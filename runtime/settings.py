@@ -69,6 +69,10 @@ class Settings:
     zeroconf: bool = _setting(False, "announce the Wyoming port on the local network", server=True)
     warm: bool = _setting(False, "load models at start and keep them loaded", server=True)
     api_key: str = _setting("", "key that HTTP and gRPC callers must send", server=True)
+    api_key_file: str = _setting(
+        "", "file that holds the key, in the data folder; made if missing", server=True
+    )
+    wyoming_voices: Names = _setting((), "saved voices that Wyoming offers though a key is set", server=True)
     cors_origins: Names = _setting((), "origins whose pages may call the API", server=True)
     allowed_hosts: Names = _setting((), "public host names that this server is reached by", server=True)
     openai_voices: Names = _setting((), "NAME=VOICE pairs: who speaks for a name under /v1", server=True)

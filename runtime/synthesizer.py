@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import AsyncIterable, Iterable, Iterator
+from collections.abc import AsyncIterable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -24,6 +24,7 @@ from .scheduling.stream import Listener, Stream, Summary
 from .settings import Settings, load_settings
 from .speech import Speech
 from .system import machine
+from .system.privacy import make_private
 from .text import Lexicon, Segment, normalise_language
 from .voices.cast import Cast
 from .voices.saved import SavedVoices
@@ -42,8 +43,8 @@ class Synthesizer:
         """Any setting may be given by name, as in `Synthesizer(models="/srv/models", threads=2)`."""
         self.settings = settings or load_settings(None, **overrides)
         data: Path = self.settings.data
+        make_private(data)
         self.models = ModelFolder(self.settings.models)
-        self.saved_voices = SavedVoices(data / "voices")
         self.lexicon = Lexicon(data / "lexicon.json")
         self.listeners: list[Listener] = []  # each is told of every stream that ends
         cache = PhraseCache(
@@ -51,6 +52,7 @@ class Synthesizer:
             self.settings.cache_memory_mb * machine.MB,
             self.settings.cache_disk_mb * machine.MB,
         )
+        self.saved_voices = SavedVoices(data / "voices", cache.forget_voice)
         self.scheduler = Scheduler(self.settings, cache, self.models.check)
 
     def say(
@@ -135,7 +137,7 @@ class Synthesizer:
     ) -> tuple[list[Segment], list[str]]:
         """The segments that a request would give, and its warnings. It needs no voice unless it names one."""
         with self._place(request):
-            voices = self.voices()
+            voices = self.voices(request.saved_voices)
             cast, reading = self._read(request, voices, left)
             segments = [segment for segment in reading if segment.runs or segment.pause]
             if request.voice and any(segment.runs for segment in segments):
@@ -145,9 +147,11 @@ class Synthesizer:
         self.scheduler.leave(request.background, [])
         return segments, cast.warnings
 
-    def voices(self) -> list[Voice]:
+    def voices(self, saved: Collection[str] | None = None) -> list[Voice]:
+        """Every preset, and the `saved` voices of these names or ids; by default all."""
         models = self.models.usable()
-        return [*chain.from_iterable(map(presets, models)), *self.saved_voices.voices(models)]
+        own = [voice for voice in self.saved_voices.voices(models) if saved is None or voice.is_among(saved)]
+        return [*chain.from_iterable(map(presets, models)), *own]
 
     def voice(self, name: str) -> Voice:
         """The voice called MODEL/NAME, or NAME where that is unique."""
@@ -211,7 +215,7 @@ class Synthesizer:
         self, request: Request, left: threading.Event | None
     ) -> tuple[Cast, list[Utterance], Iterator[Utterance] | None]:
         """The voices, the utterances at hand, and those of text that is still to come."""
-        voices = self.voices()
+        voices = self.voices(request.saved_voices)
         cast, reading = self._read(request, voices, left)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not any(segment.runs for segment in known):
@@ -237,7 +241,9 @@ class Synthesizer:
             ),
         )
 
-    def _named_voice(self, name: str | Voice | None, voices: list[Voice]) -> Voice | None:
+    def _named_voice(
+        self, name: str | Voice | None, voices: list[Voice], saved: Collection[str] | None = None
+    ) -> Voice | None:
         if not isinstance(name, str):
             return name
         if isinstance(problem := self.models.scan().get(name.partition("/")[0]), Damaged):
@@ -246,7 +252,10 @@ class Synthesizer:
             return find_voice(name, voices)
         except NotFound as error:
             unknown = NotFound(message_of(error).then(*catalogue.updates(self.models)), field="voice")
-            raise self.saved_voices.problems(self.models.usable()).get(name, unknown).anew() from None
+            problems = (
+                self.saved_voices.problems(self.models.usable()) if saved is None or name in saved else {}
+            )
+            raise problems.get(name, unknown).anew() from None
 
     def _read(
         self, request: Request, voices: list[Voice], left: threading.Event | None
@@ -257,7 +266,7 @@ class Synthesizer:
         language = normalise_language(
             request.language, languages, lambda code: catalogue.advice(self.models, language=code)
         )
-        cast = Cast(request, lambda name: self._named_voice(name, voices))
+        cast = Cast(request, lambda name: self._named_voice(name, voices, request.saved_voices))
         options = reader.Options(
             warn=cast.warn,
             paragraph_pause=self.settings.paragraph_pause,

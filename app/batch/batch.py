@@ -68,6 +68,12 @@ class Batch:
         if self.joined:
             rate = output_rate(options.codec, JOINED_RATE, rate)
         with _naming_storage_faults(options.output), closing(self._folder()) as folder:
+            if self.joined:
+                folder.check_free(self.joined.name, options.captions)
+            # A ledger of format 1 kept no voices, so they are looked for where its manifest had them.
+            earlier = manifest.finished(options.output) if folder.is_old and not folder.voices else ()
+            models = tuple({voice.partition("/")[0] for _, voice in earlier})
+            defaults = replace(defaults, chosen=folder.voices, prefer_models=models)
             with self._keeping_manifest():
                 self._job = job = Job(
                     synthesizer,
@@ -99,10 +105,13 @@ class Batch:
 
     def _folder(self) -> OutputFolder:
         options, say = self.options, self.progress.say
-        if not self.joined:
-            return OutputFolder(options.output, options.file.name, options.format, options.captions, say)
-        format = "aac" if options.format == M4B else "wav"
-        return OutputFolder(options.output, options.file.name, format, (), say, parts=True)
+        format, captions = options.format, options.captions
+        if self.joined:
+            format, captions = "aac" if format == M4B else "wav", ()
+        listed = (name for name, _ in manifest.finished(options.output))
+        return OutputFolder(
+            options.output, options.file.name, format, captions, say, bool(self.joined), listed
+        )
 
     def _tags(self, entry: Entry) -> dict[str, str]:
         if self.joined or entry.item.title is None:
@@ -144,10 +153,11 @@ class Batch:
                 self.progress.report(entry.item.place, warning, entry.number)
             done[part.number] = entry, result._replace(seconds=seconds, message=f"{result.message} {warning}")
 
-        if self.options.format == M4B:
-            cues = join_book(target, parts, tags_of(self.about, self.about.title), self.about.cover)
-        else:
-            cues = join_track(target, parts, self.options.format, rate, placed)
+        with folder.joining(target.name) as file:
+            if self.options.format == M4B:
+                cues = join_book(file, parts, tags_of(self.about, self.about.title), self.about.cover)
+            else:
+                cues = join_track(file, parts, self.options.format, rate, placed)
         folder.write_captions(target.name, cues, self.options.captions)
         for entry, result in done.values():
             self._plan.conclude(entry, result._replace(file=target.name))

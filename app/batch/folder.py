@@ -4,9 +4,10 @@ A file is recorded, with its hash, before it takes its name. So one that is ther
 that a power cut tore is found out.
 """
 
-import os
+import hashlib
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,12 +15,16 @@ from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
 from ...runtime.audio.cues import Cue, cut
 from ...runtime.audio.encode import FORMATS, encode_file
 from ...runtime.audio.remux import MUXERS, copy_with_tags
+from ...runtime.engines import Utterance
 from ...runtime.errors import BadInput
 from ...runtime.speech import Chunk
 from ...runtime.system.files import PARTIAL, atomic_write, sha256
+from . import format_1
+from .fingerprint import fingerprint_of
 from .item import Notify
-from .ledger import Audio, Ledger
+from .ledger import FORMAT, Audio, Ledger
 from .names import safe_stem
+from .outputs import Outputs
 
 STATE = ".batch"
 SPARE = f"{STATE}/spare-"  # a replaced file waits here until the run ends, in case a later row has its text
@@ -34,14 +39,24 @@ class OutputFolder:
         captions: Sequence[str],
         notify: Notify,
         parts: bool = False,
+        listed: Iterable[str] = (),
     ) -> None:
-        """`parts` are files that will be joined into one. They are kept out of sight, for a later run."""
+        """`parts` are files that will be joined into one. They are kept out of sight, for a later run.
+
+        `listed` are the files that an earlier run said it made, for a ledger that does not know of them.
+        """
         self.path, self.format, self.holds_parts = path, format, parts
         self._captions = captions
         self._prefix = f"{STATE}/parts/{safe_stem(source)}/" if parts else ""
         self._swept: set[Path] = set()
         (path / STATE).mkdir(parents=True, exist_ok=True)
         self._ledger = Ledger(path / STATE / "state.sqlite", self._prefix + source, notify)
+        self._outputs = Outputs(path, self._ledger, notify)
+        self._path = self._outputs.path
+        if self._ledger.found_format < FORMAT:
+            self._upgrade(listed)
+        self.is_old = self._ledger.has_old_fingerprints()
+        self.voices = self._ledger.voices()  # chosen for each role; `reuse` keeps any new ones
         self._sweep(path)
 
     def name_for(self, stem: str) -> str:
@@ -53,13 +68,24 @@ class OutputFolder:
         assert audio
         return self._path(name), audio
 
+    def fingerprint(self, utterances: Sequence[Utterance], sample_rate: int, rate: int) -> str:
+        fingerprint = fingerprint_of(utterances, sample_rate, self.format, rate)
+        if self.is_old:
+            format_1.renew(self._ledger, fingerprint, utterances, sample_rate, self.format, rate)
+        return fingerprint
+
+    def check_free(self, name: str, captions: Iterable[str]) -> None:
+        for each in (name, *(_beside(name, kind) for kind in captions)):
+            self._outputs.check(each)
+
     def reuse(self, name: str, fingerprint: str) -> Audio | None:
         """Have the right file at `name` without synthesis, if the folder holds that audio under any name."""
         path = self._path(name)
-        if path.is_dir():
-            raise BadInput(f"A folder named {name} is in the way.")
-        if not self.holds_parts and not path.parent.resolve().is_relative_to(self.path.resolve()):
-            raise BadInput(f"A link would lead {name} out of the output folder.")
+        self._ledger.keep_voices(self.voices)
+        if not self.holds_parts:
+            if not path.parent.resolve().is_relative_to(self.path.resolve()):
+                raise BadInput(f"A link would lead {name} out of the output folder.")
+            self.check_free(name, self._captions)
         self._sweep(path.parent)
         audio = self._ledger.get(name)
         if audio and audio.fingerprint == fingerprint and self._is_whole(name, audio):
@@ -99,12 +125,20 @@ class OutputFolder:
                 self._record(name, audio._replace(sha256=_digest(file), tags=tags))
             self._drop(SPARE + audio.fingerprint)
 
+    @contextmanager
+    def joining(self, name: str) -> Iterator[BinaryIO]:
+        """The one file that the parts go into."""
+        with atomic_write(self._path(name)) as file:
+            yield file
+            self._outputs.make_way(name, _digest(file))
+
     def write_captions(self, name: str, cues: list[Cue], kinds: Iterable[str]) -> None:
         for kind in kinds:
-            path, content = self._path(name).with_suffix(f".{kind}"), CAPTION_FORMATS[kind](cues).encode()
-            if not path.is_file() or path.read_bytes() != content:
-                with atomic_write(path, durable=False) as file:
+            caption, content = _beside(name, kind), CAPTION_FORMATS[kind](cues).encode()
+            if not self._path(caption).is_file() or self._path(caption).read_bytes() != content:
+                with atomic_write(self._path(caption), durable=False) as file:
                     file.write(content)
+                    self._outputs.make_way(caption, _digest(file))
 
     def tidy(self) -> int:
         """After a whole run, drop files whose audio has a new name. Counts other leftovers, which stay."""
@@ -117,13 +151,30 @@ class OutputFolder:
                 staying += 1
                 continue
             elif not path.samefile(self._path(twin)):  # where case is ignored, A.wav is the new a.wav
-                for each in (*(path.with_suffix(f".{kind}") for kind in CAPTION_FORMATS), path):
-                    each.unlink(missing_ok=True)
+                for each in (*(_beside(name, kind) for kind in self._own_captions(name)), name):
+                    self._path(each).unlink(missing_ok=True)
             self._ledger.forget(name)
         return staying
 
     def close(self) -> None:
         self._ledger.close()
+
+    def _upgrade(self, listed: Iterable[str]) -> None:
+        with self._ledger.upgrading() as files:
+            for name in listed:
+                for each in (name, *(_beside(name, kind) for kind in CAPTION_FORMATS)):
+                    if self._path(each).exists():
+                        self._ledger.note_output(each, "")
+            for name, audio in files:
+                self._ledger.note_output(name, audio.sha256)
+                for kind, write in CAPTION_FORMATS.items():
+                    if self._path(caption := _beside(name, kind)).exists():
+                        self._ledger.note_output(
+                            caption, hashlib.sha256(write(audio.cues).encode()).hexdigest()
+                        )
+
+    def _own_captions(self, name: str) -> list[str]:
+        return [kind for kind in CAPTION_FORMATS if self._outputs.is_ours(_beside(name, kind))]
 
     def _copy(self, other: str, name: str, audio: Audio) -> None:
         with atomic_write(self._path(name), durable=False) as file, self._path(other).open("rb") as original:
@@ -148,10 +199,12 @@ class OutputFolder:
         """The last step before new audio takes its name."""
         path, earlier = self._path(name), self._ledger.get(name)
         # Captions from an earlier run must not outlive their audio.
-        stale = [kind for kind in CAPTION_FORMATS if earlier and path.with_suffix(f".{kind}").exists()]
+        stale = self._own_captions(name) if earlier else []
         if earlier and earlier != audio and self._is_whole(name, earlier):
             self._ledger.put(SPARE + earlier.fingerprint, earlier)
             path.replace(self._path(SPARE + earlier.fingerprint))
+        if not self.holds_parts:
+            self._outputs.make_way(name, audio.sha256)
         self.write_captions(name, audio.cues, {*self._captions, *stale})
         self._ledger.put(name, audio)
         self._ledger.mark_current(name)
@@ -160,9 +213,9 @@ class OutputFolder:
         path = self._path(name)
         return path.is_file() and sha256(path) == audio.sha256
 
-    def _path(self, name: str) -> Path:
-        # In UTF-8 whatever the locale, which under cron may be ASCII.
-        return self.path / os.fsdecode(name.encode())
+
+def _beside(name: str, kind: str) -> str:
+    return f"{name.rpartition('.')[0]}.{kind}"
 
 
 def _digest(file: BinaryIO) -> str:

@@ -15,7 +15,6 @@ from ...runtime.messages import Message, message_of
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.voices.selection import is_role
-from .fingerprint import fingerprint_of
 from .folder import OutputFolder
 from .ledger import Audio
 from .names import bare_id
@@ -111,7 +110,7 @@ class Job:
             request = work.entry.item.request(self._defaults)
             stream = closer.enter_context(self._synthesizer.open(request, self._cancelled))
             rate = output_rate(self._folder.format, stream.sample_rate, self._rate)
-            fingerprint = fingerprint_of(stream.as_read, stream.sample_rate, self._folder.format, rate)
+            fingerprint = self._folder.fingerprint(stream.as_read, stream.sample_rate, rate)
             if audio := self._folder.reuse(self._folder.name_for(work.entry.stem), fingerprint):
                 self._succeed(work, "kept", stream.voice, audio)
                 return

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from ...runtime.audio.decode import read_back
 from ...runtime.audio.encode import encode_file
 from ...runtime.audio.remux import write_m4b
 from ...runtime.speech import Samples
-from ...runtime.system.files import atomic_write
 from .item import Item
 from .ledger import Audio
 from .voice_over import fitted, overrun_warning, track
@@ -24,11 +23,10 @@ class Part(NamedTuple):
     audio: Audio
 
 
-def join_book(target: Path, parts: list[Part], tags: Mapping[str, str], cover: bytes) -> list[Cue]:
+def join_book(file: BinaryIO, parts: list[Part], tags: Mapping[str, str], cover: bytes) -> list[Cue]:
     """Returns its captions."""
-    with atomic_write(target) as file:
-        chapters = [(part.item.heading(part.number), part.path) for part in parts]
-        starts = write_m4b(Path(file.name), chapters, tags, cover)
+    chapters = [(part.item.heading(part.number), part.path) for part in parts]
+    starts = write_m4b(Path(file.name), chapters, tags, cover)
     return [
         Cue(start + cue.start, start + cue.end, cue.text)
         for part, start in zip(parts, starts, strict=False)
@@ -37,7 +35,7 @@ def join_book(target: Path, parts: list[Part], tags: Mapping[str, str], cover: b
 
 
 def join_track(
-    target: Path, parts: list[Part], format: str, rate: int, placed: Callable[[Part, float, str], None]
+    file: BinaryIO, parts: list[Part], format: str, rate: int, placed: Callable[[Part, float, str], None]
 ) -> list[Cue]:
     """Returns its captions. `placed` is told each cue's seconds of speech, and its warning if any."""
     timed = sorted(((part.item.span, part) for part in parts if part.item.span), key=lambda each: each[0])
@@ -52,6 +50,5 @@ def join_track(
             cues.append(Cue(start, start + seconds, part.item.text))
             yield start, samples
 
-    with atomic_write(target) as file:
-        encode_file(file, track(clips(), max(end for (_, end), _ in timed), rate), rate, format, rate)
+    encode_file(file, track(clips(), max(end for (_, end), _ in timed), rate), rate, format, rate)
     return cues

@@ -3,7 +3,8 @@
 import json
 import math
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +12,19 @@ from ...runtime.audio.captions import Cue
 from ...runtime.errors import BadInput, Busy
 from ...runtime.messages import noted, notes
 from .item import Notify
+from .names import folded
 
-FORMAT = 1
+FORMAT = 2
+# Before a fingerprint of format 1, until it is renewed. Audio from before tags had no paragraph pauses.
+PAUSED, UNPAUSED = "old-", "older-"
 LOCK_SECONDS = 1.0  # lets one of two runs that start together win
-SCHEMA = f"""
+SCHEMA = """
     PRAGMA main.cache_size = 64; PRAGMA temp.cache_size = 64;
     CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, fingerprint TEXT, source TEXT, audio TEXT);
     CREATE INDEX IF NOT EXISTS by_fingerprint ON files (fingerprint);
     CREATE TEMP TABLE current (name TEXT PRIMARY KEY);
-    PRAGMA user_version = {FORMAT};
+    CREATE TABLE IF NOT EXISTS outputs (name TEXT PRIMARY KEY, sha256 BLOB);
+    CREATE TABLE IF NOT EXISTS voices (source TEXT, role TEXT, voice TEXT, PRIMARY KEY (source, role));
 """
 FORGET_UNREADABLE = """DELETE FROM files WHERE
     typeof(name) || typeof(fingerprint) || typeof(audio) != 'texttexttext'
@@ -50,6 +55,48 @@ class Ledger:
         self._db.create_function("readable", 3, _is_readable)
         if lost := self._db.execute(FORGET_UNREADABLE).rowcount:
             notify(f"{lost:,} record(s) in {path} are damaged, so their files will be made again.")
+        (self.found_format,) = self._db.execute("PRAGMA user_version").fetchone()  # 0 if it is new
+
+    @contextmanager
+    def upgrading(self) -> Iterator[list[tuple[str, Audio]]]:
+        """Bring a new or earlier ledger to this format, along with the caller's changes. Gives its files."""
+        with self._db:
+            self._db.execute("BEGIN")
+            files = []
+            for name, stored in self._db.execute("SELECT name, audio FROM files").fetchall():
+                audio, has_tags = _audio(stored), len(json.loads(stored)) == len(Audio._fields)
+                self._refingerprint(name, audio, (PAUSED if has_tags else UNPAUSED) + audio.fingerprint)
+                files.append((name, audio))
+            yield files
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def has_old_fingerprints(self) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM files WHERE fingerprint GLOB 'old*'").fetchone())
+
+    def refingerprint(self, old: str, new: str, holds: Callable[[Audio], bool]) -> None:
+        for name, stored in self._db.execute(
+            "SELECT name, audio FROM files WHERE fingerprint = ?", [old]
+        ).fetchall():
+            if holds(audio := _audio(stored)):
+                self._refingerprint(name, audio, new)
+
+    def output(self, name: str) -> str | None:
+        """The hash of what was last written under this name: None if nothing was, and empty if it is lost."""
+        row = self._db.execute("SELECT hex(sha256) FROM outputs WHERE name = ?", [folded(name)]).fetchone()
+        return row[0].lower() if row else None
+
+    def note_output(self, name: str, sha256: str) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO outputs VALUES (?, ?)", [folded(name), bytes.fromhex(sha256)]
+        )
+
+    def voices(self) -> dict[str, str]:
+        """The voice that was chosen for each role of this input."""
+        return dict(self._db.execute("SELECT role, voice FROM voices WHERE source = ?", [self._source]))
+
+    def keep_voices(self, voices: Mapping[str, str]) -> None:
+        rows = [(self._source, *each) for each in voices.items()]
+        self._db.executemany("INSERT OR IGNORE INTO voices VALUES (?, ?, ?)", rows)
 
     def get(self, name: str) -> Audio | None:
         row = self._db.execute("SELECT audio FROM files WHERE name = ?", [name]).fetchone()
@@ -62,8 +109,7 @@ class Ledger:
         return (row[0], _audio(row[1])) if row else None
 
     def put(self, name: str, audio: Audio) -> None:
-        stored = json.dumps([*audio[:3], notes(audio.warnings), *audio[4:]])
-        values = [name, audio.fingerprint, self._source, stored]
+        values = [name, audio.fingerprint, self._source, _stored(audio)]
         self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", values)
 
     def forget(self, name: str) -> None:
@@ -84,6 +130,10 @@ class Ledger:
 
     def close(self) -> None:
         self._db.close()
+
+    def _refingerprint(self, name: str, audio: Audio, fingerprint: str) -> None:
+        values = [fingerprint, _stored(audio._replace(fingerprint=fingerprint)), name]
+        self._db.execute("UPDATE files SET fingerprint = ?, audio = ? WHERE name = ?", values)
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -110,6 +160,10 @@ def _connect(path: Path) -> sqlite3.Connection:
             ) from None
         raise
     return db
+
+
+def _stored(audio: Audio) -> str:
+    return json.dumps([*audio[:3], notes(audio.warnings), *audio[4:]])
 
 
 def _audio(stored: str) -> Audio:

@@ -3,7 +3,8 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...runtime.errors import BadInput
@@ -30,6 +31,17 @@ def check_room(folder: Path, source: Path) -> None:
         ours = ",".join(COLUMNS).encode() in file.readline(200)
     if not ours and not (folder / STATE).exists():
         raise BadInput(f"{path} was not written by batch and would be overwritten. Choose another folder.")
+
+
+def finished(folder: Path) -> Iterator[tuple[str, str]]:
+    """The file and voice of each row that the last run finished."""
+    with (
+        suppress(OSError, csv.Error),
+        (folder / NAME).open(encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
+        for row in csv.DictReader(file):
+            if row.get("status") == "done" and row.get("file"):
+                yield row["file"].removeprefix("./"), row.get("voice") or ""
 
 
 def write_manifest(folder: Path, results: Iterable[tuple[Entry, Result]]) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...runtime.system.encoding import NAME_THE_ENCODING, TextDecoder
+from ...runtime.system.encoding import NAME_THE_ENCODING, decode_with_codec
 from .item import Notify
 
-BLOCK = 1 << 16
 UNSEEN = dict.fromkeys(map(ord, "\0\x1a\ufeff"))  # padding, DOS's end of file, and marks of joined files
 
 
@@ -14,12 +13,9 @@ class TextFile:
     def __init__(self, path: Path, encoding: str | None, notify: Notify) -> None:
         """Refuses a file that cannot be decoded to its end."""
         self.path, self.name = path, path.name
-        decoder = TextDecoder(path.name, encoding, notify, NAME_THE_ENCODING)
-        with path.open("rb") as file:
-            while block := file.read(BLOCK):
-                decoder.decode(block)
-        decoder.decode(b"", final=True)
-        self.encoding = decoder.encoding or "utf-8"
+        _, self.encoding = decode_with_codec(
+            path.read_bytes(), path.name, encoding, NAME_THE_ENCODING, notify
+        )
 
     def __iter__(self) -> Iterator[str]:
         """Lines that end in \\n, whatever ended them in the file."""

@@ -195,5 +195,7 @@ def _user_data(settings: Settings) -> Iterator[Finding]:
         Lexicon(settings.data / "lexicon.json").entries()
     except (SpeechError, OSError) as error:
         yield Finding(PROBLEM, "lexicon", str(error))
-    if settings.host not in ("127.0.0.1", "::1", "localhost") and not settings.api_key:
+    if settings.host not in ("127.0.0.1", "::1", "localhost") and not (
+        settings.api_key or settings.api_key_file
+    ):
         yield Finding(NOTE, "network", f"Anyone who reaches {settings.host} can use the server. Set api_key.")

@@ -3,6 +3,7 @@
 import argparse
 
 from ...runtime.settings import Settings
+from ...runtime.system.privacy import make_private
 from ...runtime.text import Lexicon
 
 
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
+    make_private(settings.data)
     lexicon = Lexicon(settings.data / "lexicon.json")
     if args.action == "add":
         entry = lexicon.add(args.word, args.reading, args.language)

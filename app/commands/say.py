@@ -1,6 +1,8 @@
 """say: one text, aloud or into a file."""
 
 import argparse
+import codecs
+import locale
 import os
 import stat
 import sys
@@ -14,7 +16,7 @@ from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
 from ...runtime.audio.encode import FORMATS, encode_stream, format_of, output_rate, write_audio
 from ...runtime.errors import BadInput
 from ...runtime.settings import Settings
-from ...runtime.system.encoding import NAME_THE_ENCODING, TextDecoder
+from ...runtime.system.encoding import NAME_THE_ENCODING, codec_named, decode_text, undecodable
 from ...runtime.system.files import atomic_write, naming_full_disk
 from ..batch.subtitles import are_subtitles
 from .player import find_player, play
@@ -77,24 +79,31 @@ def _check_output(args: argparse.Namespace, live: bool) -> None:
 def _text(args: argparse.Namespace, live: bool) -> str | Iterator[str]:
     """Whole unless someone is listening and waiting, since then all of it helps to choose the voice."""
     text: str = args.text
-    name = "standard input" if text == STANDARD else "the text"
-    decoder = TextDecoder(name, args.encoding, remedy=NAME_THE_ENCODING)
     if text == STANDARD:
         if live and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode):
-            return _arriving(decoder)
-        return _prose(decoder.decode(sys.stdin.buffer.read(), final=True))
+            return _arriving(codec_named(args.encoding or locale.getpreferredencoding()))
+        return _prose(
+            decode_text(sys.stdin.buffer.read(), "standard input", args.encoding, NAME_THE_ENCODING)
+        )
     if any("\udc80" <= character <= "\udcff" for character in text):  # bytes that the locale could not read
-        return decoder.decode(os.fsencode(text), final=True)
+        return decode_text(os.fsencode(text), "the text", args.encoding, NAME_THE_ENCODING)
     return text
 
 
-def _arriving(decoder: TextDecoder) -> Iterator[str]:
-    # Unbuffered: Python cannot exit while another thread waits in a buffered read.
-    while data := os.read(sys.stdin.fileno(), BLOCK):
-        yield _prose(text := decoder.decode(data))
-        if text.endswith("\n") and len(data) < BLOCK:  # the writer has stopped at the end of a line
-            yield FLUSH
-    yield decoder.decode(b"", final=True)
+def _arriving(codec: str) -> Iterator[str]:
+    """Nothing can be guessed of text that is still to come."""
+    decoder, line = codecs.getincrementaldecoder(codec)(), 1
+    try:
+        # Unbuffered: Python cannot exit while another thread waits in a buffered read.
+        while data := os.read(sys.stdin.fileno(), BLOCK):
+            yield _prose(text := decoder.decode(data))
+            line += text.count("\n")
+            if text.endswith("\n") and len(data) < BLOCK:  # the writer has stopped at the end of a line
+                yield FLUSH
+        yield decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+        raise undecodable("standard input", codec, line, "name its encoding with --encoding") from None
 
 
 def _prose(text: str) -> str:

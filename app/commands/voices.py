@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = actions.add_parser(
         "add",
         help="clone a voice from a clip, with its speaker's consent",
-        description=f"Save the voice in a clip, in place of any saved voice of that name. {CONSENT}",
+        description=f"Save the voice in a clip. {CONSENT}",
     )
     add.set_defaults(action=_add)
     add.add_argument("name", metavar="NAME")
@@ -69,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for maker in (add, draw, blend):
         maker.add_argument("--gender", help="female or male")
+        maker.add_argument("--replace", action="store_true", help="replace a saved voice of this name")
 
     remove = actions.add_parser("remove", help="delete a saved voice")
     remove.set_defaults(action=_remove)
@@ -94,7 +95,7 @@ def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 
 def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
-    synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
+    synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable(), replace=args.replace)
     if not args.clip.exists() or args.clip.is_dir():
         raise BadInput(f"There is no file {args.clip}.")
     about = {"language": args.language, "gender": args.gender, "model": args.model}
@@ -112,21 +113,21 @@ def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
             partial(_graphs, synthesizer.settings, args.source),
         )
         made = clone(synthesizer, args.name, recording, graphs, transcript=args.transcript, **about)
-    _save(synthesizer, made)
+    _save(args, synthesizer, made)
 
 
 def _design(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
-    synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable())
+    synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable(), replace=args.replace)
     graphs = partial(_graphs, synthesizer.settings, None)
     about = {"language": args.language, "seed": args.seed, "gender": args.gender, "model": args.model}
-    _save(synthesizer, design(synthesizer, args.name, args.description, graphs, **about))
+    _save(args, synthesizer, design(synthesizer, args.name, args.description, graphs, **about))
 
 
 def _mix(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     weights: dict[str, float] = {}
     for voice, weight in map(_weighted, args.parts):
         weights[voice] = weights.get(voice, 0) + weight
-    _save(synthesizer, mix(synthesizer, args.name, weights, args.gender))
+    _save(args, synthesizer, mix(synthesizer, args.name, weights, args.gender))
 
 
 def _remove(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
@@ -168,9 +169,9 @@ def _weighted(part: str) -> tuple[str, float]:
         raise BadInput(f"The weight in {part!r} must be a number, as in {part[:at]}=0.7") from None
 
 
-def _save(synthesizer: Synthesizer, made: Made) -> None:
+def _save(args: argparse.Namespace, synthesizer: Synthesizer, made: Made) -> None:
     replaced = synthesizer.saved_voices.find(made.voice.name)
-    voice = synthesizer.saved_voices.save(made.voice, synthesizer.models.usable())
+    voice = synthesizer.saved_voices.save(made.voice, synthesizer.models.usable(), replace=args.replace)
     for warning in made.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     print(f"{'Replaced' if replaced else 'Saved'} {voice.id}.")

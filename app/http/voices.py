@@ -18,6 +18,7 @@ from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.cloning import clone
 from ...runtime.voices.design import design, sample_request
 from ...runtime.voices.mixing import mix
+from ...runtime.voices.saved import Taken
 from ...runtime.voices.voice import Made
 from ..callers import Caller
 from .arrivals import graphs_in_time
@@ -27,6 +28,7 @@ from .library import describe_voice
 from .speaking import in_thread, speak, while_connected
 
 Text = Annotated[str, Form()]
+REPLACE = "Replace a saved voice of this name"
 WAV: dict[int | str, dict[str, Any]] = {200: {"content": {"audio/wav": {}}}}
 
 router = APIRouter(route_class=FormRoute)
@@ -41,6 +43,7 @@ class Blend(Body):
 
 class MixBody(Blend):
     name: str = Field(examples=["duet"])
+    replace: bool = Field(False, description=REPLACE)
     gender: str = ""
 
 
@@ -56,6 +59,7 @@ class Described(Body):
 
 class DesignBody(Described):
     name: str = Field(examples=["narrator"])
+    replace: bool = Field(False, description=REPLACE)
     gender: str = ""
     model: str = Field("", description="The model that speaks the voice; by default the smallest that can")
 
@@ -69,15 +73,15 @@ async def clone_voice(
     language: Text = "",
     gender: Text = "",
     model: Text = "",
+    replace: Annotated[bool, Form(description=REPLACE)] = False,
 ) -> dict[str, object]:
-    """Clone the voice in a clip of 1 to 30 seconds, and save it. Get the speaker's consent first.
-
-    A saved voice of the same name is replaced, unless the header `If-None-Match: *` forbids that.
-    """
+    """Clone the voice in a clip of 1 to 30 seconds, and save it. Get the speaker's consent first."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     graphs = graphs_in_time(synthesizer, http.app.state.installer)
     about = {"transcript": transcript, "language": language, "gender": gender, "model": model}
-    return await _save(http, name, lambda: clone(synthesizer, name, recording_in(clip), graphs, **about))
+    return await _save(
+        http, name, replace, lambda: clone(synthesizer, name, recording_in(clip), graphs, **about)
+    )
 
 
 @from_json.post("/api/voices/design")
@@ -87,7 +91,7 @@ async def design_voice(http: Request, body: DesignBody) -> dict[str, object]:
     graphs = graphs_in_time(synthesizer, http.app.state.installer)
     about = body.model_dump(include={"language", "seed", "gender", "model"})
     make = partial(design, synthesizer, body.name, body.description, graphs, **about)
-    return await _save(http, body.name, make, body.notes())
+    return await _save(http, body.name, body.replace, make, body.notes())
 
 
 @from_json.post("/api/voices/design/audition", response_class=Response, responses=WAV)
@@ -102,7 +106,7 @@ async def audition_design(http: Request, body: Described) -> Response:
 async def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
     """Blend voices of one family by weight, and save the blend as a clone is saved."""
     make = partial(mix, http.app.state.synthesizer, body.name, body.voices, body.gender)
-    return await _save(http, body.name, make, body.notes())
+    return await _save(http, body.name, body.replace, make, body.notes())
 
 
 @from_json.post("/api/voices/mix/audition", response_class=Response, responses=WAV)
@@ -127,11 +131,12 @@ def recording_in(upload: UploadFile) -> Callable[[float], Clip]:
 
 
 async def _save(
-    http: Request, name: str, make: Callable[[], Made], remarks: Sequence[str] = ()
+    http: Request, name: str, replace: bool, make: Callable[[], Made], remarks: Sequence[str] = ()
 ) -> dict[str, object]:
     """Make a voice, and keep it unless its caller has left meanwhile."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    saved, replace = synthesizer.saved_voices, http.headers.get("if-none-match") != "*"
+    saved, only_if_new = synthesizer.saved_voices, http.headers.get("if-none-match") == "*"
+    replace = replace and not only_if_new
 
     def work(caller: Caller) -> dict[str, object]:
         saved.check_name(name, synthesizer.models.usable(), replace=replace)  # a refusal costs no work
@@ -147,7 +152,11 @@ async def _save(
             "notes": notes(warnings),
         }
 
-    return await while_connected(http, work)
+    try:
+        return await while_connected(http, work)
+    except Taken as error:
+        error.status = 412 if only_if_new else error.status  # as HTTP answers a precondition
+        raise
 
 
 def _wav(stream: Stream) -> Response:

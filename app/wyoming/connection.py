@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
@@ -21,7 +22,7 @@ from ..callers import Caller, Pieces
 from ..http.speaking import in_thread
 from ..logs import redacted
 from .incoming import BoundedReader
-from .info import describe
+from .info import describe, offered_saved_voices
 
 WIDTH, CHANNELS = 2, 1  # 16-bit mono
 CHUNK_BYTES = 4096
@@ -120,6 +121,7 @@ class Connection:
 
     async def _speak(self, request: Request) -> None:
         """One audio-start, so one sample rate: Home Assistant makes its WAV header from the first."""
+        request = replace(request, saved_voices=offered_saved_voices(self._settings))
         with Caller() as caller:
             stream = await in_thread(lambda: caller.owning(self._synthesizer.open(request, caller.left)))
             await self._send(AudioStart(stream.sample_rate, WIDTH, CHANNELS))

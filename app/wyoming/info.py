@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
 
+from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.voice import Voice
 
@@ -14,6 +15,11 @@ class Listing(NamedTuple):
     voice: Voice
     languages: list[str]
     native: bool
+
+
+def offered_saved_voices(settings: Settings) -> tuple[str, ...] | None:
+    """None for all. The protocol cannot carry the key, and whoever set one means to guard their clones."""
+    return (*settings.wyoming_voices, *settings.default_voices) if settings.api_key else None
 
 
 def describe(synthesizer: Synthesizer) -> Info:
@@ -39,7 +45,8 @@ def _voices(synthesizer: Synthesizer) -> list[TtsVoice]:
         place = next(places, len(defaults))
         return not synthesizer.runs_live(voice), not listing.native, place, voice.kind != "preset"
 
-    listings = sorted((each for voice in synthesizer.voices() for each in _listings(voice)), key=shortcomings)
+    voices = synthesizer.voices(offered_saved_voices(synthesizer.settings))
+    listings = sorted((each for voice in voices for each in _listings(voice)), key=shortcomings)
     digits = len(str(len(listings)))
     return [
         TtsVoice(

@@ -9,8 +9,8 @@ from ...runtime.models import Model
 from ...runtime.voices.importing import Imported
 from ..graphs.solver_report import solver_remarks
 from ..install.progress import Progress
-from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import Description, read_manifest
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
+from ..install.store import read_manifest
 from ..install.workspace import Workspace
 from .checkpoint import SPEAKERS, WEIGHTS, Checkpoint
 from .config import CONFIG, read_config
@@ -83,4 +83,10 @@ def _convert(order: Order, source: Path, space: Workspace, progress: Progress) -
     return noting_sources(convert(checkpoint, space.staging, order.precision, kind, progress), hashes)
 
 
-EXPORTER = Exporter((CONFIG, "cosyvoice2.yaml", *WEIGHTS), recipe, remarks=remarks, read_voices=read_voices)
+GRAPHS = (
+    "text_encoder|lm|lm_positions|flow_encoder|estimator|estimator_times|pitch|vocoder_coarse|vocoder_fine"
+)
+WRITES = (r"lm_inputs\.npz", rf"({GRAPHS})\.(onnx|weights)|voice\d+\.npz")
+EXPORTER = Exporter(
+    (CONFIG, "cosyvoice2.yaml", *WEIGHTS), recipe, WRITES, remarks=remarks, read_voices=read_voices
+)

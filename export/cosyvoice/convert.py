@@ -16,7 +16,7 @@ from ..graphs.hift import vocoder_config, write_vocoder
 from ..graphs.ladder import BLOCKS, ENCODER_LADDER, ESTIMATOR_LADDER, HALF, WIDE_BLOCKS, Stage, write_stages
 from ..graphs.layers import FP32, Weights
 from ..install.progress import Progress
-from ..install.store import Description
+from ..install.recipes import Description
 from .checkpoint import Checkpoint
 from .flow import write_estimator, write_flow_encoder
 from .language_model import cache_shape, write_language_model, write_text_encoder

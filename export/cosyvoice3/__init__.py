@@ -10,8 +10,8 @@ from ...runtime.models import Model
 from ...runtime.voices.importing import Imported
 from ..graphs.solver_report import solver_remarks
 from ..install.progress import Progress
-from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import Description, read_manifest
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
+from ..install.store import read_manifest
 from ..install.workspace import Workspace
 from .checkpoint import LANGUAGE_MODELS, SPEAKERS, Checkpoint, weights_of
 from .config import CONFIG, QWEN, QWEN_CONFIG, read_config
@@ -89,4 +89,9 @@ def _convert(variant: str, precision: str, source: Path, space: Workspace, progr
     return noting_sources(convert(checkpoint, space.staging, precision, progress), hashes)
 
 
-EXPORTER = Exporter((CONFIG,), recipe, remarks=remarks, read_voices=read_voices)
+WRITES = (
+    r"(lm_text|lm_speech|flow_noise|flow_modulations)\.npy|tokenizer\.npz|voice\d+\.npz",
+    r"(lm|flow_encoder|estimator|pitch|vocoder_coarse|vocoder_fine)\.onnx",
+    r"(lm|flow_encoder|estimator|pitch|vocoder_coarse|vocoder_fine)\.weights",
+)
+EXPORTER = Exporter((CONFIG,), recipe, WRITES, remarks=remarks, read_voices=read_voices)

@@ -16,7 +16,7 @@ from ..graphs.ladder import BLOCKS, HALF, Stage, write_stages
 from ..graphs.layers import FP32, Precision
 from ..graphs.matmul import float16, int8_blocks, int8_rows, int8_tensor
 from ..install.progress import Progress
-from ..install.store import Description
+from ..install.recipes import Description
 from .checkpoint import Checkpoint
 from .config import POSITIONS
 from .flow import TIMES, write_flow

@@ -1,7 +1,8 @@
 """A family's export side: export/NAME says which files to fetch, and how they become a model."""
 
 import importlib
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,12 +11,11 @@ from typing import Any
 from ...runtime import families
 from ...runtime.engines.family import Entry
 from ...runtime.errors import BadInput
-from ...runtime.models import Model
+from ...runtime.models import Model, Preset
 from ...runtime.system.files import sha256
 from ...runtime.voices.importing import Imported
 from ..checkpoints.files import check_folder
 from .progress import Progress
-from .store import Description
 from .workspace import Workspace
 
 PRECISIONS = ("int8", "fp32")
@@ -53,6 +53,19 @@ class Files:
 
 
 @dataclass(frozen=True)
+class Description:
+    """What a converter says of the files that it wrote."""
+
+    engine: str
+    precision: str
+    sample_rate: int
+    languages: Sequence[str]
+    presets: Sequence[Preset]
+    config: dict[str, Any]
+    notes: dict[str, Any] = field(default_factory=dict)  # go in the manifest as they are
+
+
+@dataclass(frozen=True)
 class Recipe:
     files: Files
     convert: Callable[[Path, Workspace, Progress], Description]  # from a folder, into the workspace's staging
@@ -67,6 +80,9 @@ class Exporter:
 
     markers: Sequence[str]  # patterns of files, any of which shows that a folder is this family's
     recipe: Callable[[Order], Recipe]
+    # Regular expressions for its models' files, by which one whose manifest is damaged is told from a user's.
+    writes: Sequence[str] = ()
+    stamp: bytes = b""  # in each graph that it writes, where those names alone would not tell
     converts: bool = True  # from a checkpoint, at a precision; else its published files are graphs already
     file_suffixes: tuple[str, ...] = ()  # a user may name such a file in place of its folder
     remarks: Callable[[Model, str | None], list[str]] = lambda model, variant: []  # on one just installed
@@ -97,6 +113,21 @@ def recognise(holds: Callable[[str], bool], place: object) -> str:
             return engine
     *others, last = (family.title for family in families.families())
     raise BadInput(f"{place} holds no model of {', '.join(others)} or {last}.")
+
+
+def is_models_folder(folder: Path, names: Collection[str]) -> bool:
+    """Whether these files in it are just those that some family writes."""
+
+    def wrote(exporter: Exporter) -> bool:
+        patterns = [re.compile(pattern) for pattern in exporter.writes]
+        graphs = (folder / name for name in names if exporter.stamp and name.endswith(".onnx"))
+        return (
+            all(any(map(pattern.fullmatch, names)) for pattern in patterns)
+            and all(any(pattern.fullmatch(name) for pattern in patterns) for name in names)
+            and all(exporter.stamp in graph.read_bytes() for graph in graphs)
+        )
+
+    return bool(names) and any(wrote(exporter(engine)) for engine in families.NAMES)
 
 
 def hashes_of(folder: Path, names: Sequence[str]) -> dict[str, str]:

@@ -3,31 +3,18 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ...runtime.errors import BadInput, DiskFull
 from ...runtime.messages import Message
-from ...runtime.models import FORMAT, MANIFEST, Preset
+from ...runtime.models import FORMAT, MANIFEST
 from ...runtime.system.files import sha256
+from .recipes import Description, is_models_folder
 from .workspace import Workspace, workspace
 
 NAME = re.compile(r"\w[\w.+-]{0,63}")
-
-
-@dataclass(frozen=True)
-class Description:
-    """What a converter says of the files that it wrote."""
-
-    engine: str
-    precision: str
-    sample_rate: int
-    languages: Sequence[str]
-    presets: Sequence[Preset]
-    config: dict[str, Any]
-    notes: dict[str, Any] = field(default_factory=dict)  # go in the manifest as they are
 
 
 def model_folder(models: Path, name: str) -> Path:
@@ -111,11 +98,9 @@ def _own_files(folder: Path) -> set[str] | None:
         raise BadInput(f"{folder} was made by a newer release, so it was left alone. Upgrade CosyVoice Lite.")
     if {"format", "engine"} <= manifest.keys() and isinstance(manifest.get("files"), dict):
         return set(manifest["files"])
-    if manifest.keys() & {"format", "engine"} or not manifest:  # damaged, and has to be replaceable
-        files = {path.relative_to(folder).as_posix() for path in folder.rglob("*")}
-        if any(folder.glob("*.onnx")) and not any(name.endswith(".pt") for name in files):
-            return files
-    return None
+    files = [path for path in folder.rglob("*") if not (path.is_dir() or _is_litter(path))]
+    names = {path.relative_to(folder).as_posix() for path in files} - {MANIFEST}
+    return names if is_models_folder(folder, names) else None  # a damaged one has to be replaceable
 
 
 def _is_litter(path: Path) -> bool:

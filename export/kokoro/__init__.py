@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from ..install.progress import Progress
-from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import Description
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
 from ..install.workspace import Workspace
 
 HASHES = {"onnx/model.onnx": "8fbea51ea711f2af382e88c833d9e288c6dc82ce5e98421ea61c058ce21a34cb"}
@@ -21,4 +20,9 @@ def recipe(order: Order) -> Recipe:
     return Recipe(Files(order.repo, required, wanted(), hashes=HASHES), prepare)
 
 
-EXPORTER = Exporter(("voices/*.bin", "onnx/model*.onnx"), recipe, converts=False)
+EXPORTER = Exporter(
+    ("voices/*.bin", "onnx/model*.onnx"),
+    recipe,
+    writes=(r"kokoro\.onnx", r"voices/[a-z]{2}_[a-z]+\.npz"),
+    converts=False,
+)

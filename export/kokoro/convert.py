@@ -13,7 +13,7 @@ from ...runtime.system.files import naming_full_disk
 from ..checkpoints.files import check_present
 from ..graphs import passes
 from ..graphs.tiling import tile_convolutions
-from ..install.store import Description
+from ..install.recipes import Description
 
 REPO = ENTRY.repo
 # Float32. A CPU has no float16 arithmetic to gain by, and onnxruntime's 8-bit convolutions are its slow ones.

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ...runtime.engines.family import Entry
 from ..install.progress import Progress
-from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import Description
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
 from ..install.workspace import Workspace
 
 HASHES = {  # of the graphs
@@ -37,5 +36,11 @@ def published(read_file: Callable[[str, str], bytes]) -> list[Entry]:
 
 
 EXPORTER = Exporter(
-    ("**/*.onnx",), recipe, converts=False, file_suffixes=(".onnx", ".onnx.json"), index=published
+    ("**/*.onnx",),
+    recipe,
+    writes=(r"voice\.onnx",),
+    stamp=b"durations/",
+    converts=False,
+    file_suffixes=(".onnx", ".onnx.json"),
+    index=published,
 )

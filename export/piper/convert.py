@@ -12,7 +12,7 @@ from ...runtime.errors import BadInput
 from ...runtime.models import Preset
 from ..graphs import passes
 from ..graphs.tiling import tile_convolutions
-from ..install.store import Description
+from ..install.recipes import Description
 
 GENDERS = {
     "female": "alba amy cori eva_k gosia hfc_female huayan irina jenny_dioco kathleen kerstin kristin lessac "

@@ -8,8 +8,8 @@ from ...runtime.engines.qwen3 import PUBLISHED_AS
 from ...runtime.errors import BadInput
 from ...runtime.models import Model
 from ..install.progress import Progress
-from ..install.recipes import Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import Description, read_manifest
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
+from ..install.store import read_manifest
 from ..install.workspace import Workspace
 from .files import CODEC_CONFIG, CODEC_WEIGHTS, CONFIG, CONFIGS, FILES, PUBLISHED, SHARED_HASHES, WEIGHTS
 
@@ -63,4 +63,9 @@ def _convert(order: Order, source: Path, space: Workspace, progress: Progress) -
     return noting_sources(convert(checkpoint, space.staging, order.precision, progress), hashes)
 
 
-EXPORTER = Exporter((CODEC_CONFIG, CODEC_WEIGHTS), recipe, remarks=remarks)
+WRITES = (
+    r"(text|codes)\.npy|bpe\.npz|voice\d+\.npz",
+    r"code_odds\.onnx",
+    r"(talker|predictor|codec|code_odds|speaker_encoder|clip_encoder)\.(onnx|weights)",
+)
+EXPORTER = Exporter((CODEC_CONFIG, CODEC_WEIGHTS), recipe, WRITES, remarks=remarks)

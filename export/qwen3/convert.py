@@ -13,7 +13,7 @@ from ..graphs.ladder import BLOCKS, HALF, WIDE_BLOCKS, Stage, write_stages
 from ..graphs.layers import FP32, Precision, Weights
 from ..graphs.matmul import float32, int8_blocks
 from ..install.progress import Progress
-from ..install.store import Description
+from ..install.recipes import Description
 from .causal import int8_frames
 from .checkpoint import Checkpoint
 from .codec import write_codec

@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -36,13 +37,13 @@ class Phrase(NamedTuple):
 
 
 def key_of(utterance: Utterance) -> str:
-    """A hash of the whole utterance, so that a field added to it is never forgotten here."""
+    """Whose it is, then a hash of the whole utterance, so that a field added to it is never forgotten."""
     voice = utterance.voice
     fields = vars(utterance) | {
         "segment": replace(utterance.segment, source=""),
         "voice": (voice.model.revision, voice.name, voice.revision),
     }
-    return hashlib.sha256(ascii((FORMAT, fields)).encode()).hexdigest()
+    return f"{_digest(voice.name):.16}-{_digest(voice.revision):.16}-{_digest((FORMAT, fields))}"
 
 
 def is_short(utterance: Utterance) -> bool:
@@ -56,7 +57,7 @@ class PhraseCache:
         )
         self._disk = BoundedFolder(folder, disk_bytes)
         self._lock = threading.Lock()
-        self._clearing = Path(f"{folder}.cleared")  # rewritten by `clear`, for every process to see
+        self._clearing = Path(f"{folder}.cleared")  # rewritten at each clearing, for every process to see
         self._last_clearing = b""
 
     def stored(self) -> list[int]:
@@ -69,8 +70,17 @@ class PhraseCache:
 
     def clear(self) -> None:
         """Forget every phrase: on disk, and in the memory of every process that shares the folder."""
+        self._drop(lambda key: True)
+
+    def forget_voice(self, name: str, revision: str) -> None:
+        """Its phrases, under an earlier name too, and all of earlier formats, which name no voice."""
+        marks = {_digest(each)[:16] for each in (name, revision) if each}
+        self._drop(lambda key: "-" not in key or not marks.isdisjoint(key.split("-")))
+
+    def _drop(self, is_unwanted: Callable[[str], bool]) -> None:
         for path in self._disk.path.glob("[!.]*"):
-            path.unlink(missing_ok=True)
+            if is_unwanted(path.name):
+                path.unlink(missing_ok=True)
         with atomic_write(self._clearing) as file:
             file.write(os.urandom(16))
 
@@ -108,6 +118,10 @@ class PhraseCache:
     def _remember(self, key: str, phrase: Phrase) -> None:
         with self._lock, suppress(ValueError):  # larger than the whole cache
             self._memory[key] = phrase
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
 def _encode(phrase: Phrase) -> bytes:

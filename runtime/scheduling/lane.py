@@ -15,6 +15,7 @@ from ..errors import SpeechError
 from ..inference.sessions import Interrupt
 from ..models import Model
 from ..speech import Samples
+from ..voices.voice import Voice
 from .cache import Phrase
 
 logger = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ class Task:
     started_at: float = math.inf
     steps: Steps | None = None
     interrupt: Interrupt | None = None
+    voice: Voice | None = None
 
     @property
     def rank(self) -> tuple[bool, float, float]:

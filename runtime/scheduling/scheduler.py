@@ -99,7 +99,7 @@ class Scheduler:
     def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
         """The task that makes an utterance: one under way, a finished one from the cache, or a new one."""
         keep = is_short(utterance) and not fresh
-        task = Task(key_of(utterance), background, keep)
+        task = Task(key_of(utterance), background, keep, voice=utterance.voice)
         if phrase := self._ready_made(utterance, task):
             task.pieces, task.report = [phrase.samples], Report(list(phrase.warnings), list(phrase.words))
             task.done = task.cached = True
@@ -200,7 +200,7 @@ class Scheduler:
         while queued := self._wait_for_turn(key, lane):
             task = queued[0]
             outcome = lane.advance(task, queued)
-            if outcome is None and task.keep:
+            if outcome is None and task.keep and not (task.voice and task.voice.is_removed):
                 with surviving("Caching a phrase"):
                     self._cache.put(task.key, task.phrase())
             with self._lock:

@@ -1,80 +1,55 @@
-"""Bytes to text, in whichever encoding they were saved. chardet guesses; a doubtful guess is shown."""
+"""Bytes to text, in whichever encoding they were saved. chardet guesses, and a guess is shown."""
 
 import codecs
 import logging
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from ..errors import BadInput
 from ..messages import Message
 
-NOT_PLAIN = re.compile(rb"[^\t\n\r -~]")
-CONTEXT = 32  # bytes around the first that is not plain ASCII: the least that a guess rests on
 MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # What people mean by these names: the larger sets that Windows saves.
 SUPERSETS = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "cp950", "shift_jis": "cp932", "euc_kr": "cp949"}
+# These read the same in every encoding, and chardet weighs only the first 16 KB that it is given.
+OPENING_ASCII_LINES = re.compile(rb"[\t-\r -~]*\n(?!\0)")
+MIN_CONFIDENCE, SHORT_BYTES = 0.01, 100  # a few words never earn much confidence
 SAVE_AS_UTF8 = "save it as UTF-8"
 NAME_THE_ENCODING = "name its encoding with --encoding, or save it as UTF-8"
 
 logger = logging.getLogger(__name__)
 
 
-def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
+def decode_text(
+    data: bytes,
+    name: str,
+    encoding: str | None = None,
+    remedy: str = SAVE_AS_UTF8,
+    notify: Callable[[str], None] = logger.warning,
+) -> str:
     """`name` is what messages call it."""
-    return TextDecoder(name, encoding).decode(data, final=True)
+    return decode_with_codec(data, name, encoding, remedy, notify)[0]
 
 
-@dataclass
-class TextDecoder:
-    """For bytes that come in pieces. A byte-order mark outranks `encoding`, which is a guess once made."""
-
-    name: str
-    encoding: str | None = None
-    notify: Callable[[str], None] = logger.warning
-    remedy: str = SAVE_AS_UTF8
-
-    def __post_init__(self) -> None:
-        self.encoding = self.encoding and _codec(self.encoding)
-        self._decoder: codecs.IncrementalDecoder | None = None
-        self._held, self._line = b"", 1
-
-    def decode(self, data: bytes, final: bool = False) -> str:
-        data, self._held = self._held + data, b""
-        first = self._decoder is None and NOT_PLAIN.search(data)
-        if first:
-            if not final and len(data) < first.start() + CONTEXT and not data.endswith(b"\n"):
-                self._held = data
-                return ""
-            if not self.encoding or data.startswith(MARKS):
-                self.encoding = self._guess(data[max(0, first.start() - CONTEXT) // 4 * 4 :])
-            self._decoder = codecs.getincrementaldecoder(self.encoding)()
-        try:
-            text = self._decoder.decode(data, final) if self._decoder else data.decode("ascii")
-        except UnicodeError as error:
-            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            line = self._line + good.count(b"\n")
-            problem = (
-                f"Line {line} of {self.name} is not valid {self.encoding}. "
-                f"It is damaged, or in another encoding: {self.remedy}."
-            )
-            raise BadInput(Message(problem, "file_encoding", name=self.name, line=line)) from None
-        self._line += text.count("\n")
-        return text.removeprefix("\ufeff") if first else text
-
-    def _guess(self, sample: bytes) -> str:
-        import chardet
-
-        # Old Macintosh and DOS code pages would win many a short Western text.
-        era = chardet.EncodingEra.MODERN_WEB
-        codec = _codec(chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8")
-        if not codec.startswith("utf"):
-            words = " ".join(sample[:100].decode(codec, "ignore").split())
-            self.notify(f"Reading {self.name} as {codec}: {words!r}. If that is wrong, {self.remedy}.")
-        return codec
+def decode_with_codec(
+    data: bytes, name: str, encoding: str | None, remedy: str, notify: Callable[[str], None]
+) -> tuple[str, str]:
+    """The text, and the codec that read it. A byte-order mark outranks `encoding`."""
+    codec = encoding and codec_named(encoding)
+    if not codec or data.startswith(MARKS):
+        codec = _guess(data, name, remedy, notify)
+    try:
+        return data.decode(codec).removeprefix("\ufeff"), codec
+    except UnicodeDecodeError as error:
+        raise undecodable(name, codec, 1 + data[: error.start].count(b"\n"), remedy) from None
 
 
-def _codec(name: str) -> str:
+def undecodable(name: str, codec: str, line: int, remedy: str) -> BadInput:
+    text = f"Line {line} of {name} is not valid {codec}. It is damaged, or in another encoding: {remedy}."
+    return BadInput(Message(text, "file_encoding", name=name, line=line))
+
+
+def codec_named(name: str) -> str:
     try:
         "a".encode(name)  # unlike a look-up, this refuses codecs such as base64
     except (LookupError, ValueError):
@@ -84,3 +59,31 @@ def _codec(name: str) -> str:
         ) from None
     codec = codecs.lookup(name).name
     return SUPERSETS.get(codec, codec)
+
+
+def _guess(data: bytes, name: str, remedy: str, notify: Callable[[str], None]) -> str:
+    import chardet
+
+    if opening := OPENING_ASCII_LINES.match(data):
+        data = data[opening.end() :]
+    # Old Macintosh and DOS code pages would win many a short Western text.
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(data, encoding_era=era, prefer_superset=True, max_bytes=len(data) + 1)
+    codec = codec_named(found["encoding"] or "utf-8")
+    if codec.startswith("utf"):
+        return codec
+    if not codec.startswith("iso2022") and _is_nearly_utf8(data):
+        return "utf-8"
+    if found["confidence"] < MIN_CONFIDENCE and len(data) > SHORT_BYTES:
+        text = f"The encoding of {name} cannot be told. It may be damaged; if not, {remedy}."
+        raise BadInput(Message(text, "file_encoding_unknown", name=name))
+    words = " ".join(data[:100].decode(codec, "ignore").split())
+    notify(f"Reading {name} as {codec}: {words!r}. If that is wrong, {remedy}.")
+    return codec
+
+
+def _is_nearly_utf8(data: bytes) -> bool:
+    """One stray byte in an English book makes it Windows-1252 to chardet, with fair confidence."""
+    text = data.decode("utf-8", "replace")
+    invalid = text.count("\ufffd")
+    return 2 * invalid <= len(text) - len(text.encode("ascii", "ignore"))

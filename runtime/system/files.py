@@ -4,8 +4,9 @@ import errno
 import hashlib
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,17 +28,20 @@ def naming_full_disk(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_write(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, *, durable: bool = True, private: bool = False) -> Iterator[BinaryIO]:
     """A seekable file that takes `path`'s place once whole. `durable` also survives a power cut."""
     partial = path.with_name(f".{secrets.token_hex(8)}{PARTIAL}")
     try:
         with naming_full_disk(path):
             path.parent.mkdir(parents=True, exist_ok=True)
+            partial.touch(0o600 if private else 0o666)
             with partial.open("w+b") as file:
                 yield file
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())
+            with suppress(OSError):  # there is no earlier version, or the file system has no modes
+                shutil.copymode(path, partial)
             partial.replace(path)
             if durable:
                 sync(path.parent)

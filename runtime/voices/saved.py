@@ -6,6 +6,7 @@ import logging
 import os
 import time
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,9 +37,9 @@ class Newer(Damaged):
 
 
 class Taken(BadInput):
-    """A saved voice has the name, and the caller asked that none be replaced."""
+    """A saved voice has the name, and the caller did not ask to replace it."""
 
-    code, status = "voice_exists", 412
+    code, status = "voice_exists", 409
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,11 @@ class _Saved:
 
 
 class SavedVoices:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(
+        self, folder: Path, forget: Callable[[str, str], None] = lambda name, revision: None
+    ) -> None:
+        """`forget` is told of each voice that is removed or replaced."""
+        self.folder, self._forget = folder, forget
         self._seen: dict[tuple[str, int, int, int], _Saved | Damaged] = {}
 
     def voices(self, models: list[Model]) -> list[Voice]:
@@ -67,7 +71,7 @@ class SavedVoices:
         """Why each of the others cannot, by name."""
         return {name: error for name, error in self._bind(models).items() if not isinstance(error, Voice)}
 
-    def check_name(self, name: str, models: list[Model], *, replace: bool = True) -> str:
+    def check_name(self, name: str, models: list[Model], *, replace: bool = False) -> str:
         """`name` as a voice would be saved under it; a saved voice of that name keeps its letter case."""
         name = _valid_name(name)
         if is_role(name):
@@ -85,9 +89,9 @@ class SavedVoices:
         if isinstance(saved := self._scan().get(name), Newer):
             raise _bad_name(f"{saved} Or choose another name.", "too_new", name=name)
         if saved and not replace:
-            raise Taken(
-                Message(f"A voice called {name!r} is saved already.", "name_saved", name=name), field="name"
-            )
+            remedy = "Choose another name, or ask to replace it (--replace, or the field replace)."
+            text = f"A voice called {name!r} is saved already. {remedy}"
+            raise Taken(Message(text, "name_saved", name=name), field="name")
         return name
 
     def find(self, name: str) -> str | None:
@@ -97,8 +101,8 @@ class SavedVoices:
             name if name in names else next((saved for saved in names if _fold(saved) == _fold(name)), None)
         )
 
-    def save(self, voice: Voice, models: list[Model], *, replace: bool = True) -> Voice:
-        """Keep `voice`, in place of any saved voice of its name. It is on the disk when this returns."""
+    def save(self, voice: Voice, models: list[Model], *, replace: bool = False) -> Voice:
+        """Keep `voice`. It is on the disk when this returns."""
         from filelock import FileLock
 
         self.check_name(voice.name, models, replace=replace)  # a refusal leaves no lock file
@@ -114,8 +118,11 @@ class SavedVoices:
         # No other thread or process may take the name between the check and the write.
         with naming_full_disk(self.folder), FileLock(self.folder.with_name(f".{self.folder.name}.lock")):
             name = self.check_name(voice.name, models, replace=replace)
+            earlier = self._scan().get(name)
             with atomic_write(self.folder / (name + SUFFIX)) as file:
                 np.savez(file, **arrays, **{ABOUT: np.array(json.dumps(about))})  # type: ignore[arg-type]
+        if earlier:
+            self._forget(name, getattr(earlier, "revision", ""))
         return Voice(
             voice.model, name, voice.language, voice.gender, voice.kind, revision(arrays), arrays.copy
         )
@@ -129,6 +136,7 @@ class SavedVoices:
         if entry and (isinstance(entry, Damaged) or model_name in ("", entry.model)):
             (self.folder / (found + SUFFIX)).unlink(missing_ok=True)
             sync(self.folder)
+            self._forget(found, getattr(entry, "revision", ""))
             return found
         for model in models:
             if model_name in ("", model.name) and any(preset.name == bare for preset in model.presets):
@@ -143,7 +151,7 @@ class SavedVoices:
         return {
             name: saved.anew()
             if isinstance(saved, Damaged)
-            else _bound(name, saved, by_name.get(saved.model))
+            else _bound(self.folder / (name + SUFFIX), saved, by_name.get(saved.model))
             for name, saved in self._scan().items()
         }
 
@@ -202,7 +210,8 @@ def _valid_name(name: str) -> str:
     return name
 
 
-def _bound(name: str, saved: _Saved, model: Model | None) -> Voice | SpeechError:
+def _bound(file: Path, saved: _Saved, model: Model | None) -> Voice | SpeechError:
+    name = file.stem
     if model is None or model.engine != saved.engine:
         text = f"The voice {name!r} needs its model. Run: cosyvoice-lite models add {saved.model}"
         remedy = catalogue.to_install(saved.model)
@@ -212,7 +221,9 @@ def _bound(name: str, saved: _Saved, model: Model | None) -> Voice | SpeechError
     if any(preset.name == name for preset in model.presets):
         text = f"{model.name} now has its own voice {name!r}. Rename the file {name}{SUFFIX}."
         return BadInput(Message(text, "voice_shadowed", name=name, model=model.name))
-    return Voice(model, name, saved.language, saved.gender, saved.kind, saved.revision, saved.arrays.copy)
+    return Voice(
+        model, name, saved.language, saved.gender, saved.kind, saved.revision, saved.arrays.copy, file
+    )
 
 
 def _inspect(path: Path) -> _Saved | Damaged:

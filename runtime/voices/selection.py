@@ -115,22 +115,30 @@ class Selection:
         self.main = self._choose_main(segments)
 
     def voice_for(self, segment: Segment) -> Voice:
-        if not segment.runs or segment.language in self.main.languages:
+        if not segment.runs:
             return self.main
-        other = self._best(segment.language, {run.language for run in segment.runs})
-        if other:
+        languages = {run.language for run in segment.runs}
+        if segment.language not in self.main.languages:
+            lacking, other = segment.language, self._voice(segment.language, languages)
+        elif self._request.chosen is not None and (foreign := sorted(languages - set(self.main.languages))):
+            # A kept voice was not chosen with this sentence in view.
+            lacking, other = foreign[0], self._voice(segment.language, languages, *foreign)
+        else:
+            return self.main
+        if not other:
+            self._warn(self._nobody_speaks(lacking))
+        elif lacking in other.languages:
             self._warn(
                 Message(
-                    f"{self.main.id} does not speak {segment.language}, so {other.id} read that part.",
+                    f"{self.main.id} does not speak {lacking}, so {other.id} read that part.",
                     "stand_in",
                     voice=self.main.id,
-                    language=segment.language,
+                    language=lacking,
                     reader=other.id,
                 )
             )
-        else:
-            self._warn(self._nobody_speaks(segment.language))
-        return other or self.main
+            return other
+        return self.main
 
     def _choose_main(self, segments: Sequence[Segment]) -> Voice:
         weights: Counter[str] = Counter()
@@ -140,7 +148,7 @@ class Selection:
         everything = {run.language for segment in segments for run in segment.runs}
         languages = [language for language, _ in weights.most_common()]
         for language in (*languages, *sorted(everything)):
-            if voice := self._best(language, everything):
+            if voice := self._voice(language, everything):
                 gender, native = self._role
                 if gender not in (None, voice.gender) or native not in (None, voice.language):
                     self._warn(
@@ -152,6 +160,22 @@ class Selection:
                     )
                 return voice
         raise NoVoice(self._nobody_speaks(languages[0]), field="voice")
+
+    def _voice(self, language: str, everything: set[str], *also: str) -> Voice | None:
+        """The one that an earlier request chose for this role in these languages, or else the best."""
+        chosen = None if self._named else self._request.chosen
+        instructed = "instructed" * bool((self._request.instruct or "").strip())
+        wish = " ".join(filter(None, (*self._role, "in", language, *also, instructed)))
+        if chosen and wish in chosen:
+            if voice := next((voice for voice in self._voices if voice.id == chosen[wish]), None):
+                return voice
+            text = (
+                f"This was begun in the voice {chosen[wish]}, which is gone. Add it again, or name a voice."
+            )
+            raise NotFound(Message(text, "narrator_gone", voice=chosen[wish]), field="voice")
+        if (voice := self._best(language, everything)) and chosen is not None:
+            chosen[wish] = voice.id
+        return voice
 
     def _best(self, language: str, everything: set[str]) -> Voice | None:
         settings, role = self._settings, self._role

@@ -1,7 +1,7 @@
 """A voice: a model, and the arrays that make it sound like someone."""
 
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,14 @@ class Voice:
     kind: str = "preset"  # or "clone", "mix"
     revision: str = ""  # changes with the arrays, so that the cache never plays a replaced voice
     arrays: Callable[[], Arrays] = field(default=dict, compare=False, repr=False)
+    file: Path | None = field(default=None, compare=False, repr=False)  # of a saved one
+
+    def is_among(self, names: Iterable[str]) -> bool:
+        return any(name.casefold() in (self.id.casefold(), self.name.casefold()) for name in names)
+
+    @property
+    def is_removed(self) -> bool:
+        return self.file is not None and not self.file.exists()
 
     @property
     def id(self) -> str:

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from cosyvoice_lite.export.install.store import Description
+from cosyvoice_lite.export.install.recipes import Description
 from cosyvoice_lite.runtime.models import Preset
 from cosyvoice_lite.runtime.settings import Settings
 from support.hub import running_hub

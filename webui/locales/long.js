@@ -72,6 +72,10 @@ export default {
     "{name} is a folder, or has changed since it was opened. Open the file again.",
     "{name} 是文件夹，或打开后被改动过。请重新打开文件。",
   ],
+  "problem.file_encoding_unknown": [
+    "The encoding of {name} cannot be told. Choose one, or save it as UTF-8.",
+    "无法判断 {name} 的编码。请选择一种编码，或另存为 UTF-8。",
+  ],
   "problem.file_encoding": [
     "Line {line} of {name} cannot be decoded. Choose another encoding, or save it as UTF-8.",
     "{name} 的第 {line} 行无法解码。请另选编码，或另存为 UTF-8。",
@@ -129,6 +133,14 @@ export default {
   "problem.row_unreadable": [
     "This chapter is damaged. Leave its number out.",
     "这一章已损坏，请跳过它的序号。",
+  ],
+  "problem.file_not_ours": [
+    "{name} is there already, and was not made by this batch.",
+    "{name} 已存在，且不是本次批量任务生成的。",
+  ],
+  "problem.narrator_gone": [
+    "This was begun in the voice {voice}, which is no longer installed. Add it again to go on.",
+    "此任务最初使用音色 {voice}，但它已被删除。请重新添加后继续。",
   ],
   "problem.row_id_taken": [
     "Another row has the id “{id}”. Change one.",

@@ -53,12 +53,14 @@ export function onSave(dialog, save) {
 /** The server knows whether the name is taken: this page's list may be old. */
 async function postVoice(path, options, name) {
   try {
-    return await call(path, { ...options, headers: { "If-None-Match": "*" } });
+    return await call(path, options);
   } catch (error) {
     if (error.code !== "voice_exists") throw error;
-    if (await confirmed(t("replace.question", { name }), t("voices.consequence"), t("replace")))
-      return call(path, options);
-    throw new DOMException("The saved voice is kept.", "AbortError");
+    if (!(await confirmed(t("replace.question", { name }), t("voices.consequence"), t("replace"))))
+      throw new DOMException("The saved voice is kept.", "AbortError");
+    if (options.json) options.json.replace = true;
+    else options.body.set("replace", "true");
+    return call(path, options);
   }
 }
 

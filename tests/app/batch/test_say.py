@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -74,6 +75,22 @@ def test_a_guessed_encoding_is_shown(cli, monkeypatch, caplog):
     pipe_in(monkeypatch, "It’s a café.".encode("cp1252"))
     cli("say", "-", "-o", "a.wav")
     assert "It’s a café." in caplog.text and "--encoding" in caplog.text
+
+
+@pytest.mark.parametrize(("codec", "flags"), [("utf-8", []), ("gbk", ["--encoding", "gbk"]), ("gbk", [])])
+def test_a_stream_is_in_the_locales_encoding_or_the_named_one(cli, codec, flags):
+    cli("say", "“It’s late.”", "-o", "a.pcm")
+    command = [sys.executable, Path(__file__).parents[3] / "app.py", "say", "-", "-o", "-", "--format", "pcm"]
+    done = subprocess.run(
+        [*command, *cli.flags, *flags],
+        input="“It’s late.”".encode(codec),
+        capture_output=True,
+        env=os.environ | {"LC_ALL": "C.UTF-8"},
+    )
+    if codec == "utf-8" or flags:
+        assert done.stdout == Path("a.pcm").read_bytes()
+    else:
+        assert done.returncode == 2 and b"Line 1 of standard input is not valid utf-8" in done.stderr
 
 
 def test_each_line_is_spoken_before_standard_input_ends(cli):

@@ -4,8 +4,7 @@ import numpy as np
 
 from ...runtime.engines.toy import RATE
 from ...runtime.models import Preset
-from ..install.recipes import Exporter, Files, Recipe
-from ..install.store import Description
+from ..install.recipes import Description, Exporter, Files, Recipe
 
 FILES = ("hertz.txt",)
 

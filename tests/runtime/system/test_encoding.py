@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from cosyvoice_lite.runtime.errors import BadInput
-from cosyvoice_lite.runtime.system.encoding import NAME_THE_ENCODING, TextDecoder, decode_text
+from cosyvoice_lite.runtime.system.encoding import NAME_THE_ENCODING, decode_text
 
 SAVED = [
     ("你好", "gbk"),
@@ -43,7 +43,7 @@ def test_the_encoding_is_found_far_into_a_file():
 @pytest.mark.parametrize(("codec", "shown"), [("gbk", True), ("utf-8", False), ("utf-16", False)])
 def test_a_guess_that_is_not_unicode_is_shown_with_its_first_words(codec, shown):
     notes = []
-    TextDecoder("f", None, notes.append, NAME_THE_ENCODING).decode("欢迎光临，请稍等。\n".encode(codec), True)
+    decode_text("欢迎光临，请稍等。\n".encode(codec), "f", None, NAME_THE_ENCODING, notes.append)
     assert ["'欢迎光临，请稍等。'" in note and "--encoding" in note for note in notes] == [True] * shown
 
 
@@ -52,10 +52,32 @@ def test_a_named_encoding_is_believed_unless_there_is_a_byte_order_mark():
     assert decode_text("东京".encode("utf-8-sig"), "f", "gbk") == "东京"
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "gbk", "utf-16"])
-def test_bytes_may_come_one_at_a_time(codec):
-    text, decoder = "OK. 欢迎光临，请在黄线后排队等候，谢谢您的配合。", TextDecoder("f")
-    assert "".join(decoder.decode(bytes([byte])) for byte in text.encode(codec)) == text
+BOOKS = {
+    "Chinese": "第一章 开始\n\n" + "今天天气很好，我们一起去公园散步。\n" * 50,
+    "English": "Chapter 1\n\n" + "It was a dark night, and the “boat” didn’t come in.\n" * 50,
+    "nearly ASCII": "She waited by the quay, and then went home.\n" * 50 + "The café was shut.\n",
+    "ASCII at first": "She waited by the quay, and then went home.\n" * 9000 + "今天天气很好。\n",
+}
+
+
+@pytest.mark.parametrize("book", BOOKS)
+@pytest.mark.parametrize("control", "\f\x1a\x1b\0")
+def test_a_control_character_changes_nothing(book, control):
+    text = f"Title{control}\n{BOOKS[book]}"
+    assert decode_text(text.encode(), "f") == text
+
+
+@pytest.mark.parametrize("book", BOOKS)
+@pytest.mark.parametrize("stray", [b"\xe9", b"\x92", b"\xff"])
+def test_a_stray_byte_is_refused_with_its_line(book, stray):
+    with pytest.raises(BadInput, match=r"Line 2 of f is not valid utf-8.*--encoding"):
+        decode_text(b"Title\n" + stray + b"\n" + BOOKS[book].encode(), "f", None, NAME_THE_ENCODING)
+
+
+def test_what_chardet_cannot_tell_is_refused():
+    data = BOOKS["Chinese"].encode("gbk") + b"\xff\n"
+    with pytest.raises(BadInput, match=r"cannot be told.*--encoding"):
+        decode_text(data, "f", None, NAME_THE_ENCODING)
 
 
 @pytest.mark.parametrize(
