@@ -82,20 +82,20 @@ class Installer:
             return list(self._jobs.values())
 
     def first_start(self) -> None:
-        """With no models, get a small voice and then a large model; or what an earlier start did not."""
+        """With no models, get live voices and then a large model; or what an earlier start did not."""
         models = self._settings.models
         workspace.tidy(models)  # first, for this may put back a model whose replacement was interrupted
         if self._settings.offline:
-            if first_start.owed(models) == list(first_start.FIRST_MODELS):
+            if first_start.is_due(models):
                 log.warning(
                     "With --offline, no model is fetched. Run: cosyvoice-lite models add NAME --from DIR"
                 )
             return
         try:
-            names = first_start.begin(models)
+            names = first_start.begin(self._settings)
         except (SpeechError, OSError) as error:
             cause = message("unwritable", folder=str(models), cause=str(error))
-            for name in first_start.owed(models):
+            for name in first_start.owed(self._settings):
                 self._finish(Job(name).become("failed", cause))
             return
         with self._changed:
@@ -171,7 +171,7 @@ class Installer:
             workspace.abandon(models / (graphs.folder if graphs else name))
         if job.state != "failed":  # the user does not want it, so no start fetches it again
             with suppress(SpeechError, OSError):
-                first_start.settle(models, name)
+                first_start.settle(self._settings, name)
 
     def close(self) -> None:
         """Stop the installs under way. What they have downloaded is kept for the next."""
@@ -227,7 +227,7 @@ class Installer:
             job = job.become("failed", message_of(error))
         if unasked and job.state == "done":
             with suppress(SpeechError, OSError):
-                first_start.settle(models, job.name)
+                first_start.settle(self._settings, job.name)
         self._finish(job)
 
     def _run(self, job: Job, unasked: bool) -> Job:

@@ -46,7 +46,7 @@ def try_voice(voice: Voice, settings: Settings) -> float:
 
 def _try_formats(folder: Path) -> None:
     """A second's tone into every format and an audiobook, and back as a clip for cloning comes."""
-    tone = Chunk(np.sin(np.arange(RATE, dtype=np.float32) / 10) / 2, RATE, "", "", 0)
+    tone = Chunk((np.sin(np.arange(RATE) / 10) / 2).astype(np.float32), RATE, "", "", 0)
     tags = {"title": "音"}
     for format in FORMATS:
         write_audio(path := folder / format, [tone], RATE, format, FILE_RATE, durable=False)

@@ -32,12 +32,13 @@ class Request:
     background: bool = False  # batch work: waits for interactive requests, and has no limit on its text
     fresh: bool = False  # the phrase cache is neither read nor filled
     prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
+    live_by_default: bool = False  # the same, but `default_voices` come first; a stream with no voice has it
     volume: float = 1.0  # a factor of amplitude; peaks that would clip are rounded off
     dialogue_voice: str | None = None  # a name or role, for speech in quotation marks
     prefer_models: tuple[str, ...] = ()  # a role picks a voice of these, if one speaks the language
     saved_voices: Collection[str] | None = None  # the only ones that it may use or hear of, by name or id
     chosen: dict[str, str] | None = None  # a voice for each role and language, kept between requests
-    choose: Callable[[list[Voice]], Voice] | None = None  # among voices that suit a role equally well
+    choose: Callable[[list[Voice]], Voice] | None = None  # among equals; makes a role one speaker, if it can
 
     def __post_init__(self) -> None:
         if isinstance(self.text, bytes) or not isinstance(self.text, Iterable):

@@ -44,7 +44,7 @@ class Settings:
     offline: bool = _setting(False, "touch no network")
 
     default_voices: Names = _setting((), "voices to prefer when a request names a role or no voice")
-    live_models: Names = _setting((), "models that run in real time here, as `tune` measures; else a guess")
+    live_models: Names = _setting((), "models that run in real time here, as `tune` finds; else estimated")
     quality: str = _setting("best", "best or fast, for models that have a choice")
     steps: int = _setting(0, "flow steps when a request names no quality; 0 follows `quality`", most=100)
     guidance: float = _setting(-1.0, "flow guidance; 0 is none, -1 the model's own (0.7)", least=-1, most=5)

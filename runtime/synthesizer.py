@@ -107,6 +107,8 @@ class Synthesizer:
         With text in pieces, this waits for the first sentence, which decides the voice. Setting `left`
         stops the reading of the text.
         """
+        if request.streamed and not request.voice:
+            request = replace(request, live_by_default=True)
         try:
             with self._place(request) as has_room:
                 cast, known, coming = self._prepare(request, left)

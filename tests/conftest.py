@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 
+from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.settings import PREFIX, Settings
 from support import standin
 from support.cosyvoice3 import cosyvoice3_checkpoint, tiny_cosyvoice3  # noqa: F401
@@ -40,6 +41,15 @@ def no_user_settings(tmp_path_factory):
             patch.delenv(name)
         patch.setenv(PREFIX + "DATA", str(tmp_path_factory.mktemp("data")))
         patch.setenv(PREFIX + "MODELS", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def same_machine_everywhere():
+    """Which voice speaks follows the processor's speed and the system's language."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(speed, "measure", lambda cores: 2.0)
+        patch.setenv("LANGUAGE", "en")
         yield
 
 

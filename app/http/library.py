@@ -15,6 +15,7 @@ from ...runtime import catalogue, families
 from ...runtime.audio.encode import FORMATS
 from ...runtime.engines.family import Ability, Entry
 from ...runtime.errors import Damaged, NoVoice
+from ...runtime.inference.speed import slowness
 from ...runtime.messages import notes
 from ...runtime.models import Model
 from ...runtime.settings import Settings
@@ -155,7 +156,7 @@ def _describe_entry(entry: Entry, installed: bool, settings: Settings) -> dict[s
         "has_voices": entry.has_voices,
         "disk_bytes": entry.disk_bytes,
         "memory_bytes": entry.memory_bytes,
-        "real_time_factor": round(entry.cost * machine.slowness(settings.threads), 2),
+        "real_time_factor": round(entry.cost * slowness(settings), 2),
         "languages": entry.languages,
         "accent": entry.accent,
         "download_bytes": entry.download_bytes,

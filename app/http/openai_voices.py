@@ -42,7 +42,7 @@ class VoiceNames:
         """The request as the Synthesizer understands it, and any warnings."""
         name = self._unaliased(str(request.voice))
         models = tuple({voice.model.name for voice in self._of_model})
-        request = replace(request, voice=name, prefer_models=models)
+        request = replace(request, voice=name, prefer_models=models, live_by_default=not name)
         if voice := self._installed(name):
             return replace(request, voice=voice), []
         if gender := GENDERS.get(name.casefold()):

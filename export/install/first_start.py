@@ -1,12 +1,15 @@
 """Which models a first start still owes: kept in the models folder, so that an interrupted one carries on."""
 
+import importlib.util
 import json
 import shutil
 from pathlib import Path
 
-from ...runtime import catalogue
+from ...runtime import catalogue, families
+from ...runtime.inference.speed import keeps_up
 from ...runtime.messages import Message
 from ...runtime.models import Model, ModelFolder
+from ...runtime.settings import Settings
 from ...runtime.system import machine
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
@@ -15,35 +18,51 @@ from .workspace import Workspace
 
 FORMAT = 1
 RECORD = ".first-start.json"
-FIRST_VOICE, FIRST_EXPORT = FIRST_MODELS = ("en_US-ljspeech-medium", "cosyvoice-300m-sft")
-EXPORT_MEMORY, EXPORT_DISK = 1100 * MB, 2800 * MB  # to download the second and export it in INT8
+FIRST_VOICE, FIRST_EXPORT = "en_US-ljspeech-medium", "cosyvoice-300m-sft"
+MULTILINGUAL, SMALL_MANDARIN = "kokoro", "zh_CN-huayan-medium"
+EXPORT_MEMORY, EXPORT_DISK = 1100 * MB, 2800 * MB  # to download the last and export it in INT8
+NORWEGIAN = {"nb": "no", "nn": "no"}
 
 
-def owed(models: Path) -> list[str]:
-    installed = ModelFolder(models).scan()
-    pending = _read(models)
-    if pending is None:
-        return [] if installed else list(FIRST_MODELS)
+def plan(settings: Settings) -> list[str]:
+    """Live voices for English, Mandarin and the system's language, and then the large model."""
+    names = [FIRST_VOICE, MULTILINGUAL if _suits(MULTILINGUAL, settings) else SMALL_MANDARIN]
+    language = NORWEGIAN.get(machine.language(), machine.language())
+    if not any(language in catalogue.find(name).languages for name in names):
+        names += [entry.name for family in families.families() if (entry := family.for_language(language))]
+    return [*names, FIRST_EXPORT]
+
+
+def is_due(models: Path) -> bool:
+    """Whether a first start has yet to begin."""
+    return _read(models) is None and not ModelFolder(models).scan()
+
+
+def owed(settings: Settings) -> list[str]:
+    if is_due(settings.models):
+        return plan(settings)
+    installed = ModelFolder(settings.models).scan()
     here = set(installed)
     engine = catalogue.find(FIRST_EXPORT).engine
     if any(isinstance(model, Model) and model.engine == engine for model in installed.values()):
         here.add(FIRST_EXPORT)  # the user has supplied one
-    return [name for name in FIRST_MODELS if name in pending and name not in here]
+    return [name for name in _read(settings.models) or [] if name not in here and catalogue.lookup(name)]
 
 
-def begin(models: Path) -> list[str]:
+def begin(settings: Settings) -> list[str]:
     """Record what is owed, and return it."""
-    names = owed(models)
-    if names != (_read(models) or []):
-        _write(models, names)
+    names = owed(settings)
+    if names != (_read(settings.models) or []):
+        _write(settings.models, names)
     return names
 
 
-def settle(models: Path, name: str) -> None:
+def settle(settings: Settings, name: str) -> None:
     """`name` has been installed or removed, so no start fetches it again."""
-    pending = _read(models)
-    if name in FIRST_MODELS and (pending is None or name in pending):
-        _write(models, [other for other in owed(models) if other != name])
+    pending = _read(settings.models)
+    could_be_owed = (FIRST_VOICE, MULTILINGUAL, SMALL_MANDARIN, FIRST_EXPORT) if pending is None else pending
+    if name in could_be_owed:
+        _write(settings.models, [other for other in owed(settings) if other != name])
 
 
 def obstacle(models: Path, name: str) -> Message | None:
@@ -65,11 +84,22 @@ def obstacle(models: Path, name: str) -> Message | None:
     )
 
 
+def _suits(name: str, settings: Settings) -> bool:
+    """Whether the model could speak here, in real time and within the memory for models."""
+    entry = catalogue.find(name)
+    extra = families.family(entry.engine).extra
+    return (
+        (not extra or importlib.util.find_spec(extra.module) is not None)
+        and entry.memory_bytes <= (settings.memory_mb * MB or machine.total_memory() // 2)
+        and keeps_up(entry.cost, settings)
+    )
+
+
 def _read(models: Path) -> list[str] | None:
     """None before any first start. A damaged or newer record owes nothing, so it is never rewritten."""
     try:
         record = json.loads((models / RECORD).read_bytes())
-        return list(record["pending"]) if record["format"] == FORMAT else []
+        return list(map(str, record["pending"])) if record["format"] == FORMAT else []
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, KeyError, TypeError):

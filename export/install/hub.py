@@ -45,6 +45,7 @@ class Hub:
     """A repository on Hugging Face, or on the mirror that HF_ENDPOINT names."""
 
     variable, default_endpoint = "HF_ENDPOINT", "https://huggingface.co"
+    remedy = "Where Hugging Face is blocked, set HF_ENDPOINT to the address of a mirror."
 
     def __init__(self, repo: str) -> None:
         self.repo = repo
@@ -116,12 +117,13 @@ class Hub:
             code = "refused" if status in (401, 403, 404) else "hub_busy"
             return Unavailable(message(code, host=self.host, repo=self.repo, status=status))
         cause = str(error).rstrip(".") or type(error).__name__
-        kind = Unavailable if self._answered else Unreachable
-        return kind(message("unreachable", host=self.host, repo=self.repo, cause=cause))
+        failure = message("unreachable", host=self.host, repo=self.repo, cause=cause)
+        return Unavailable(failure) if self._answered else Unreachable(failure.then(self.remedy))
 
 
 class ModelScope(Hub):
     variable, default_endpoint = "MODELSCOPE_ENDPOINT", "https://modelscope.cn"
+    remedy = ""
 
     def find(self, paths: Sequence[str], revision: str | None = None) -> list[RemoteFile]:
         """Its history is not Hugging Face's, so a revision means nothing here."""

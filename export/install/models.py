@@ -119,7 +119,7 @@ def remove_model(name: str, settings: Settings) -> None:
     else:
         store.remove(folder)
     with suppress(DiskFull):
-        first_start.settle(settings.models, name)
+        first_start.settle(settings, name)
 
 
 def check_memory(entry: Entry) -> None:

@@ -94,7 +94,7 @@ class Family:
     maker: str
     url: str
     create: Callable[[Model, Settings], Engine]
-    # Seconds of work for a second of audio with these settings, on the machine of `machine.slowness`.
+    # Seconds of work for a second of audio with these settings, on the machine of `speed.slowness`.
     cost: Callable[[Model, Settings], float]
     entries: tuple[Entry, ...] = ()
     unlisted: Callable[[str], Entry | None] = lambda name: None  # a model that its name alone describes

@@ -5,6 +5,7 @@ import functools
 import math
 import os
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +15,6 @@ import psutil
 MB = 1_000_000
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
-AVX2_SLOWNESS = 1.7  # measured on Zen 3
-ARM_SLOWNESS = 10  # a cautious guess, for a Raspberry Pi
-USEFUL_CORES = 4
 
 
 def is_x86() -> bool:
@@ -38,15 +36,24 @@ def threads_for(wanted: int) -> int:
     return min(wanted or cores(), cores())
 
 
-def slowness(threads: int) -> float:
-    """About how many times longer a network takes here than on two Zen 5 cores. `tune` measures instead."""
-    processor = ARM_SLOWNESS if not is_x86() else 1 if "avx512_vnni" in _features() else AVX2_SLOWNESS
-    return processor * 2 / min(threads_for(threads), USEFUL_CORES)
+def processor() -> list[str]:
+    """What tells one kind of processor from another."""
+    return [
+        platform.machine(),
+        *sorted(set(re.findall(r"^(?:model name|model|CPU part)\s*: (.*)", _cpuinfo(), re.M))),
+    ]
+
+
+def language() -> str:
+    """The code of the system's language, such as zh; empty if none is set."""
+    variables = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    code = re.match(r"[a-z]{2,3}(?![A-Za-z])", next(filter(None, variables), ""))
+    return code[0] if code else ""
 
 
 def has_block_kernel() -> bool:
     """Without AVX2 or Arm's dot product, onnxruntime expands INT8 blocks to float32 at every run."""
-    return not _features() or bool(_features() & {"avx2", "asimddp"})
+    return not _cpuinfo() or not {"avx2", "asimddp"}.isdisjoint(_cpuinfo().split())
 
 
 def total_memory() -> int:
@@ -70,11 +77,11 @@ def release_memory() -> None:
 
 
 @functools.cache
-def _features() -> set[str]:
-    """The processor's, among other words. Only Linux tells."""
+def _cpuinfo() -> str:
+    """Only Linux has it."""
     with suppress(OSError):
-        return set(Path("/proc/cpuinfo").read_text().split())
-    return set()
+        return Path("/proc/cpuinfo").read_text()
+    return ""
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_ma
 from ..messages import Message
 from ..request import check_unicode
 from ..system.files import atomic_write, naming_full_disk
+from ..system.privacy import group_shares
 from .characters import has_words, printable, tidy
 from .language import normalise_language
 from .markup.tokens import TAG
@@ -90,7 +91,7 @@ class Lexicon:
                     entries = {_key(entry): entry for entry in self._read()}
                     yield entries
                     stored = {"format": FORMAT, "entries": [entry._asdict() for entry in entries.values()]}
-                    with atomic_write(self.path) as file:
+                    with atomic_write(self.path, private=not group_shares(self.path.parent)) as file:
                         file.write(json.dumps(stored, ensure_ascii=False, indent=1).encode() + b"\n")
                     self._loaded = (None, Readings())
         except Timeout as error:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .. import catalogue, families
 from ..engines.family import Ability
 from ..errors import BadInput, NotFound, NoVoice, Unavailable, near_matches
+from ..inference.speed import keeps_up
 from ..messages import Message
 from ..models import Model, ModelFolder
 from ..request import Request
@@ -64,7 +65,7 @@ def find_voice(name: str, voices: Sequence[Voice]) -> Voice | None:
 def runs_live(model: Model, settings: Settings) -> bool:
     if settings.live_models:
         return model.name in settings.live_models
-    return model.family.cost(model, settings) * machine.slowness(settings.threads) < 1
+    return keeps_up(model.family.cost(model, settings), settings)
 
 
 def can_read_kanji(model: Model) -> bool:
@@ -147,8 +148,9 @@ class Selection:
                 weights[segment.language] += len(segment.text.encode())  # bytes track speaking time
         everything = {run.language for segment in segments for run in segment.runs}
         languages = [language for language, _ in weights.most_common()]
+        speaker = self._one_speaker(everything)
         for language in (*languages, *sorted(everything)):
-            if voice := self._voice(language, everything):
+            if voice := speaker or self._voice(language, everything):
                 gender, native = self._role
                 if gender not in (None, voice.gender) or native not in (None, voice.language):
                     self._warn(
@@ -160,6 +162,15 @@ class Selection:
                     )
                 return voice
         raise NoVoice(self._nobody_speaks(languages[0]), field="voice")
+
+    def _one_speaker(self, languages: set[str]) -> Voice | None:
+        """Who stands for a name whatever the text, if that is a live voice that speaks all of this one."""
+        if self._named or not self._request.choose:
+            return None
+        voice = self._best(machine.language(), set(), widest=True) or self._best("en", set(), widest=True)
+        if not (voice and languages.issubset(voice.languages) and runs_live(voice.model, self._settings)):
+            return None
+        return voice if "ja" not in languages or can_read_kanji(voice.model) else None
 
     def _voice(self, language: str, everything: set[str], *also: str) -> Voice | None:
         """The one that an earlier request chose for this role in these languages, or else the best."""
@@ -177,29 +188,37 @@ class Selection:
             chosen[wish] = voice.id
         return voice
 
-    def _best(self, language: str, everything: set[str]) -> Voice | None:
-        settings, role = self._settings, self._role
-        quickest_first = self._request.prefer_live or not machine.is_x86()
+    def _best(self, language: str, everything: set[str], *, widest: bool = False) -> Voice | None:
+        """`widest` prefers the voices with the most languages."""
+        settings, role, request = self._settings, self._role, self._request
+        in_a_hurry = request.prefer_live or request.live_by_default
+
+        def lags(model: Model, is_default: bool = False) -> bool:
+            # On ARM a large model may be ten times slower than speech, so it is for those who ask for it.
+            minds = request.prefer_live or ((in_a_hurry or not machine.is_x86()) and not is_default)
+            return minds and not runs_live(model, settings)
 
         def shortcomings(voice: Voice) -> tuple[float, ...]:
             model = voice.model
             places = [i for i, name in enumerate(settings.default_voices) if name in (voice.id, voice.name)]
             native = voice.language == (role.language or language)
             return (
-                model.name not in self._request.prefer_models,
+                model.name not in request.prefer_models,
                 language == "ja" and not can_read_kanji(model),
                 0 if places else _reluctance(voice),
-                self._request.prefer_live and not runs_live(model, settings),
+                lags(model, bool(places)),
                 not everything.issubset(voice.languages),
                 not (native or (places and not role.language)),
                 role.gender not in (None, voice.gender),
                 not places,
                 not native,
                 min(places, default=0),
+                -len(voice.languages) * widest,
             )
 
         def order(voice: Voice) -> tuple[float, ...]:
             model = voice.model
+            quickest_first = in_a_hurry or lags(model)
             return (
                 model.family.cost(model, settings) if quickest_first else families.NAMES.index(model.engine),
                 Ability.INSTRUCT in model.abilities,
@@ -210,7 +229,7 @@ class Selection:
             return None
         least = min(faults for faults, _ in able)
         best = sorted((voice for faults, voice in able if faults == least), key=order)
-        return self._request.choose(best) if self._request.choose else best[0]
+        return request.choose(best) if request.choose else best[0]
 
     def _nobody_speaks(self, language: str) -> str:
         remedy = self._remedy(lambda voice: language in voice.languages, language)

@@ -88,5 +88,5 @@ def test_the_manual_lists_every_setting():
     ],
 )
 def test_which_processors_multiply_blocks_as_they_are(monkeypatch, features, has_kernel):
-    monkeypatch.setattr(machine, "_features", lambda: set(features.split()))
+    monkeypatch.setattr(machine, "_cpuinfo", lambda: features)
     assert machine.has_block_kernel() == has_kernel

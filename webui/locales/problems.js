@@ -362,8 +362,8 @@ export default {
     "服务器被设为不下载 {repo}（{setting}），请联系管理员。",
   ],
   "problem.unreachable": [
-    "The server cannot reach {host}. Check its connection, and try again.",
-    "服务器连不上 {host}，请检查它的网络后重试。",
+    "The server cannot reach {host}. Check its connection. If Hugging Face is blocked there, start it with a mirror's address in HF_ENDPOINT.",
+    "服务器连不上 {host}，请检查它的网络。如果无法访问 Hugging Face，请在启动时用 HF_ENDPOINT 指定镜像地址。",
   ],
   "problem.refused": [
     "{host} refused {repo} (HTTP {status}). Check the name, or choose another model.",

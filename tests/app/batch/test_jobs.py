@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import zipfile
 from contextlib import ExitStack
 
@@ -140,7 +141,9 @@ def test_a_job_that_outgrows_its_estimate_is_stopped_at_the_limit(start, tmp_pat
     assert reached(client, id, state="failed")["errors"][0]["reason"] == "jobs_full"
 
 
-def test_cancelled_then_resumed_speaks_no_finished_chapter_again(start):
+def test_cancelled_then_resumed_speaks_no_finished_chapter_again_and_keeps_its_narrator(
+    start, tiny_cosyvoice
+):
     stage = start()
     client = stage.client
     first, second = add(client, HELD), add(client, "Later on.", "b.txt")
@@ -149,11 +152,13 @@ def test_cancelled_then_resumed_speaks_no_finished_chapter_again(start):
     assert client.post(f"/api/jobs/{first}/cancel").json()["state"] == "cancelled"
     reached(client, second, state="done")
     assert [job["state"] for job in client.get("/api/jobs").json()["jobs"]] == ["done", "cancelled"]
+    shutil.copytree(tiny_cosyvoice, stage.synthesizer.settings.models / tiny_cosyvoice.name)
     stage.release.set()
     client.post(f"/api/jobs/{first}/resume").raise_for_status()
     archive = zipped(client, reached(client, first, state="done"))
     assert archive.namelist() == ["01-One.mp3", "02-Two.mp3", "manifest.csv"]
     assert said(stage).count("Good morning.") == 1
+    assert {utterance.voice.name for utterance in stage.spoken} == {"en_US-tiny-low"}
 
 
 def test_a_finished_chapters_warning_keeps_its_code_when_the_job_is_resumed(start):

@@ -46,7 +46,7 @@ def mixed(tmp_path_factory, tiny_piper, tiny_cosyvoice, models_with):
     manifest = json.loads((copy / MANIFEST).read_bytes())
     manifest["config"]["variant"] = "instruct"
     (copy / MANIFEST).write_text(json.dumps(manifest))
-    with staged(models, tmp_path_factory.mktemp("data"), steps=1) as stage:
+    with staged(models, tmp_path_factory.mktemp("data"), steps=1, live_models=(tiny_piper.name,)) as stage:
         yield stage
 
 

@@ -47,16 +47,21 @@ def http(hub, models_with, tiny_cosyvoice, data):
         yield client
 
 
-def test_a_condition_keeps_a_saved_voice_and_its_absence_replaces_it(http, data):
-    def save(name, voices, headers=None):
-        return http.post("/api/voices/mix", json={"name": name, "voices": voices}, headers=headers)
+def test_a_saved_voice_is_kept_unless_the_caller_asks_to_replace_it(http, data):
+    def save(name, voices, headers=None, **fields):
+        return http.post("/api/voices/mix", json={"name": name, "voices": voices, **fields}, headers=headers)
 
     assert save("Duet", PAIR, ONLY_NEW).status_code == 200
-    kept = (data / "voices" / "Duet.npz").read_bytes()
-    refusal = save("ｄｕｅｔ ", PAIR | {"中文男": 1}, ONLY_NEW)
-    assert (refusal.status_code, refusal.json()["code"]) == (412, "voice_exists")
+    kept, trio = (data / "voices" / "Duet.npz").read_bytes(), PAIR | {"中文男": 1}
+    for status, refusal in [
+        (409, save("ｄｕｅｔ ", trio)),
+        (412, save("duet", trio, ONLY_NEW)),
+        (409, http.post("/api/voices/design", json={"name": "duet", "description": "calm"})),
+        (409, http.post("/api/voices", data={"name": "duet"}, files={"clip": cloning.wav(cloning.hum())})),
+    ]:
+        assert (refusal.status_code, refusal.json()["code"]) == (status, "voice_exists")
     assert (data / "voices" / "Duet.npz").read_bytes() == kept
-    assert save("duet", PAIR | {"中文男": 1}).status_code == 200
+    assert save("duet", trio, replace=True).status_code == 200
     assert (data / "voices" / "Duet.npz").read_bytes() != kept
 
 
@@ -76,7 +81,7 @@ def test_one_of_many_simultaneous_saves_takes_a_name(models_with, tiny_cosyvoice
 
     def save(name):
         together.wait()
-        return SavedVoices(tmp_path / "voices").save(replace(voice, name=name), models, replace=False)
+        return SavedVoices(tmp_path / "voices").save(replace(voice, name=name), models)
 
     with ThreadPoolExecutor(8) as pool:
         saves = [pool.submit(save, name) for name in ["duet", "Duet"] * 4]

@@ -24,6 +24,7 @@ from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.encode import pcm16
 from cosyvoice_lite.runtime.errors import Unavailable
 from cosyvoice_lite.runtime.settings import Settings
+from cosyvoice_lite.runtime.voices.mixing import mix
 from support.server import PATIENCE, free_port, running_server, wait_until
 from support.tiny_piper import write_voice
 
@@ -105,6 +106,41 @@ def test_describe(talk):
         }
 
     talk(scenario)
+
+
+@pytest.mark.parametrize(
+    ("settings", "offered"),
+    [
+        ({}, {"Ada", "Bo"}),
+        ({"api_key": "secret"}, set()),
+        ({"api_key": "secret", "wyoming_voices": "Bo"}, {"Bo"}),
+        ({"api_key": "secret", "default_voices": "cosyvoice-300m-sft/Bo"}, {"Bo"}),
+    ],
+)
+def test_a_key_keeps_saved_voices_from_it_but_for_those_named(talk, tiny_cosyvoice, settings, offered):
+    async def answer(tts, text, voice=None):
+        """The audio, or the words of a refusal."""
+        async with connect(tts) as client:
+            await send(client, Synthesize(text, voice=SynthesizeVoice(voice) if voice else None))
+            first = await client.read_event()
+            return first.data["text"] if first.type == "error" else audio(await until(client, "audio-stop"))
+
+    async def scenario(client, tts):
+        for name in ("Ada", "Bo"):
+            tts.saved_voices.save(mix(tts, name, {"中文女": 1, "英文女": 1}).voice, tts.models.usable())
+        await send(client, Describe())
+        listed = {
+            voice.name.partition("/")[2] for voice in Info.from_event(await client.read_event()).tts[0].voices
+        }
+        assert listed & {"Ada", "Bo"} == offered
+        main_voice = await answer(tts, "Hi", "英文男")
+        for name in ("Ada", "Bo"):
+            answers = [await answer(tts, "Hi", asked) for asked in (name, f"{tiny_cosyvoice.name}/{name}")]
+            answers.append(await answer(tts, f'<speak><voice name="{name}">Hi</voice></speak>', "英文男"))
+            assert {isinstance(each, bytes) and each != main_voice for each in answers} == {name in offered}
+        assert ("Ada" in await answer(tts, "Hi", "Adda")) == ("Ada" in offered)
+
+    talk(scenario, models=tiny_cosyvoice.parent, steps=1, **settings)
 
 
 def home_assistants_choice(info, language):

@@ -14,12 +14,13 @@ import pytest
 
 from cosyvoice_lite.app.installer import Installer
 from cosyvoice_lite.export.install import first_start
-from cosyvoice_lite.export.install.first_start import FIRST_EXPORT, FIRST_VOICE
+from cosyvoice_lite.export.install.first_start import FIRST_EXPORT, FIRST_VOICE, SMALL_MANDARIN
 from cosyvoice_lite.export.install.models import add_model, remove_model
-from cosyvoice_lite.runtime.errors import BadInput, NotFound
+from cosyvoice_lite.runtime.errors import BadInput, NotFound, Unavailable
+from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.system import machine
 from support.hub import SFT
-from support.server import PATIENCE, running_server, wait_until
+from support.server import PATIENCE, free_port, running_server, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -46,19 +47,50 @@ def start(settings):
 
 
 def begin_with_the_voice_done(settings):
-    first_start.begin(settings.models)
+    first_start.begin(settings)
+    first_start.settle(settings, "kokoro")
     add_model(FIRST_VOICE, settings)
 
 
-def test_serves_what_it_has_and_tries_again_next_time(graph, settings, caplog):
+@pytest.mark.parametrize(
+    ("slowness", "memory_mb", "system", "between"),
+    [
+        (2, 1000, "zh_CN.UTF-8", ["kokoro"]),
+        (2, 1000, "C.UTF-8", ["kokoro"]),
+        (2, 1000, "fr_FR.UTF-8", ["kokoro"]),
+        (2, 1000, "de_DE:en", ["kokoro", "de_DE"]),
+        (2, 1000, "nb_NO", ["kokoro", "no_NO"]),
+        (2, 1000, "tlh", ["kokoro"]),
+        (10, 1000, "zh_TW", ["zh_CN"]),
+        (10, 1000, "fr_FR.UTF-8", ["zh_CN", "fr_FR"]),
+        (2, 250, "en_GB", ["zh_CN"]),
+    ],
+)
+def test_live_voices_come_first(settings, monkeypatch, slowness, memory_mb, system, between):
+    monkeypatch.setattr(speed, "slowness", lambda settings: slowness)
+    monkeypatch.setenv("LANGUAGE", system)
+    first, *others, last = first_start.plan(replace(settings, memory_mb=memory_mb))
+    assert (first, [name.partition("-")[0] for name in others], last) == (FIRST_VOICE, between, FIRST_EXPORT)
+
+
+def test_a_blocked_hub_gets_its_remedy(settings, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(Unavailable, match="set HF_ENDPOINT to the address of a mirror"):
+        add_model(FIRST_VOICE, settings)
+
+
+def test_one_failure_does_not_stop_the_next_and_is_tried_again(hub, settings, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(speed, "slowness", lambda settings: 10)
+    hub.publish_piper(SMALL_MANDARIN, tmp_path)
     jobs = start(settings)
     assert [(name, job.state) for name, job in jobs.items()] == [
-        (FIRST_VOICE, "done"),
+        (FIRST_VOICE, "failed"),
+        (SMALL_MANDARIN, "done"),
         (FIRST_EXPORT, "failed"),
     ]
     assert "does not offer" in caplog.text and "--from DIR" in jobs[FIRST_EXPORT].message
-    shutil.rmtree(settings.models / FIRST_VOICE)  # by hand, and still it does not come back
-    assert first_start.owed(settings.models) == [FIRST_EXPORT]
+    shutil.rmtree(settings.models / SMALL_MANDARIN)  # by hand, and still it does not come back
+    assert first_start.owed(settings) == [FIRST_VOICE, FIRST_EXPORT]
 
 
 @pytest.mark.parametrize(
@@ -99,13 +131,13 @@ def test_it_is_no_first_start_with_a_model_there(settings, voice):
 def test_a_newer_record_is_kept(settings):
     settings.models.mkdir()
     (record := settings.models / first_start.RECORD).write_text('{"format": 2}')
-    first_start.settle(settings.models, FIRST_VOICE)
+    first_start.settle(settings, FIRST_VOICE)
     assert start(settings) == {} and record.read_text() == '{"format": 2}'
 
 
 def test_offline_does_not_use_up_the_first_start(hub, settings, caplog):
     assert start(replace(settings, offline=True)) == {} and hub.seen == []
-    assert "--from DIR" in caplog.text and len(first_start.owed(settings.models)) == 2
+    assert "--from DIR" in caplog.text and len(first_start.owed(settings)) == 3
 
 
 def test_a_models_folder_that_cannot_be_made(settings):
@@ -165,8 +197,10 @@ def is_alive(process):
 @pytest.mark.slow
 def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings, tiny_checkpoint):
     hub.publish(SFT, tiny_checkpoint)
+    hub.publish_piper(SMALL_MANDARIN, settings.data.parent)
     hub.faults[graph] = ["stall"]
-    with running_server(settings.models, settings.data, "--no-offline", env=hub.env) as server:
+    env = hub.env | {"COSYVOICE_LITE_MEMORY_MB": "250"}  # too little for Kokoro
+    with running_server(settings.models, settings.data, "--no-offline", env=env) as server:
         assert hub.stalled.wait(PATIENCE)
         reply = httpx.post(f"{server.url}/api/tts", json={"text": "Hello."}, timeout=PATIENCE)
         assert reply.status_code == 503 and f"Installing {FIRST_VOICE}" in reply.json()["message"]
@@ -174,15 +208,15 @@ def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings
         server.process.kill()
         wait_until(lambda: not is_alive(child), "the install to die with the server")
 
-    with running_server(settings.models, settings.data, "--no-offline", env=hub.env) as server:
+    with running_server(settings.models, settings.data, "--no-offline", env=env) as server:
 
         def states():
             return [
                 job["state"] for job in httpx.get(f"{server.url}/api/models", timeout=PATIENCE).json()["jobs"]
             ]
 
-        wait_until(lambda: states()[-1] not in ("queued", "running"), "both models")
-        assert states() == ["done", "done" if platform.machine() == "x86_64" else "offered"]
+        wait_until(lambda: states()[-1] not in ("queued", "running"), "every model")
+        assert states() == ["done", "done", "done" if platform.machine() == "x86_64" else "offered"]
         assert httpx.post(
             f"{server.url}/api/tts", json={"text": "Hi.", "voice": FIRST_VOICE}, timeout=PATIENCE
         ).is_success

@@ -48,11 +48,12 @@ def test_cancelling_stops_it_deletes_its_files_and_it_does_not_come_back(hub, gr
         {"repo": PIPER},
         f"Downloading {PIPER}",
     )
+    installer.cancel("kokoro")
     installer.cancel(FIRST_EXPORT)
     assert states(installer) == {FIRST_VOICE: "running"}
     installer.cancel(FIRST_VOICE)
     assert installer.jobs() == [] and listing(settings.models) == [first_start.RECORD]
-    assert first_start.owed(settings.models) == []
+    assert first_start.owed(settings) == []
     with pytest.raises(NotFound):
         installer.cancel(FIRST_VOICE)
 

@@ -166,6 +166,9 @@ def test_bad_checkpoint_leaves_the_earlier_model(checkpoint, settings, no_graphs
         {"voice.onnx": "a download"},
         {"manifest.json": '{"name": "a web app"}', "detector.onnx": ""},
         {"manifest.json": "{broken", "index.html": ""},
+        {"manifest.json": "{broken", "detector.onnx": "mine"},
+        {"manifest.json": "", "voice.onnx": "mine"},
+        {"manifest.json": '{"engine": "mine"}', "voice.onnx": "mine", "notes.txt": "mine"},
         {"manifest.json": '{"format": 2, "engine": "piper", "files": {}}'},
         {"manifest.json": '{"format": 1, "engine": "piper", "files": {}}', "notes.txt": "mine"},
     ],
@@ -193,6 +196,18 @@ def test_a_damaged_model_can_be_replaced(settings, voice, manifest):
     folder = add_model(NAME, settings, source=voice).folder
     (folder / "manifest.json").write_bytes(manifest)
     add_model(NAME, settings, source=voice).verify(hashes=True)
+
+
+@pytest.mark.parametrize("fixture", ["tiny_piper", "tiny_cosyvoice", "tiny_cosyvoice3", "tiny_qwen3_base"])
+def test_a_damaged_model_of_any_family_is_removed_unless_it_holds_a_users_file(settings, request, fixture):
+    folder = shutil.copytree(request.getfixturevalue(fixture), settings.models / "mine")
+    (folder / "manifest.json").write_text("{broken")
+    (own := folder / "detector.onnx").write_text("mine")
+    with pytest.raises(BadInput, match="left alone"):
+        remove_model("mine", settings)
+    own.unlink()
+    remove_model("mine", settings)
+    assert not folder.exists()
 
 
 def test_a_linked_model_is_replaced_where_it_is_and_only_unlinked(settings, voice, tmp_path):

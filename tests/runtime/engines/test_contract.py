@@ -78,7 +78,7 @@ def able(tts, ability):
 
 
 def saved(tts, made):
-    tts.saved_voices.save(made.voice, tts.models.usable())
+    tts.saved_voices.save(made.voice, tts.models.usable(), replace=True)
     return tts.voice(made.voice.name)
 
 

@@ -34,6 +34,7 @@ from support.cloning import (
     wav,
     write_graphs,
 )
+from support.server import wait_until
 
 BASE, SFT = "cosyvoice-300m", "cosyvoice-300m-sft"
 
@@ -109,10 +110,35 @@ def test_a_replaced_voice_is_never_played_from_the_cache(tts, voices, graphs, cl
     voices("add", "Ada", clip(hum(1)))
     first = tts.say("Hi", "Ada")
     assert tts.say("Hi", "Ada").cached
-    assert f"Replaced {BASE}/Ada." in voices("add", "ada", clip(hum(1, pitch=230)))[1]
+    assert f"Replaced {BASE}/Ada." in voices("add", "ada", clip(hum(1, pitch=230)), "--replace")[1]
     second = tts.say("Hi", "Ada")
     assert not second.cached
     assert not np.array_equal(first.samples, second.samples)
+
+
+def test_no_command_takes_a_clones_name_unasked(tts, voices, graphs, clip):
+    voices("add", "Anna", clip(hum(1)))
+    kept = (file := tts.settings.data / "voices" / "Anna.npz").read_bytes()
+    blend = ("mix", "anna", f"{SFT}/中文女", f"{SFT}/英文女")
+    for command in (blend, ("add", "ANNA", clip(hum(1, pitch=230))), ("design", "anna", "calm")):
+        code, said = voices(*command)
+        assert (code, "--replace" in said, file.read_bytes()) == (2, True, kept)
+    assert voices(*blend, "--replace") == (0, f"Replaced {SFT}/Anna.\n")
+
+
+@pytest.mark.parametrize("replacing", [False, True])
+def test_a_voices_audio_leaves_the_cache_with_it(tts, voices, graphs, clip, replacing):
+    def cached():
+        return {path for path in (tts.settings.data / "cache").rglob("*") if path.is_file()}
+
+    for name, pitch in (("Ada", 180), ("Bo", 230)):
+        voices("add", name, clip(hum(1, pitch=pitch)))
+    tts.say("Hi", "Bo")
+    others = wait_until(cached)
+    tts.say("Hi", "Ada")
+    wait_until(lambda: cached() > others)
+    assert voices(*(("add", "Ada", clip(hum(2)), "--replace") if replacing else ("remove", "ada")))[0] == 0
+    assert cached() == others
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from cosyvoice_lite.runtime.errors import BadInput, Damaged, DiskFull, NotFound
 from cosyvoice_lite.runtime.models import Model, Preset
-from cosyvoice_lite.runtime.voices.saved import SavedVoices
+from cosyvoice_lite.runtime.voices.saved import SavedVoices, Taken
 from cosyvoice_lite.runtime.voices.voice import Voice
 
 PRESETS = (Preset("中文女", "zh"), Preset("Heart", "en"))
@@ -48,7 +48,7 @@ def test_a_replica_sees_each_change(saved):
     first = saved.save(voice("Ada"), MODELS)
     assert replica.voices(MODELS) == [first]
     assert (first.id, first.language, first.gender, first.kind) == ("sft/Ada", "en", "female", "mix")
-    second = saved.save(voice("ADA", 2), MODELS)
+    second = saved.save(voice("ADA", 2), MODELS, replace=True)
     assert replica.voices(MODELS) == [second]
     assert (second.name, replica.voices(MODELS)[0].arrays()["llm_speaker"][0]) == ("Ada", 2)
     assert second.revision != first.revision
@@ -59,9 +59,17 @@ def test_a_replica_sees_each_change(saved):
 def test_a_request_under_way_keeps_the_voice_that_it_began_with(saved):
     saved.save(voice("Ada"), MODELS)
     (begun,) = saved.voices(MODELS)
-    saved.save(voice("Ada", 2), MODELS)
+    saved.save(voice("Ada", 2), MODELS, replace=True)
     saved.remove("Ada", MODELS)
     assert begun.arrays()["flow_speaker"][0] == 1
+
+
+@pytest.mark.parametrize("name", ["anna", "Anna", " ＡＮＮＡ"])
+def test_a_taken_name_is_refused(saved, name):
+    first = saved.save(voice("Anna"), MODELS)
+    with pytest.raises(Taken, match="replace"):
+        saved.save(voice(name, 2), MODELS)
+    assert saved.voices(MODELS) == [first]
 
 
 def test_a_voice_outlives_its_model(saved):
@@ -94,7 +102,7 @@ def test_reasonable_names(saved, name):
 
 def test_composed_and_decomposed_letters_are_one_name(saved):
     saved.save(voice("Zoe\u0308"), MODELS)
-    saved.save(voice("Zoë"), MODELS)
+    saved.save(voice("Zoë"), MODELS, replace=True)
     assert names(saved) == ["Zoë"]
 
 
@@ -157,7 +165,7 @@ def test_a_damaged_file_is_reported_and_can_be_replaced_or_removed(saved, spoil)
     assert names(saved) == ["Ada"]
     assert isinstance(problem := saved.problems(MODELS)["Bo"], Damaged)
     assert "'Bo.npz' is damaged" in str(problem)
-    saved.save(voice("Bo"), MODELS)
+    saved.save(voice("Bo"), MODELS, replace=True)
     saved.remove("Cy", MODELS)
     assert (names(saved), saved.problems(MODELS)) == (["Ada", "Bo"], {})
 
@@ -169,7 +177,7 @@ def test_a_newer_file_is_reported_and_never_overwritten(saved, change):
     newer = path.read_bytes()
     assert "newer release" in str(saved.problems(MODELS)["Ada"])
     with pytest.raises(BadInput, match="newer release"):
-        saved.save(voice("ada"), MODELS)
+        saved.save(voice("ada"), MODELS, replace=True)
     assert path.read_bytes() == newer
 
 
@@ -189,7 +197,7 @@ def test_a_full_disk_leaves_the_earlier_voice(saved, monkeypatch):
     first = saved.save(voice("Ada"), MODELS)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(DiskFull):
-        saved.save(voice("Ada", 2), MODELS)
+        saved.save(voice("Ada", 2), MODELS, replace=True)
     assert SavedVoices(saved.folder).voices(MODELS) == [first]
     assert [path.name for path in saved.folder.iterdir()] == ["Ada.npz"]
 

@@ -11,10 +11,12 @@ from cosyvoice_lite.runtime.errors import (
     TooLarge,
     Unavailable,
 )
+from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.system import machine
 
 ALL = ("cosy", "kokoro", "piper")
+LIVE = ALL[1:]
 
 
 @pytest.fixture(autouse=True)
@@ -44,12 +46,45 @@ def test_who_speaks(studio, models, text, asked, speaker, warned):
 
 
 def test_arm_and_satellites_get_a_voice_that_runs_live(studio, monkeypatch):
-    tts = studio.open(*ALL)
+    tts = studio.open(*ALL, live_models=LIVE)
     assert tts.open(Request("Hello.", prefer_live=True)).voice == "piper/piper"
     assert tts.open(Request("你好。", prefer_live=True)).voice == "kokoro/zf_xiaobei"
     monkeypatch.setattr(machine, "is_x86", lambda: False)
-    assert tts.say("Hello.").voice == "piper/piper"
+    assert tts.say("Hello.").voice == "kokoro/af_heart"
     assert tts.say("안녕.").voice == "cosy/韩语女"
+
+
+def test_an_arm_that_is_quick_enough_gets_cosyvoice(studio, monkeypatch):
+    monkeypatch.setattr(machine, "is_x86", lambda: False)
+    monkeypatch.setattr(speed, "slowness", lambda settings: 0.1)
+    assert studio.open(*ALL).say("Hello.").voice == "cosy/英文女"
+
+
+def test_a_stream_that_names_no_voice_gets_a_live_one(studio):
+    def streamed(tts, text, voice=None):
+        with tts.open(Request(text, voice, streamed=True)) as stream:
+            return stream.voice
+
+    tts = studio.open(*ALL, live_models=LIVE)
+    assert [streamed(tts, text) for text in ("Hello.", "你好。", "안녕.")] == [
+        "piper/piper",
+        "kokoro/zf_xiaobei",
+        "cosy/韩语女",
+    ]
+    assert streamed(tts, "你好。", "female_zh") == tts.say("你好。").voice == "cosy/中文女"
+    assert streamed(studio.open(live_models=LIVE, default_voices="中文男"), "你好。") == "cosy/中文男"
+
+
+@pytest.mark.parametrize(("system", "speaker"), [("en_GB:en", "af_heart"), ("zh_CN.UTF-8", "zf_xiaobei")])
+def test_a_name_is_one_speaker_where_a_live_voice_has_all_the_languages(studio, monkeypatch, system, speaker):
+    def says(text):
+        with tts.open(Request(text, "female", prefer_live=True, choose=lambda voices: voices[0])) as stream:
+            return stream.voice
+
+    monkeypatch.setenv("LANGUAGE", system)
+    tts = studio.open(*ALL, live_models=LIVE)
+    assert {says(text) for text in ("你好。", "OK.", "Good morning. 你好。")} == {f"kokoro/{speaker}"}
+    assert says("안녕.") == "cosy/韩语女"
 
 
 def test_the_settings_choose_among_voices_that_fit(studio):

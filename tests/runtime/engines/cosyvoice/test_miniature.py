@@ -17,6 +17,7 @@ from cosyvoice_lite.runtime.engines.cosyvoice.options import cost, options_for
 from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt, build_prompt
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
 from cosyvoice_lite.runtime.errors import Damaged
+from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.inference.batching import Batch
 from cosyvoice_lite.runtime.inference.lengths import Lengths
 from cosyvoice_lite.runtime.inference.sampling import RepeatAwareSampler
@@ -177,6 +178,6 @@ def test_live_follows_the_size_the_steps_and_the_machine(models, monkeypatch):
     large = replace(small, files={name: {"bytes": size * machine.MB} for name, size in megabytes.items()})
     unfitted = replace(large, solvers=None)
     assert cost(large, Settings()) < cost(unfitted, Settings()) == cost(large, Settings(steps=10))
-    for slowness, live in [(0.8, [True, True, False]), (machine.ARM_SLOWNESS, [True, False, False])]:
-        monkeypatch.setattr(machine, "slowness", lambda _, slowness=slowness: slowness)
+    for slowness, live in [(0.8, [True, True, False]), (10, [True, False, False])]:
+        monkeypatch.setattr(speed, "slowness", lambda _, slowness=slowness: slowness)
         assert [runs_live(model, Settings()) for model in (small, large, unfitted)] == live
