@@ -23,11 +23,11 @@ def real_kokoro():
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(DOWNLOADS / "kokoro.lock"):
         if not all((folder / "voices" / f"{name}.npz").exists() for name in kokoro.VOICES):
-            add_model("kokoro", Settings(models=folder.parent), source=_hub_layout())
+            add_model("kokoro", Settings(models=folder.parent), source=hub_layout())
     return folder
 
 
-def _hub_layout():
+def hub_layout():
     from huggingface_hub import hf_hub_download
 
     folder = DOWNLOADS / "kokoro-source"

@@ -66,13 +66,19 @@ def test_a_first_start_shows_progress_and_each_failure(visit, findings, tmp_path
 
             hub.released.set()
             expect(page.locator("#voice")).to_contain_text("en_US-ljspeech-medium")
-            button(page, "不再显示").click()  # this hub has no other model
+            expect(button(page, "不再显示")).to_have_count(2)  # this hub has no other model
+            for _ in range(2):
+                button(page, "不再显示").first.click()
             expect(arrivals).to_be_empty()
 
             page.get_by_role("link", name="模型", exact=True).click()
-            page.locator("#jobs .notice").get_by_role("button", name=re.compile("^(重试|安装)$")).click()
+            page.locator("#jobs .notice").get_by_role(
+                "button", name=re.compile("^(重试|安装)$")
+            ).first.click()
             expect(arrivals).to_contain_text("未能安装")
-            page.get_by_role("button", name="清除").click()
+            for left in (1, 0):
+                page.get_by_role("button", name="清除").first.click()
+                expect(page.locator("#jobs .notice")).to_have_count(left)
             expect(page.locator("#jobs")).to_be_empty()
             expect(arrivals).to_be_empty()
             page.close()
