@@ -23,9 +23,9 @@ PROBE = bytes.fromhex(
     "0801120a0a0312016e0a0312016b5a150a017712100a0e0801120a0a0312016b0a0312016b62150a017912100a0e0801120a0a03"
     "12016e0a0312016b42040a00100d"
 )
-ROWS, WIDTH, RUNS = 4000, 128, 20
+ROWS, WIDTH, RUNS, ROUNDS = 4000, 128, 10, 8
 # Families' costs are for two cores that each take this long. It was set by timing both on a Zen 3.
-REFERENCE_SECONDS = 0.0016
+REFERENCE_SECONDS = 0.0015
 COUNTED_CORES = 2  # leaving out any more errs towards a voice that keeps up
 
 
@@ -68,5 +68,6 @@ def measure(cores: int) -> float:
         return (time.thread_time() - start) / RUNS
 
     with ThreadPoolExecutor(cores) as pool:
-        seconds = statistics.mean(pool.map(seconds_a_run, range(cores)))
+        # The best round, since a virtual machine's neighbours come and go, and the result is kept.
+        seconds = min(statistics.mean(pool.map(seconds_a_run, range(cores))) for _ in range(ROUNDS))
     return round(seconds / REFERENCE_SECONDS * COUNTED_CORES / cores, 2)
