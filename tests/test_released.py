@@ -11,6 +11,7 @@ from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from support.cloning import hum, wav
+from support.folders import work_in
 from support.parity import decibels
 
 RELEASED = Path(__file__).parent / "data" / "released" / "format-1"
@@ -19,11 +20,7 @@ RELEASED = Path(__file__).parent / "data" / "released" / "format-1"
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     folder = shutil.copytree(RELEASED, tmp_path / "home")
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("COSYVOICE_LITE_MODELS", str(folder / "models"))
-    monkeypatch.setenv("COSYVOICE_LITE_DATA", str(folder / "data"))
-    monkeypatch.setenv("COSYVOICE_LITE_OFFLINE", "1")
-    return folder
+    return work_in(monkeypatch, folder, folder / "models")
 
 
 @pytest.fixture

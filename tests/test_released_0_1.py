@@ -13,6 +13,7 @@ from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.request import Request
 from support.cloning import hum, wav
+from support.folders import work_in
 from support.server import wait_until
 from support.stage import staged
 
@@ -35,11 +36,7 @@ def released(tmp_path_factory):
 @pytest.fixture
 def home(released, tmp_path, monkeypatch):
     folder = shutil.copytree(released, tmp_path / "home", ignore=shutil.ignore_patterns("models"))
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("COSYVOICE_LITE_MODELS", str(released / "models"))
-    monkeypatch.setenv("COSYVOICE_LITE_DATA", str(folder / "data"))
-    monkeypatch.setenv("COSYVOICE_LITE_OFFLINE", "1")
-    return folder
+    return work_in(monkeypatch, folder, released / "models")
 
 
 @pytest.fixture
