@@ -97,7 +97,7 @@ def test_its_graphs_still_clone_and_design(home):
 def test_no_finished_row_is_spoken_again(batch, released, folder, rows):
     for _ in ("migrating", "migrated"):
         assert f"0 made, {rows} already done" in batch(folder)
-    for path in (released / folder).glob("*.*[sbt]"):
+    for path in (released / folder).glob("*.*[st]"):  # an M4B is joined anew, by this FFmpeg
         assert Path(folder, path.name).read_bytes() == path.read_bytes()
 
 

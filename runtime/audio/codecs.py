@@ -6,12 +6,15 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, Protocol, cast
+from typing import TYPE_CHECKING, BinaryIO, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 Pcm = NDArray[np.int16]
+
+if TYPE_CHECKING:
+    from av import AudioStream, Packet
 
 UNKNOWN_LENGTH = 0xFFFFFFFF  # what a streamed WAV header gives for its sizes
 BLOCK = 1 << 20  # bytes
@@ -176,8 +179,8 @@ class Compressed:
         options |= {"flush_packets": "1", "fflags": "+bitexact"}
         self._container = av.open(sink, "w", format=muxer, container_options=options)
         self._stream = cast(av.AudioStream, self._container.add_stream(encoder, rate, layout="mono"))
-        self._stream.bit_rate = bit_rate
-        self._rate, self._written = rate, 0
+        self._stream.codec_context.bit_rate = bit_rate
+        self._rate, self._written, self._delay_untold = rate, 0, muxer == "mp3"
 
     def write(self, samples: Pcm) -> None:
         import av
@@ -185,8 +188,16 @@ class Compressed:
         frame = av.AudioFrame.from_ndarray(samples[np.newaxis], format="s16", layout="mono")
         frame.sample_rate, frame.pts = self._rate, self._written
         self._written += len(samples)
-        self._container.mux(self._stream.encode(frame))
+        self._mux(self._stream.encode(frame))
 
     def close(self) -> None:
         with self._container:
-            self._container.mux(self._stream.encode(None))
+            self._mux(self._stream.encode(None))
+
+    def _mux(self, packets: "list[Packet[AudioStream]]") -> None:
+        if packets and self._delay_untold:
+            # FFmpeg 9 spreads the encoder's delay over two packets, but its header takes the first's alone.
+            self._delay_untold, skip = False, packets[0].get_sidedata("skip_samples")
+            skip.update(struct.pack("<I", -(packets[0].pts or 0)) + bytes(skip)[4:])
+            skip.to_packet(packets[0])
+        self._container.mux(packets)

@@ -148,8 +148,8 @@ def _blocks(data: bytes) -> Generator[Block, None, None]:
 def _declared_seconds(file: "InputContainer", data: bytes) -> float:
     """What the header promises; 0 if nothing. Where there is no promise, FFmpeg's figure is a guess."""
     kind, track = file.format.name.partition(",")[0], file.streams.audio[0]
-    if kind == "wav" and track.bit_rate:
-        return 8 * _data_size(data) / track.bit_rate
+    if kind == "wav" and (bit_rate := track.codec_context.bit_rate):
+        return 8 * _data_size(data) / bit_rate
     if kind == "matroska" and len(file.streams) == 1:
         return (file.duration or 0) / 1e6
     if kind in ("aiff", "flac", "mov") or (kind == "mp3" and MP3_LENGTH.search(data)):

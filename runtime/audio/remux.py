@@ -42,7 +42,7 @@ def write_m4b(
     with _create(target, "mp4", {**tags, **audiobook}, {"brand": "M4B ", "movflags": "faststart"}) as book:
         with av.open(str(chapters[0][1].absolute()), format="aac") as first:
             stream = book.add_stream_from_template(first.streams.audio[0])
-            stream.time_base = tick = Fraction(1, first.streams.audio[0].rate)
+            stream.time_base = tick = Fraction(1, first.streams.audio[0].codec_context.rate)
         marks: list[Chapter] = []
         end = 0
         for number, (title, path) in enumerate(chapters, 1):  # the marks have to be known before any audio
