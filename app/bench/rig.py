@@ -38,7 +38,7 @@ class Timing:
 
 class Rig:
     def __init__(self, process: "subprocess.Popen[bytes]", client: httpx.Client, voice: Voice) -> None:
-        self.process, self.client, self._voice = process, client, voice
+        self.process, self.client, self.voice = process, client, voice
         self.start_up = 0.0
         self.peak_bytes = 0
 
@@ -68,13 +68,13 @@ class Rig:
         self, text: str, streamed: bool, *, leave: bool = False, seed: int = 0
     ) -> tuple[float, float]:
         """Seconds to the first audio, and those of silence after it."""
-        body = {"text": text, "voice": self._voice.id, "seed": seed, "format": "pcm" if streamed else "wav"}
+        body = {"text": text, "voice": self.voice.id, "seed": seed, "format": "pcm" if streamed else "wav"}
         started = time.perf_counter()
         with self.client.stream("POST", "/api/tts/stream" if streamed else "/api/tts", json=body) as reply:
             if reply.is_error:
                 raise SpeechError(json.loads(reply.read())["message"])
             pieces = reply.iter_bytes()
-            bytes_a_second = 2 * self._voice.model.sample_rate
+            bytes_a_second = 2 * self.voice.model.sample_rate
             sound = len(next(pieces)) / bytes_a_second
             first, silence = time.perf_counter() - started, 0.0
             for piece in () if leave else pieces:
