@@ -14,7 +14,8 @@ from .system.files import sha256
 if TYPE_CHECKING:
     from .engines.family import Ability, Family
 
-FORMAT = 1
+FORMAT = 2  # may have Piper's decoder and Kokoro's generator apart
+FORMATS = (1, 2)
 MANIFEST = "manifest.json"
 
 Stamp = tuple[int, ...]  # of a file: writing, replacing or moving it changes this
@@ -100,7 +101,7 @@ def read_model(folder: Path) -> Model:
         stamp = _stamp(folder / MANIFEST)
         raw = (folder / MANIFEST).read_bytes()
         manifest = json.loads(raw)
-        if manifest["format"] != FORMAT or manifest["engine"] not in families.NAMES:
+        if manifest["format"] not in FORMATS or manifest["engine"] not in families.NAMES:
             raise Damaged(
                 Message(
                     f"The model {folder.name} was made by a newer release. Upgrade CosyVoice Lite.",

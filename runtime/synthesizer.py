@@ -214,16 +214,18 @@ class Synthesizer:
             raise
 
     def _prepare(
-        self, request: Request, left: threading.Event | None
+        self, request: Request, left: threading.Event | None, *, whole: bool = False
     ) -> tuple[Cast, list[Utterance], Iterator[Utterance] | None]:
         """The voices, the utterances at hand, and those of text that is still to come."""
         voices = self.voices(request.saved_voices)
-        cast, reading = self._read(request, voices, left)
+        cast, reading = self._read(request, voices, left, whole=whole)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not any(segment.runs for segment in known):
             reason = Message("The text has nothing to say: it holds no words or numbers.", "no_words")
             raise BadInput(reason.then(*cast.warnings), field="text")
         self._choose(cast, voices, known)
+        if not whole and _is_cut_in_vain(request, cast.main, known):
+            return self._prepare(request, left, whole=True)
 
         def utterances(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
             for segment in segments:
@@ -260,8 +262,9 @@ class Synthesizer:
             raise problems.get(name, unknown).anew() from None
 
     def _read(
-        self, request: Request, voices: list[Voice], left: threading.Event | None
+        self, request: Request, voices: list[Voice], left: threading.Event | None, *, whole: bool = False
     ) -> tuple[Cast, Iterator[Segment]]:
+        """`whole` leaves a stream's first sentence uncut."""
         from .text import reader
 
         languages = {language for voice in voices for language in voice.languages}
@@ -273,7 +276,7 @@ class Synthesizer:
             warn=cast.warn,
             paragraph_pause=self.settings.paragraph_pause,
             dialogue_voice=request.dialogue_voice or "",
-            hurried=request.streamed,
+            hurried=request.streamed and not whole,
             languages=languages,
             detected=cast.named.languages if cast.named else languages,
             language_of=cast.language_of,
@@ -281,6 +284,18 @@ class Synthesizer:
         hint = cast.named.language if cast.named else role_of(request.voice).language
         pieces = pieces_of(request, self.settings.max_text, left)
         return cast, reader.read(pieces, language, self.lexicon, hint, options)
+
+
+def _is_cut_in_vain(request: Request, voice: Voice, segments: list[Segment]) -> bool:
+    """Whether a stream would begin with a clause alone, in a voice that begins a whole sentence as soon."""
+    from .text.sentences import CLAUSE_END
+
+    if not (
+        request.streamed and isinstance(request.text, str) and voice.model.family.starts_at_once(voice.model)
+    ):
+        return False
+    opening = next(segment.source for segment in segments if segment.runs).rstrip()
+    return any(found.end() >= len(opening) for found in CLAUSE_END.finditer(opening + " x"))
 
 
 def _through_first_words(segments: Iterator[Segment]) -> list[Segment]:

@@ -85,12 +85,13 @@ def tiny_piper(tmp_path_factory):
 def real_piper():
     """The folder of en_US-ljspeech-medium, downloaded once for all runs."""
     from cosyvoice_lite.export.install.models import add_model
+    from support.piper import published_piper
 
     folder = DOWNLOADS / "models" / "en_US-ljspeech-medium"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(DOWNLOADS / "piper.lock"):
-        if not folder.exists():
-            add_model(folder.name, Settings(models=folder.parent))
+        if not (folder / "decoder.onnx").exists():
+            add_model(folder.name, Settings(models=folder.parent), source=published_piper())
     return folder
 
 

@@ -7,9 +7,11 @@ A tile of n inputs gives n - taps + 1 outputs for 3n/2 - 1 channel-mixing produc
 import numpy as np
 from numpy.typing import NDArray
 
+from ...runtime.inference.tiles import transforms as toom_cook
 from .graph import MICROSOFT, Value
 
-TILES = {3: 8, 5: 16, 7: 24, 11: 32}  # the quickest size, by taps
+TILES = {3: 8, 5: 8, 7: 24, 11: 32}  # the quickest size, by taps
+LARGEST_REAL = 8  # Toom-Cook needs a third fewer products, and up to this size is as exact
 
 
 def convolve(
@@ -18,7 +20,7 @@ def convolve(
     """`x` (time, inputs) by `kernel`, of `shape` (taps, inputs, outputs), zero-padded to keep the length."""
     taps, inputs, outputs = shape
     tile = TILES[taps]
-    analyse, analyse_kernel, synthesise = transforms(tile, taps)
+    analyse, analyse_kernel, synthesise = (toom_cook if tile <= LARGEST_REAL else transforms)(tile, taps)
     hop, products = synthesise.shape
     length = x.size()
     tiles = (length + (hop * dilation - 1)) / (hop * dilation)

@@ -1,15 +1,17 @@
 """Edits to a published ONNX graph, made once at install time. Each pass changes the graph in place."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
-from onnx import GraphProto, ModelProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from onnx.external_data_helper import uses_external_data
 
-from ...runtime.errors import BadInput
+from ...runtime.errors import BadInput, DiskFull
 from ...runtime.inference.sessions import make_session
 from ...runtime.system.files import naming_full_disk
 from ..checkpoints.files import check_present
@@ -35,14 +37,56 @@ def save_graph(model: ModelProto, path: Path) -> None:
 
 
 def require_loadable(path: Path, origin: Path) -> None:
-    try:
+    with blaming(origin):
         make_session(path, 1, optimise=False)
+
+
+@contextmanager
+def blaming(origin: Path) -> Iterator[None]:
+    """For the first use of graphs that were made from a user's file."""
+    try:
+        yield
+    except (BadInput, DiskFull, MemoryError):
+        raise
     except Exception as error:  # onnxruntime's errors have no common base
-        raise BadInput(f"onnxruntime cannot load {origin}: {error}") from error
+        raise BadInput(f"onnxruntime cannot load {origin}: {error.__cause__ or error}") from error
 
 
 def input_names(graph: GraphProto) -> set[str]:
     return {value.name for value in graph.input}
+
+
+def cut(model: ModelProto, inputs: Mapping[str, str], outputs: Mapping[str, str]) -> ModelProto:
+    """The part that makes `outputs` from `inputs` and the graph's own. Both map new names to old."""
+    needed, nodes = set(outputs.values()), []
+    for node in reversed(model.graph.node):
+        if needed.difference(inputs.values()).intersection(node.output):
+            nodes.append(node)
+            needed.update(_reads(node))
+    given = [value for value in model.graph.input if value.name in needed]
+    part = helper.make_model(
+        helper.make_graph(nodes[::-1], model.graph.name, given, []),
+        opset_imports=model.opset_import,
+        ir_version=model.ir_version,
+    )
+    part.graph.initializer.extend(tensor for tensor in model.graph.initializer if tensor.name in needed)
+    # onnxruntime fuses by these shapes, and other roundings of Kokoro's pitch would shift its phase.
+    inner = needed.difference(inputs.values(), outputs.values())
+    part.graph.value_info.extend(value for value in model.graph.value_info if value.name in inner)
+    renamed = {old: new for new, old in (*inputs.items(), *outputs.items())}
+    for node in part.graph.node:
+        for names in (node.input, node.output):
+            names[:] = [renamed.get(name, name) for name in names]
+    for values, new in ((part.graph.input, inputs), (part.graph.output, outputs)):
+        values.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in new)
+    return part
+
+
+def _reads(node: NodeProto) -> Iterator[str]:
+    """Its inputs, and those of its branches or loop."""
+    yield from node.input
+    for inner in (inner for attribute in node.attribute for inner in attribute.g.node):
+        yield from _reads(inner)
 
 
 def feed_noise(graph: GraphProto) -> int:
@@ -76,6 +120,30 @@ def expose_durations(graph: GraphProto, rounding: str) -> None:
         unrounded = graph.node[places[0]].input[0]
         output = _Steps(graph, places[0], "durations").add("Identity", unrounded)
         graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
+
+
+def convolve_in_two_dimensions(graph: GraphProto, widest: int) -> None:
+    """From the first upsampling to at most `widest` channels on. Only so has x86 its blocked kernels."""
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    places = (
+        place
+        for place, node in enumerate(graph.node)
+        if node.op_type == "ConvTranspose" and weights[node.input[1]].dims[1] <= widest
+    )
+    if (first := next(places, None)) is None:
+        return
+    for node in graph.node[first:]:
+        if node.op_type.startswith("Conv"):
+            weights[node.input[1]].dims.insert(2, 1)
+            for attribute in node.attribute:
+                if attribute.name == "pads":
+                    attribute.ints[:] = [0, attribute.ints[0], 0, attribute.ints[1]]
+                elif attribute.ints:
+                    attribute.ints.insert(0, int(attribute.name != "output_padding"))
+    node, steps = graph.node[first], _Steps(graph, first, "two_dimensions")
+    shape = steps.add("Constant", value=numpy_helper.from_array(np.array([0, 0, 1, -1])))
+    node.input[0] = steps.add("Reshape", node.input[0], shape)
+    del graph.value_info[:]
 
 
 def define_phase_of_silence(graph: GraphProto) -> None:

@@ -82,7 +82,7 @@ class Exporter:
     recipe: Callable[[Order], Recipe]
     # Regular expressions for its models' files, by which one whose manifest is damaged is told from a user's.
     writes: Sequence[str] = ()
-    stamp: bytes = b""  # in each graph that it writes, where those names alone would not tell
+    stamp: bytes = b""  # in a graph that it writes, where those names alone would not tell
     converts: bool = True  # from a checkpoint, at a precision; else its published files are graphs already
     file_suffixes: tuple[str, ...] = ()  # a user may name such a file in place of its folder
     remarks: Callable[[Model, str | None], list[str]] = lambda model, variant: []  # on one just installed
@@ -120,11 +120,11 @@ def is_models_folder(folder: Path, names: Collection[str]) -> bool:
 
     def wrote(exporter: Exporter) -> bool:
         patterns = [re.compile(pattern) for pattern in exporter.writes]
-        graphs = (folder / name for name in names if exporter.stamp and name.endswith(".onnx"))
+        graphs = (folder / name for name in names if name.endswith(".onnx"))
         return (
             all(any(map(pattern.fullmatch, names)) for pattern in patterns)
             and all(any(pattern.fullmatch(name) for pattern in patterns) for name in names)
-            and all(exporter.stamp in graph.read_bytes() for graph in graphs)
+            and (not exporter.stamp or any(exporter.stamp in graph.read_bytes() for graph in graphs))
         )
 
     return bool(names) and any(wrote(exporter(engine)) for engine in families.NAMES)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...runtime.errors import BadInput, DiskFull
 from ...runtime.messages import Message
-from ...runtime.models import FORMAT, MANIFEST
+from ...runtime.models import FORMAT, FORMATS, MANIFEST
 from ...runtime.system.files import sha256
 from .recipes import Description, is_models_folder
 from .workspace import Workspace, workspace
@@ -94,7 +94,7 @@ def _own_files(folder: Path) -> set[str] | None:
         return None
     except ValueError:
         manifest = {}
-    if {"format", "engine"} <= manifest.keys() and manifest["format"] != FORMAT:
+    if {"format", "engine"} <= manifest.keys() and manifest["format"] not in FORMATS:
         raise BadInput(f"{folder} was made by a newer release, so it was left alone. Upgrade CosyVoice Lite.")
     if {"format", "engine"} <= manifest.keys() and isinstance(manifest.get("files"), dict):
         return set(manifest["files"])

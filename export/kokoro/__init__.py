@@ -23,6 +23,9 @@ def recipe(order: Order) -> Recipe:
 EXPORTER = Exporter(
     ("voices/*.bin", "onnx/model*.onnx"),
     recipe,
-    writes=(r"kokoro\.onnx", r"voices/[a-z]{2}_[a-z]+\.npz"),
+    writes=(
+        r"kokoro\.onnx",
+        r"voices/[a-z]{2}_[a-z]+\.npz|generator\.npz|(spectrum|upsample\d|windows|product|tiles)\.(onnx|weights)",
+    ),
     converts=False,
 )

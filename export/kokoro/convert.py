@@ -12,8 +12,8 @@ from ...runtime.models import Preset
 from ...runtime.system.files import naming_full_disk
 from ..checkpoints.files import check_present
 from ..graphs import passes
-from ..graphs.tiling import tile_convolutions
 from ..install.recipes import Description
+from .generator import has_generator, split_generator
 
 REPO = ENTRY.repo
 # Float32. A CPU has no float16 arithmetic to gain by, and onnxruntime's 8-bit convolutions are its slow ones.
@@ -60,7 +60,7 @@ def convert(source: Path, target: Path) -> Description:
     if not names:
         raise BadInput(f"{source} has no voices. Put files such as voices/{VOICES[0]}.bin from {REPO} in it.")
     presets = [_convert_voice(source / "voices" / f"{name}.bin", target) for name in names]
-    _convert_graph(source / MODEL, target / f"{GRAPH}.onnx")
+    _convert_graph(source / MODEL, target)
     passes.require_loadable(target / f"{GRAPH}.onnx", source / MODEL)
     languages = tuple(dict.fromkeys(["en", "zh", "ja", *(preset.language for preset in presets)]))
     return Description("kokoro", "fp32", SAMPLE_RATE, languages, presets, config)
@@ -72,8 +72,10 @@ def _convert_graph(source: Path, target: Path) -> None:
     del model.graph.output[1:]
     passes.define_phase_of_silence(model.graph)
     passes.expose_durations(model.graph, "Round")
-    tile_convolutions(model, lambda inputs, taps: taps >= 7)
-    passes.save_graph(model, target)
+    if has_generator(model):
+        with naming_full_disk(target):
+            model = split_generator(model, target)
+    passes.save_graph(model, target / f"{GRAPH}.onnx")
 
 
 def _convert_voice(path: Path, target: Path) -> Preset:

@@ -38,7 +38,7 @@ def published(read_file: Callable[[str, str], bytes]) -> list[Entry]:
 EXPORTER = Exporter(
     ("**/*.onnx",),
     recipe,
-    writes=(r"voice\.onnx",),
+    writes=(r"voice\.onnx", r"(voice|decoder)\.onnx"),
     stamp=b"durations/",
     converts=False,
     file_suffixes=(".onnx", ".onnx.json"),

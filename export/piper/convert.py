@@ -6,13 +6,17 @@ import re
 from pathlib import Path
 from typing import Any
 
+from onnx import ModelProto
+
 from ...runtime.engines.piper import VOICE_NAME
+from ...runtime.engines.piper.decoder import GRAPH as DECODER_GRAPH
 from ...runtime.engines.piper.engine import GRAPH
 from ...runtime.errors import BadInput
 from ...runtime.models import Preset
 from ..graphs import passes
 from ..graphs.tiling import tile_convolutions
 from ..install.recipes import Description
+from .decoder import fit_amplitude, measure, split_decoder
 
 GENDERS = {
     "female": "alba amy cori eva_k gosia hfc_female huayan irina jenny_dioco kathleen kerstin kristin lessac "
@@ -57,13 +61,27 @@ def convert(source: Path, target: Path, name: str | None = None) -> Description:
     del model.graph.output[1:]  # some also give alignments
     config["noise_rows"] = passes.feed_noise(model.graph)
     passes.expose_durations(model.graph, "Ceil")
-    tile_convolutions(model, lambda inputs, taps: inputs >= 128 and taps >= 5)  # narrower ones gain nothing
-    passes.save_graph(model, target / f"{GRAPH}.onnx")
-    passes.require_loadable(target / f"{GRAPH}.onnx", path)
+    _write_graphs(model, target, config, sample_rate, path)
 
     gender = gender_of(path.stem)
     presets = [Preset(speaker, language, gender) for speaker in config["speakers"] or [name or path.stem]]
     return Description("piper", "fp32", sample_rate, (language,), presets, config)
+
+
+def _write_graphs(model: ModelProto, target: Path, config: dict[str, Any], rate: int, origin: Path) -> None:
+    """Adds `decoder` to the configuration if that becomes a graph of its own."""
+    graphs = dict(zip((GRAPH, DECODER_GRAPH), split_decoder(model) or [model], strict=False))
+    with passes.blaming(origin):
+        if DECODER_GRAPH in graphs:
+            config["decoder"] = measure(graphs[DECODER_GRAPH])
+            passes.convolve_in_two_dimensions(graphs[DECODER_GRAPH].graph, 64)
+        for name, graph in graphs.items():
+            tile_convolutions(graph, lambda inputs, taps: inputs >= 128 and taps >= 5)  # others gain nothing
+            passes.save_graph(graph, target / f"{name}.onnx")
+        if DECODER_GRAPH in graphs:
+            config["decoder"]["amplitude"] = fit_amplitude(target, config, rate)
+        else:
+            passes.require_loadable(target / f"{GRAPH}.onnx", origin)
 
 
 def find_graph(source: Path, name: str | None) -> Path:

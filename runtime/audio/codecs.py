@@ -6,7 +6,7 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO, Protocol, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 Pcm = NDArray[np.int16]
 
 if TYPE_CHECKING:
-    from av import AudioStream, Packet
+    from av import Packet
 
 UNKNOWN_LENGTH = 0xFFFFFFFF  # what a streamed WAV header gives for its sizes
 BLOCK = 1 << 20  # bytes
@@ -194,7 +194,7 @@ class Compressed:
         with self._container:
             self._mux(self._stream.encode(None))
 
-    def _mux(self, packets: "list[Packet[AudioStream]]") -> None:
+    def _mux(self, packets: "list[Packet[Any]]") -> None:
         if packets and self._delay_untold:
             # FFmpeg 9 spreads the encoder's delay over two packets, but its header takes the first's alone.
             self._delay_untold, skip = False, packets[0].get_sidedata("skip_samples")

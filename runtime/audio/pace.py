@@ -4,7 +4,7 @@ Such a model slurs when pushed far, and cannot go below a frame a phoneme. So it
 it does well, and the audio is stretched for the rest, at the same pitch.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -23,29 +23,47 @@ def native_speed(speed: float) -> float:
     return min(max(speed, SLOWEST_NATIVE), FASTEST_NATIVE)
 
 
-def paced(outputs: list[NDArray[Any]], rounding: Callable[[Any], Any], speed: float, rate: int) -> Samples:
-    """Audio at `speed` from a graph run at `native_speed`. A second output holds its unrounded durations."""
-    samples, reached = outputs[0].reshape(-1), native_speed(speed)
-    if len(outputs) > 1:
-        usual, actual = (np.maximum(rounding(outputs[1] * scale), 1).sum() for scale in (reached, 1))
+def speed_left(durations: NDArray[Any] | None, rounding: Callable[[Any], Any], speed: float) -> float:
+    """What remains of `speed` after a graph ran at `native_speed`, and gave these unrounded durations."""
+    reached = native_speed(speed)
+    if durations is not None:
+        usual, actual = (np.maximum(rounding(durations * scale), 1).sum() for scale in (reached, 1))
         reached = float(usual / actual)
-    return samples if abs(speed / reached - 1) < CLOSE_ENOUGH else stretch(samples, speed / reached, rate)
+    return 1.0 if abs(speed / reached - 1) < CLOSE_ENOUGH else speed / reached
 
 
 def stretch(samples: Samples, speed: float, rate: int) -> Samples:
-    """Waveform-similarity overlap-add: each grain is taken from where it best continues the last."""
+    return np.concatenate(list(stretched([samples], len(samples), speed, rate)))
+
+
+def stretched(pieces: Iterable[Samples], given: int, speed: float, rate: int) -> Iterator[Samples]:
+    """Waveform-similarity overlap-add: each grain is taken from where it best continues the last.
+
+    `pieces` have `given` samples in all. For each, it yields what no later one can change.
+    """
+    if speed == 1:
+        yield from pieces
+        return
     hop, search = round(HOP_SECONDS * rate), round(SEARCH_SECONDS * rate)
-    length, size = round(len(samples) / speed), 2 * hop
-    grains = length // hop + 2
-    padded = np.pad(samples, (hop + search, round(2 * hop * speed) + 2 * size + 2 * search))
+    length, size = round(given / speed), 2 * hop
+    grains, lead = length // hop + 2, hop + search
+    padded = np.zeros(lead + given + round(2 * hop * speed) + 2 * size + 2 * search, np.float32)
     window = np.hanning(size + 1)[:-1].astype(np.float32)
     result = np.zeros((grains + 1) * hop, np.float32)
-    start = search
-    for grain in range(grains):
-        if grain:
+    start, filled, grain, sent = search, lead, 0, hop
+    for piece in pieces:
+        padded[filled : filled + len(piece)] = piece
+        filled += len(piece)
+        while grain < grains:
             earliest = round(grain * hop * speed)
-            candidates = padded[earliest : earliest + size + 2 * search]
-            sequel = padded[start + hop : start + hop + size]
-            start = earliest + int(np.correlate(candidates, sequel).argmax())
-        result[grain * hop : grain * hop + size] += window * padded[start : start + size]
-    return result[hop : hop + length]
+            if max(earliest + 2 * search, start + hop) + size > filled < lead + given:
+                break
+            if grain:
+                candidates = padded[earliest : earliest + size + 2 * search]
+                sequel = padded[start + hop : start + hop + size]
+                start = earliest + int(np.correlate(candidates, sequel).argmax())
+            result[grain * hop : grain * hop + size] += window * padded[start : start + size]
+            grain += 1
+        settled = max(sent, min(grain * hop, hop + length))
+        yield result[sent:settled]
+        sent = settled

@@ -110,6 +110,7 @@ class Family:
     plain_steps: Mapping[str, int] = field(default_factory=QUALITY_STEPS.copy)  # of a flow, by quality
     reads_kanji: bool = True  # else it needs their readings, from the `ja` extra
     merges_sentences: bool = False  # it may garble a lone word, so that joins a neighbour
+    starts_at_once: Callable[[Model], bool] = lambda model: False  # however long a streamed sentence is
     alphabets: frozenset[str] = frozenset()  # which of a run's "ipa" and "pinyin" its engine says
     tunables: Mapping[str, Sequence[int]] = field(default_factory=dict)  # settings' values for `tune` to try
     instructions: Sequence[str] = ()  # that its makers list, for a page to suggest

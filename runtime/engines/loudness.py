@@ -21,13 +21,24 @@ PAUSE = 0.1  # of the mean power
 
 def loudness(samples: Samples, rate: int) -> float:
     """In LUFS, with the pauses left out. Silence is minus infinity."""
+    return gated(power(samples, rate), rate)
+
+
+def power(samples: Samples, rate: int) -> Samples:
+    """Each sample's, as the ear weighs it."""
     hop = round(HOP_SECONDS * rate)
     length = hop * max(HOPS_IN_BLOCK, math.ceil(len(samples) / hop))
     spectrum = np.fft.rfft(samples, length)
     z = np.exp(2j * np.pi * np.minimum(np.fft.rfftfreq(length, 1 / rate) / FILTER_RATE, 0.5))
     for numerator, denominator in FILTERS:
         spectrum = spectrum * np.polyval(numerator, z) / np.polyval(denominator, z)
-    hops = np.square(np.fft.irfft(spectrum, length)).reshape(-1, hop).mean(axis=1)
+    return np.square(np.fft.irfft(spectrum, length)[: len(samples)], dtype=np.float32)
+
+
+def gated(powers: Samples, rate: int) -> float:
+    hop = round(HOP_SECONDS * rate)
+    length = hop * max(HOPS_IN_BLOCK, math.ceil(len(powers) / hop))
+    hops = np.pad(powers, (0, length - len(powers))).reshape(-1, hop).mean(axis=1, dtype=np.float64)
     blocks = sliding_window_view(hops, HOPS_IN_BLOCK).mean(axis=1)
     blocks = blocks[blocks > 10 ** ((SILENCE - OFFSET) / 10)]
     if not len(blocks):

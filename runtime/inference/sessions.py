@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -69,23 +70,29 @@ class Sessions:
     """A folder's graphs, `NAME.onnx`, each loaded on first use, once."""
 
     def __init__(
-        self, folder: Path, threads: int, *, paired: Sequence[str] = (), optimise: bool = True
+        self,
+        folder: Path,
+        threads: int,
+        *,
+        paired: Sequence[str] = (),
+        spread: Sequence[str] = (),
+        optimise: bool = True,
     ) -> None:
-        """`paired` graphs run two at a time through `side_by_side`; the others take every core."""
+        """`paired` graphs run through `side_by_side`, and `spread` ones a core each; others take all."""
         self.folder = folder
         self.threads = machine.threads_for(threads)
         self.all_paired = False  # set before any is loaded, by one who runs two sentences at once
-        self._paired, self._optimise = paired, optimise
+        self._paired, self._spread, self._optimise = paired, spread, optimise
         self._loaded: dict[str, Any] = {}
         self._lock = threading.Lock()
-        self._partner = ThreadPoolExecutor(1, thread_name_prefix="partner")
+        self._partners = ThreadPoolExecutor(max(1, self.threads - 1), thread_name_prefix="partner")
 
     def __getitem__(self, name: str) -> Any:
         with self._lock:
             if name not in self._loaded:
                 # Two callers share a paired graph's pool, and each caller is itself a worker.
                 paired = self.all_paired or name in self._paired
-                threads = max(1, self.threads - 1) if paired else self.threads
+                threads = 1 if name in self._spread else max(1, self.threads - paired)
                 try:
                     self._loaded[name] = make_session(self.folder / f"{name}.onnx", threads, self._optimise)
                 except Exception as error:  # onnxruntime's errors have no common base
@@ -106,16 +113,44 @@ class Sessions:
         """`work` on one or two items, at once if there are cores for it."""
         if len(items) != 2 or self.threads == 1:
             return [work(item) for item in items]
-        second = self._partner.submit(copy_context().run, work, items[1])
+        second = self._partners.submit(copy_context().run, work, items[1])
         try:
             return [work(items[0]), second.result()]
         finally:
             wait([second])
 
+    def spread(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`work` on each item, by whichever core is free."""
+        waiting, results = deque(enumerate(items)), dict[int, Result]()
+
+        def drain() -> None:
+            try:
+                while next_one := _pop(waiting):
+                    results[next_one[0]] = work(next_one[1])
+            finally:
+                waiting.clear()
+
+        helpers = min(self.threads - self.all_paired, len(items)) - 1
+        helping = [self._partners.submit(copy_context().run, drain) for _ in range(helpers)]
+        try:
+            drain()
+        finally:
+            wait([each for each in helping if not each.cancel()])
+        for each in helping:
+            if not each.cancelled():
+                each.result()
+        return [results[number] for number in range(len(items))]
+
     def unload(self) -> None:
         with self._lock:
             self._loaded.clear()
         release_working_memory()
+
+
+def _pop(waiting: deque[Item]) -> Item | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
 
 class Interrupt:

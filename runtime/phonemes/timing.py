@@ -15,7 +15,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from ..speech import Samples, Word
+from ..speech import Word
 from ..text import Run, Segment
 from ..text.characters import CJK_PUNCTUATION, UNSPACED, has_words
 from ..text.spell import spell
@@ -32,23 +32,23 @@ WORD, JAPANESE_WORD = (
 
 
 class Timeline:
-    """A sentence's audio, piece by piece, and the time of each phoneme in it."""
+    """A sentence's length, piece by piece, and the time of each phoneme in it."""
 
     def __init__(self, rate: int) -> None:
-        self.pieces: list[Samples] = []
+        self.length = 0  # in samples
         self._rate = rate
         self._phonemes = ""
         self._times: list[tuple[float, float]] = []  # of each of those characters
 
-    def add(self, samples: Samples, symbols: Sequence[str] = (), edges: NDArray[Any] | None = None) -> None:
+    def add(self, length: int, symbols: Sequence[str] = (), edges: NDArray[Any] | None = None) -> None:
         """`edges`, where they are known, are the samples at which each symbol starts and the last ends."""
         if edges is not None:
-            seconds = (sum(map(len, self.pieces)) + edges.clip(0, len(samples))) / self._rate
+            seconds = (self.length + edges.clip(0, length)) / self._rate
             ends = [*seconds[1:], seconds[-1]]
             for symbol, start, end in zip([*symbols, " "], seconds, ends, strict=True):
                 self._phonemes += symbol
                 self._times += [(float(start), float(end))] * len(symbol)
-        self.pieces.append(samples)
+        self.length += length
 
     def words(self, segment: Segment, phonemise: Callable[[Run], str]) -> list[Word]:
         """The spoken words. `phonemise` gives one word's phonemes."""
@@ -58,12 +58,12 @@ class Timeline:
 
 
 def token_ends(
-    outputs: Sequence[NDArray[Any]], rounding: Callable[[Any], Any], length: int
+    durations: NDArray[Any] | None, rounding: Callable[[Any], Any], length: int
 ) -> NDArray[Any] | None:
-    """The sample at which each token ends, if a second output gives durations."""
-    if len(outputs) < 2:
+    """The sample at which each token ends, if the graph gave its durations."""
+    if durations is None:
         return None
-    frames = np.maximum(rounding(outputs[1].reshape(-1)), 1).cumsum(dtype=float)
+    frames = np.maximum(rounding(durations.reshape(-1)), 1).cumsum(dtype=float)
     return np.asarray(frames * length / frames[-1])
 
 

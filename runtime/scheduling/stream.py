@@ -156,8 +156,7 @@ class Stream:
                     )
                 return None
             (utterance, task), sentence = self._ahead[0], self._sentence
-            piece = self._scheduler.read(task, self._piece, lambda: self._closed)
-            self._piece += 1
+            is_first, piece = self._piece == 0, self._read(task)
             samples = self._at_our_rate(piece, utterance.voice.model.sample_rate)
             if piece is None:
                 self._conclude(task)
@@ -165,8 +164,18 @@ class Stream:
                 segment = utterance.segment
                 self._has_spoken |= bool(segment.runs)
                 samples = amplified(samples, segment.volume)
-                words = as_written(segment, task.report.words) if self._piece == 1 else ()
+                words = as_written(segment, task.report.words) if is_first else ()
                 return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence, words)
+
+    def _read(self, task: Task) -> Samples | None:
+        """A sentence's next piece, which unless it is streamed is all of it. None ends it."""
+        pieces = []
+        while (piece := self._scheduler.read(task, self._piece, lambda: self._closed)) is not None:
+            self._piece += 1
+            if self._streamed:
+                return piece
+            pieces.append(piece)
+        return np.concatenate(pieces) if pieces else None
 
     def _queue_one(self, utterances: Iterator[Utterance]) -> bool:
         utterance = next(utterances, None)

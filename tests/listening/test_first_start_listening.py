@@ -13,10 +13,11 @@ from cosyvoice_lite.export.kokoro import convert as kokoro
 from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.settings import Settings
 from support.hub import PIPER, SFT, running_hub
-from support.kokoro import DOWNLOADS, hub_layout
+from support.kokoro import hub_layout
 from support.listening import from_file, http
 from support.miniature import CHECKPOINT, SENTENCES
 from support.page import downloaded
+from support.piper import published_piper
 from support.server import PATIENCE, running_server, wait_until
 
 pytestmark = pytest.mark.listening
@@ -31,17 +32,11 @@ MOST_ERRORS = 0.15
 @contextmanager
 def stocked_hub():
     """The miniature stands for CosyVoice. Piper and Kokoro are the real ones."""
-    from huggingface_hub import hf_hub_download
-
     with running_hub() as hub:
         hub.publish(SFT, CHECKPOINT)
-        for suffix in (".onnx", ".onnx.json"):
-            name = f"en/en_US/ljspeech/medium/{FIRST_VOICE}{suffix}"
-            if not (path := DOWNLOADS / "piper-source" / name).exists():
-                hf_hub_download(PIPER, name, local_dir=DOWNLOADS / "piper-source")
-            hub.files[f"{PIPER}/{name}"] = path.read_bytes()
-        for path in filter(Path.is_file, (source := hub_layout()).rglob("*")):
-            hub.files[f"{kokoro.REPO}/{path.relative_to(source).as_posix()}"] = path.read_bytes()
+        for repo, source in ((PIPER, published_piper()), (kokoro.REPO, hub_layout())):
+            for path in filter(Path.is_file, source.rglob("*")):
+                hub.files[f"{repo}/{path.relative_to(source).as_posix()}"] = path.read_bytes()
         yield hub
 
 

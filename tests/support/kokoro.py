@@ -22,7 +22,7 @@ def real_kokoro():
     folder = DOWNLOADS / "models" / "kokoro"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(DOWNLOADS / "kokoro.lock"):
-        if not all((folder / "voices" / f"{name}.npz").exists() for name in kokoro.VOICES):
+        if not (folder / "generator.npz").exists():
             add_model("kokoro", Settings(models=folder.parent), source=hub_layout())
     return folder
 

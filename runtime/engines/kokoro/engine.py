@@ -1,11 +1,13 @@
 """Phonemes and a style into audio."""
 
 import re
+from collections.abc import Generator
 from itertools import groupby
 
 import numpy as np
 
-from ...audio.pace import native_speed, paced
+from ...audio.pace import native_speed, speed_left, stretch
+from ...inference.resblocks import TILES_GRAPH
 from ...inference.sessions import Sessions, release_working_memory
 from ...models import Model
 from ...phonemes.exact import with_ipa
@@ -18,6 +20,7 @@ from ...text.segment import Run, Segment
 from .. import Report, Step, Steps, Utterance
 from . import english, japanese, mandarin, others
 from .accent import british_share
+from .generator import SPECTRUM_GRAPH, WEIGHTS, Vocoder
 
 GRAPH = "kokoro"
 SAMPLE_RATE = 24_000
@@ -32,7 +35,8 @@ class Kokoro:
     reentrant = True
 
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.sessions = Sessions(model.folder, settings.threads)
+        self.sessions = Sessions(model.folder, settings.threads, spread=(TILES_GRAPH, SPECTRUM_GRAPH))
+        self._vocoder = Vocoder(self.sessions) if WEIGHTS in model.files else None  # else it is in the graph
         self.memory = model.size + WORKING_MEMORY
         self._vocabulary: dict[str, int] = model.config["vocabulary"]
 
@@ -44,29 +48,45 @@ class Kokoro:
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
         )
         yield Step("phonemes")
-        styles, timeline = utterance.voice.arrays()["style"], Timeline(SAMPLE_RATE)
-        for piece in split("".join(each for each in phonemes if each in self._vocabulary), MOST_PHONEMES):
-            if has_sound(piece):
-                outputs = self.sessions.run(
-                    GRAPH,
-                    input_ids=np.array([[0, *(self._vocabulary[each] for each in piece), 0]], np.int64),
-                    style=styles[len(piece) - 1].reshape(1, -1),  # a voice has a style for each length
-                    speed=np.array([native_speed(utterance.speed)], np.float32),
-                )
-                if outputs[0].size > LONG_SECONDS * SAMPLE_RATE:
-                    release_working_memory()
-                samples = paced(outputs, np.round, utterance.speed, SAMPLE_RATE)
-                start, end = _heard(samples, utterance.speed)
-                ends = token_ends(outputs, np.round, len(samples))
-                timeline.add(samples[start:end], piece, None if ends is None else ends[:-1] - start)
-        if timeline.pieces:
+        styles, timeline, spoken = utterance.voice.arrays()["style"], Timeline(SAMPLE_RATE), []
+        for piece in filter(
+            has_sound, split("".join(each for each in phonemes if each in self._vocabulary), MOST_PHONEMES)
+        ):
+            # A voice has a style for each length.
+            samples, durations = yield from self._say(piece, styles[len(piece) - 1], utterance.speed)
+            samples = stretch(samples, speed_left(durations, np.round, utterance.speed), SAMPLE_RATE)
+            start, end = _heard(samples, utterance.speed)
+            ends = token_ends(durations, np.round, len(samples))
+            spoken.append(samples[start:end])
+            timeline.add(len(spoken[-1]), piece, None if ends is None else ends[:-1] - start)
+        if spoken:
             report.words = timeline.words(
                 utterance.segment, lambda word: _phonemise([word], british, False)[0]
             )
-            yield Step("voice", np.concatenate(timeline.pieces))
+            yield Step("voice", np.concatenate(spoken))
 
     def unload(self) -> None:
+        if self._vocoder:
+            self._vocoder.unload()
         self.sessions.unload()
+
+    def _say(
+        self, phonemes: str, style: Samples, speed: float
+    ) -> Generator[Step, None, tuple[Samples, Samples | None]]:
+        """The samples, and the tokens' durations if the graph gives them."""
+        samples, *others = self.sessions.run(
+            GRAPH,
+            input_ids=np.array([[0, *(self._vocabulary[each] for each in phonemes), 0]], np.int64),
+            style=style.reshape(1, -1),
+            speed=np.array([native_speed(speed)], np.float32),
+        )
+        if self._vocoder:
+            yield Step("decoder")
+            timbre, _prosody = np.split(style.reshape(-1), 2)
+            samples = yield from self._vocoder(samples, others.pop(0), timbre)
+        if samples.size > LONG_SECONDS * SAMPLE_RATE:
+            release_working_memory()
+        return samples.reshape(-1), next(iter(others), None)
 
 
 def phonemise(segment: Segment, *, british: bool = False) -> tuple[str, list[str]]:

@@ -68,6 +68,7 @@ FAMILY = Family(
     for_language=for_language,
     unlisted_languages=tuple(name.partition("_")[0] for name in ADVISED),
     unlisted_about="any other Piper voice that uses espeak, such as de_DE-thorsten-medium",
+    starts_at_once=lambda model: bool(model.config.get("decoder", {}).get("amplitude")),
     alphabets=frozenset({"ipa", "pinyin"}),
     accent=accent_of,
     extra=Extra("espeak", "piper"),

@@ -1,4 +1,4 @@
-"""Piper voices: espeak's phonemes into one VITS graph."""
+"""Piper voices: espeak's phonemes into a VITS."""
 
 import re
 from itertools import chain
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...audio.pace import native_speed, paced
+from ...audio.pace import native_speed, speed_left, stretched
 from ...inference.sessions import Sessions
 from ...models import Model
 from ...phonemes import espeak
@@ -15,11 +15,14 @@ from ...phonemes.exact import with_ipa
 from ...phonemes.pieces import has_sound, report_unsaid, split
 from ...phonemes.timing import Timeline, token_ends
 from ...settings import Settings
+from ...speech import Samples
 from ...system.machine import MB
 from ...text import Run
 from .. import Report, Step, Steps, Utterance
 from ..level import levelled
-from ..loudness import loudness
+from ..loudness import gated, power
+from . import decoder
+from .decoder import Decoder, Take
 
 GRAPH = "voice"
 START, BLANK, END = "^", "_", "$"
@@ -33,9 +36,11 @@ class Piper:
     reentrant = True
 
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.sessions = Sessions(model.folder, settings.threads)
+        self.sessions = Sessions(model.folder, settings.threads, spread=(decoder.GRAPH,))
         self.memory = model.size + WORKING_MEMORY
         self._config, self._rate = model.config, model.sample_rate
+        apart = model.config.get("decoder")  # else the one graph makes the samples
+        self._decoder = Decoder(self.sessions, self._rate, **apart) if apart else None
         clusters = sorted(model.config["vowel_clusters"], key=len, reverse=True)
         self._phoneme = re.compile("|".join([*map(re.escape, clusters), "."]))
 
@@ -46,22 +51,32 @@ class Piper:
         report_unsaid(report, utterance, unknown, "the sound ")
         yield Step("phonemes")
         random, timeline, table = utterance.random(), Timeline(self._rate), self._config["phoneme_ids"]
+        takes = []
         for piece in filter(has_sound, split(phonemes, MOST_PHONEMES)):
             symbols = [symbol for symbol in self._symbols(piece) if symbol in table]
             groups = [[*table[symbol], *table[BLANK]] for symbol in (START, *symbols)]
-            outputs = self.sessions.run(
-                GRAPH, **self._inputs([*chain(*groups), *table[END]], utterance, random)
+            speaker = self._config["speakers"].get(utterance.voice.name)
+            inputs = inputs_for(
+                self._config, [*chain(*groups), *table[END]], speaker, utterance.speed, random
             )
-            samples = paced(outputs, np.ceil, utterance.speed, self._rate)
-            ends = token_ends(outputs, np.ceil, len(samples))
+            result, durations, *_ = *self.sessions.run(GRAPH, **inputs), None
+            pieces, powers = self._take(result)
+            speed = speed_left(durations, np.ceil, utterance.speed)
+            takes.append(Take(stretched(pieces, len(powers), speed, self._rate), powers))
+            ends = token_ends(durations, np.ceil, length := round(len(powers) / speed))
             blanks = np.cumsum([len(group) for group in groups]) - 1  # each is shared by its neighbours
-            timeline.add(samples, symbols, None if ends is None else (ends[blanks - 1] + ends[blanks]) / 2)
-        if timeline.pieces:
+            timeline.add(length, symbols, None if ends is None else (ends[blanks - 1] + ends[blanks]) / 2)
+        if takes:
             report.words = timeline.words(utterance.segment, lambda word: self._phonemise(word)[0])
             pause = np.zeros(round(PAUSE_SECONDS * self._rate / utterance.speed), np.float32)
-            samples = np.concatenate([*timeline.pieces, pause])
             # One voice's sentences differ by up to 12 LU, so a single gain for the voice would not do.
-            yield Step("voice", levelled(samples, loudness(samples, self._rate)))
+            level, left = (
+                gated(np.concatenate([*(take.powers for take in takes), pause]), self._rate),
+                timeline.length,
+            )
+            for samples in filter(len, chain.from_iterable(take.pieces for take in takes)):
+                left -= len(samples)
+                yield Step("voice", levelled(samples if left else np.concatenate([samples, pause]), level))
 
     def unload(self) -> None:
         self.sessions.unload()
@@ -76,19 +91,23 @@ class Piper:
         renamed = self._config["phoneme_map"]
         return [new for old in self._phoneme.findall(phonemes) for new in renamed.get(old, [old])]
 
-    def _inputs(
-        self, ids: list[int], utterance: Utterance, random: np.random.Generator
-    ) -> dict[str, NDArray[Any]]:
-        config = self._config
-        noise_scale, length_scale, rhythm_scale = config["scales"]
-        length_scale /= native_speed(utterance.speed)
-        inputs: dict[str, NDArray[Any]] = {
-            "input": np.array([ids], np.int64),
-            "input_lengths": np.array([len(ids)], np.int64),
-            "scales": np.array([noise_scale, length_scale, rhythm_scale], np.float32),
-        }
-        if config["speakers"]:
-            inputs["sid"] = np.array([config["speakers"][utterance.voice.name]], np.int64)
-        if rows := config["noise_rows"]:
-            inputs["noise"] = random.standard_normal((rows, NOISE_PER_ID * len(ids) + 1), np.float32)
-        return inputs
+    def _take(self, result: Samples) -> Take:
+        if self._decoder:
+            return self._decoder.take(result)
+        return Take(iter([result.reshape(-1)]), power(result.reshape(-1), self._rate))
+
+
+def inputs_for(
+    config: dict[str, Any], ids: list[int], speaker: int | None, speed: float, random: np.random.Generator
+) -> dict[str, NDArray[Any]]:
+    noise_scale, length_scale, rhythm_scale = config["scales"]
+    inputs: dict[str, NDArray[Any]] = {
+        "input": np.array([ids], np.int64),
+        "input_lengths": np.array([len(ids)], np.int64),
+        "scales": np.array([noise_scale, length_scale / native_speed(speed), rhythm_scale], np.float32),
+    }
+    if speaker is not None:
+        inputs["sid"] = np.array([speaker], np.int64)
+    if rows := config["noise_rows"]:
+        inputs["noise"] = random.standard_normal((rows, NOISE_PER_ID * len(ids) + 1), np.float32)
+    return inputs

@@ -16,12 +16,14 @@ from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.export import cosyvoice
 from cosyvoice_lite.export.install import store, workspace
 from cosyvoice_lite.export.install.models import add_model, cloning_graphs, export_model, remove_model
+from cosyvoice_lite.export.install.recipes import is_models_folder
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from cosyvoice_lite.runtime.errors import BadInput, Busy, DiskFull, NotFound
 from cosyvoice_lite.runtime.models import ModelFolder, read_model
 from cosyvoice_lite.runtime.system.files import sha256
 from support.cloning import write_graphs
 from support.folders import listing
+from support.kokoro import real_kokoro
 from support.tiny_piper import write_voice
 
 NAME = "en_US-tiny-low"
@@ -169,7 +171,7 @@ def test_bad_checkpoint_leaves_the_earlier_model(checkpoint, settings, no_graphs
         {"manifest.json": "{broken", "detector.onnx": "mine"},
         {"manifest.json": "", "voice.onnx": "mine"},
         {"manifest.json": '{"engine": "mine"}', "voice.onnx": "mine", "notes.txt": "mine"},
-        {"manifest.json": '{"format": 2, "engine": "piper", "files": {}}'},
+        {"manifest.json": '{"format": 3, "engine": "piper", "files": {}}'},
         {"manifest.json": '{"format": 1, "engine": "piper", "files": {}}', "notes.txt": "mine"},
     ],
 )
@@ -198,7 +200,9 @@ def test_a_damaged_model_can_be_replaced(settings, voice, manifest):
     add_model(NAME, settings, source=voice).verify(hashes=True)
 
 
-@pytest.mark.parametrize("fixture", ["tiny_piper", "tiny_cosyvoice", "tiny_cosyvoice3", "tiny_qwen3_base"])
+@pytest.mark.parametrize(
+    "fixture", ["tiny_piper", "real_piper", "tiny_cosyvoice", "tiny_cosyvoice3", "tiny_qwen3_base"]
+)
 def test_a_damaged_model_of_any_family_is_removed_unless_it_holds_a_users_file(settings, request, fixture):
     folder = shutil.copytree(request.getfixturevalue(fixture), settings.models / "mine")
     (folder / "manifest.json").write_text("{broken")
@@ -208,6 +212,11 @@ def test_a_damaged_model_of_any_family_is_removed_unless_it_holds_a_users_file(s
     own.unlink()
     remove_model("mine", settings)
     assert not folder.exists()
+
+
+def test_kokoros_files_are_known_as_a_models():
+    folder = real_kokoro()
+    assert is_models_folder(folder, read_model(folder).files)
 
 
 def test_a_linked_model_is_replaced_where_it_is_and_only_unlinked(settings, voice, tmp_path):

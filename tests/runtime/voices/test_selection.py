@@ -162,7 +162,7 @@ def test_no_models_says_what_to_install(studio):
 
 
 @pytest.mark.parametrize(
-    ("manifest", "message"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 2}', "newer")]
+    ("manifest", "message"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 3}', "newer")]
 )
 def test_a_damaged_model_is_reported_and_the_others_speak(studio, manifest, message):
     tts = studio.open("cosy", "piper")

@@ -12,12 +12,14 @@ from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines import Report, Utterance
 from cosyvoice_lite.runtime.engines.kokoro.engine import Kokoro, phonemise
 from cosyvoice_lite.runtime.errors import BadInput
+from cosyvoice_lite.runtime.models import read_model
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.system import machine
 from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.text.segment import Run, Segment
 from cosyvoice_lite.runtime.voices.voice import presets
-from support.kokoro import real_kokoro
+from support.kokoro import hub_layout, real_kokoro
+from support.parity import decibels
 
 VOCABULARY = "$ .,həlˈOwɜɹd"
 # One sample for each id: the id, plus the style's first number, plus a phase of 0/0. Far beyond ±1.
@@ -132,6 +134,14 @@ def test_the_real_model_starts_at_once_and_repeats_itself(real, voice, text):
 
 
 @pytest.mark.slow
+def test_our_generator_gives_the_published_ones_samples(tmp_path, monkeypatch):
+    monkeypatch.setattr(kokoro, "has_generator", lambda model: False)
+    whole = add_model("kokoro", Settings(models=tmp_path), source=hub_layout())
+    for text in ("Hi.", "The weather is fine today, and the boats are out."):
+        exact, ours = (speak(model, text)[0] for model in (whole, read_model(real_kokoro())))
+        assert decibels(exact, ours) > 60
+
+
 def test_a_long_sentence_leaves_no_working_memory_behind(real):
     real.say("Hello there.", "af_nicole")
     before = machine.used_memory()
