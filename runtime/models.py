@@ -14,7 +14,7 @@ from .system.files import sha256
 if TYPE_CHECKING:
     from .engines.family import Ability, Family
 
-FORMAT = 2  # may have Piper's decoder and Kokoro's generator apart
+FORMAT = 2  # may hold in several graphs what format 1 held in one
 FORMATS = (1, 2)
 MANIFEST = "manifest.json"
 
@@ -45,6 +45,7 @@ class Model:
     files: dict[str, dict[str, Any]] = field(compare=False, repr=False)  # path: {"bytes", "sha256"}
     # Fitted at export. They stand beside `config`, where a release that does not know them passes them by.
     solvers: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+    levels: dict[str, float] = field(default_factory=dict, compare=False, repr=False)  # presets' LUFS
 
     @property
     def name(self) -> str:
@@ -124,6 +125,7 @@ def read_model(folder: Path) -> Model:
                 for name, file in dict(manifest["files"]).items()
             },
             solvers=dict(manifest["solvers"]) if "solvers" in manifest else None,
+            levels={name: float(level) for name, level in dict(manifest.get("levels", {})).items()},
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, f"cannot read {MANIFEST} ({error})") from error

@@ -7,6 +7,7 @@ A tile of n inputs gives n - taps + 1 outputs for 3n/2 - 1 channel-mixing produc
 import numpy as np
 from numpy.typing import NDArray
 
+from ...runtime.inference.tiles import ROUGH_TILES
 from ...runtime.inference.tiles import transforms as toom_cook
 from .graph import MICROSOFT, Value
 
@@ -15,12 +16,23 @@ LARGEST_REAL = 8  # Toom-Cook needs a third fewer products, and up to this size 
 
 
 def convolve(
-    x: Value, kernel: Value, shape: tuple[int, int, int], dilation: int, causal: bool = False
+    x: Value,
+    kernel: Value,
+    shape: tuple[int, int, int],
+    dilation: int,
+    causal: bool = False,
+    *,
+    rough: bool = False,
 ) -> Value:
-    """`x` (time, inputs) by `kernel`, of `shape` (taps, inputs, outputs), zero-padded to keep the length."""
+    """`x` (time, inputs) by `kernel`, of `shape` (taps, inputs, outputs), zero-padded to keep the length.
+
+    `rough` tiles are quicker, and about as exact as a kernel in float16.
+    """
     taps, inputs, outputs = shape
-    tile = TILES[taps]
-    analyse, analyse_kernel, synthesise = (toom_cook if tile <= LARGEST_REAL else transforms)(tile, taps)
+    tile = (ROUGH_TILES if rough else TILES)[taps]
+    analyse, analyse_kernel, synthesise = (toom_cook if rough or tile <= LARGEST_REAL else transforms)(
+        tile, taps
+    )
     hop, products = synthesise.shape
     length = x.size()
     tiles = (length + (hop * dilation - 1)) / (hop * dilation)

@@ -60,8 +60,9 @@ def tiled_conv(x: Value, w: Weights, dilation: int = 1, *, causal: bool = False)
     taps, inputs, outputs = weight.shape
     if taps not in fft_tiles.TILES:
         return conv(x, w, dilation=dilation, padding="left" if causal else "both")
-    kernel = x.graph.constant(weight) if w.precision is FP32 else matmul.halved(x.graph, weight)
-    return fft_tiles.convolve(x, kernel, (taps, inputs, outputs), dilation, causal) + w["bias"]
+    rough = w.precision is not FP32
+    kernel = matmul.halved(x.graph, weight) if rough else x.graph.constant(weight)
+    return fft_tiles.convolve(x, kernel, (taps, inputs, outputs), dilation, causal, rough=rough) + w["bias"]
 
 
 def _context_frames(w: Weights, config: Hift) -> dict[str, int | list[int]]:

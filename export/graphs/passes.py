@@ -70,7 +70,7 @@ def cut(model: ModelProto, inputs: Mapping[str, str], outputs: Mapping[str, str]
         ir_version=model.ir_version,
     )
     part.graph.initializer.extend(tensor for tensor in model.graph.initializer if tensor.name in needed)
-    # onnxruntime fuses by these shapes, and other roundings of Kokoro's pitch would shift its phase.
+    # onnxruntime fuses by these shapes, and another rounding of a pitch would shift all later phases.
     inner = needed.difference(inputs.values(), outputs.values())
     part.graph.value_info.extend(value for value in model.graph.value_info if value.name in inner)
     renamed = {old: new for new, old in (*inputs.items(), *outputs.items())}

@@ -16,6 +16,7 @@ from ..checkpoints.files import check_folder
 from . import first_start, recipes, store
 from .cloning import adopt_cloning_graphs
 from .cloning import cloning_graphs as cloning_graphs
+from .levels import with_levels
 from .messages import advising, message
 from .progress import Progress, silent
 from .recipes import Order, exporter
@@ -197,6 +198,7 @@ def _install(
                     download(recipe.files, space, offline, progress)
             space.staging.mkdir()
             description = recipe.convert(source or space.downloads, space, progress)
+            description = with_levels(description, space.staging, progress)
             progress(message("saving", name=space.folder.name), 0, 0)
             store.publish(space, description)
         return read_model(folder)

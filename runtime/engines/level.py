@@ -27,7 +27,7 @@ KEPT_BYTES = 20_000  # a few thousand voices
 
 
 class Levelled:
-    """An engine, levelled. A voice that is not among the `known` presets is measured on its first use."""
+    """An engine, levelled. A voice's first use measures it, unless its manifest or `known` has its level."""
 
     def __init__(self, engine: Engine, settings: Settings, known: Mapping[str, float] | None = None) -> None:
         self.sessions, self.memory, self.reentrant = engine.sessions, engine.memory, engine.reentrant
@@ -42,6 +42,11 @@ class Levelled:
         self._measured.clear()
         self.engine.unload()
 
+    def known(self, voice: Voice) -> float | None:
+        if voice.kind != "preset":
+            return None
+        return self._known.get(voice.name, voice.model.levels.get(voice.name))
+
     def _levelled(self, utterance: Utterance, steps: Steps) -> Steps:
         with closing(steps):
             level = yield from self._loudness(utterance)
@@ -50,8 +55,8 @@ class Levelled:
 
     def _loudness(self, utterance: Utterance) -> Generator[Step, None, float]:
         voice = utterance.voice
-        if voice.kind == "preset" and voice.name in self._known:
-            return self._known[voice.name]
+        if (known := self.known(voice)) is not None:
+            return known
         key = hashlib.sha256(ascii((PROBE, voice.model.revision, voice.name, voice.revision)).encode())
         path = self._kept.path / key.hexdigest()
         with suppress(KeyError):
@@ -59,7 +64,7 @@ class Levelled:
         with suppress(OSError, ValueError):
             if math.isfinite(level := float(path.read_bytes())):
                 return level
-        level = yield from _measure(self.engine, voice, self._settings)
+        level = yield from measure(self.engine, voice, self._settings)
         self._measured[path.name] = level
         with suppress(DiskFull, OSError):
             with atomic_write(path, durable=False) as file:
@@ -68,7 +73,7 @@ class Levelled:
         return level
 
 
-def _measure(engine: Engine, voice: Voice, settings: Settings) -> Generator[Step, None, float]:
+def measure(engine: Engine, voice: Voice, settings: Settings) -> Generator[Step, None, float]:
     """The loudness of the probe in a voice, whatever request comes first. The steps hold no audio."""
     options = voice.model.family.options(voice.model, Request(PROBE, quality="fast"), settings, True)
     pieces = [np.empty(0, np.float32)]

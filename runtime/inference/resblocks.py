@@ -13,10 +13,9 @@ from numpy.lib.stride_tricks import as_strided
 
 from .decoder import Floats
 from .sessions import Sessions
-from .tiles import transforms
+from .tiles import ROUGH_TILES, transforms
 
 TILES_GRAPH, PRODUCT_GRAPH = "tiles", "product"
-TILES = {3: 10, 7: 14, 11: 18}  # by taps
 WINDOW = 2500  # moments, at most
 EPSILON = 1e-5
 
@@ -44,7 +43,7 @@ def _layer(
 ) -> Floats:
     """Takes the `_sums` of `x`, and gives those of `out`."""
     (taps, channels, _), dilation = layer.kernel.shape, layer.dilation
-    analyse, expand, synthesise = transforms(TILES[taps], taps)
+    analyse, expand, synthesise = transforms(ROUGH_TILES[taps], taps)
     (kernel,) = sessions.run(PRODUCT_GRAPH, a=expand, b=layer.kernel.reshape(taps, -1))
     mean, square = sums.astype(np.float64) / len(x)
     gain = layer.gain / np.sqrt(np.maximum(square - mean**2, 0) + EPSILON)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+ROUGH_TILES = {3: 10, 5: 12, 7: 14, 11: 18}  # by taps; the last is right to 73 dB
+
 
 class Transforms(NamedTuple):
     """Real matrices such that `synthesise @ ((analyse @ x) * (expand @ w))` correlates a tile x with w."""

@@ -47,3 +47,4 @@ def no_graphs(monkeypatch):
         return Description("cosyvoice", precision, 22050, ["zh"], presets, {"variant": variant})
 
     monkeypatch.setattr("cosyvoice_lite.export.cosyvoice.convert.convert", convert)
+    monkeypatch.setattr("cosyvoice_lite.export.install.models.with_levels", lambda described, *_: described)

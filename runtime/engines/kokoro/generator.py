@@ -57,10 +57,9 @@ class Vocoder:
     def _resblock(self, name: str, x: Floats, style: Floats) -> Generator[Step, None, None]:
         weights = self._weights()
         norms = np.einsum("lkcs,s->lkc", weights[f"{name}.style"], style) + weights[f"{name}.norm"]
-        parts = list(zip(weights[f"{name}.kernels"], DILATIONS, norms, strict=True))
-        for _ in resblock(
-            self._sessions, [Layer(kernel, dilation, *norm) for kernel, dilation, norm in parts], x
-        ):
+        parts = zip(weights[f"{name}.kernels"], DILATIONS, norms, strict=True)
+        layers = [Layer(kernel, dilation, *norm) for kernel, dilation, norm in parts]
+        for _ in resblock(self._sessions, layers, x):
             yield Step("vocoder")
         x += weights[f"{name}.bias"]
 

@@ -1,5 +1,6 @@
 """One loudness for every voice. ffmpeg's ebur128 is the independent meter."""
 
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -66,7 +67,9 @@ class Streaming:
 
 def speak(engine, name):
     voice = Voice(
-        SimpleNamespace(revision="", sample_rate=RATE, family=SimpleNamespace(options=lambda *_: None)),
+        SimpleNamespace(
+            revision="", levels={}, sample_rate=RATE, family=SimpleNamespace(options=lambda *_: None)
+        ),
         name,
         "en",
     )
@@ -87,6 +90,19 @@ def test_a_known_preset_is_not_measured(tmp_path):
     inner = Streaming()
     first, _ = speak(Levelled(inner, Settings(data=tmp_path), {"0.1": TARGET - 6.02}), "0.1")
     assert (first.max(), inner.sentences) == (pytest.approx(0.2, abs=1e-3), 1)
+
+
+def test_an_export_measures_its_presets_as_a_first_request_would(tiny_cosyvoice, models_with, tmp_path):
+    def say(models, data):
+        with Synthesizer(models=models, data=tmp_path / data) as tts:
+            return tts.say("Hi.", "英文女", quality="fast").samples, (tmp_path / data / "levels").exists()
+
+    manifest = models_with(tiny_cosyvoice) / tiny_cosyvoice.name / "manifest.json"
+    described = json.loads(manifest.read_bytes())
+    assert list(described.pop("levels")) == [voice["name"] for voice in described["voices"]]
+    manifest.write_text(json.dumps(described))
+    (ours, probed), (late, probed_late) = say(tiny_cosyvoice.parent, "a"), say(manifest.parents[1], "b")
+    assert (probed, probed_late) == (False, True) and np.array_equal(ours, late)
 
 
 def test_a_damaged_record_or_an_unwritable_folder_does_no_harm(tmp_path):
