@@ -131,7 +131,7 @@ def test_cancel_stops_a_save_and_the_next_one_is_made(visit, server):
 
 
 def test_a_name_saved_in_another_browser_is_replaced_only_when_confirmed(visit, server):
-    page = open_clone_form(visit, server.url, "elsewhere", refusals=[412])
+    page = open_clone_form(visit, server.url, "elsewhere", refusals=[409])
     httpx.post(f"{server.url}/api/voices/mix", json={"name": "Elsewhere", "voices": PAIR}).raise_for_status()
     upload(page, cloning.hum())
     page.check("#consent")

@@ -33,7 +33,7 @@ def models(models_with, tiny_cosyvoice, tiny_cosyvoice3):
 @pytest.fixture(scope="module")
 def server(models, tmp_path_factory):
     grpc, wyoming = free_port(), free_port()
-    flags = ("--grpc", grpc, "--wyoming", wyoming, "--api-key", KEY, "--steps", 1)
+    flags = ("--grpc", grpc, "--wyoming", wyoming, "--wyoming-voices", "Ada", "--api-key", KEY, "--steps", 1)
     caches = ("--cache-memory-mb", 0, "--cache-disk-mb", 0)
     with running_server(models, tmp_path_factory.mktemp("data"), *flags, *caches) as server:
         server.grpc, server.wyoming = grpc, wyoming

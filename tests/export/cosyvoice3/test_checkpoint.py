@@ -103,7 +103,10 @@ def test_the_rl_model_takes_its_own_file_and_adopts_the_cloning_graphs(folder, t
     (folder / "llm.pt").rename(folder / "llm.rl.pt")
     model = add_model("cosyvoice3-rl", settings, source=folder, precision="fp32")
     assert model.variant == "rl"
-    assert [(each.name, each.language) for each in model.presets][3:5] == [("粤语女", "zh"), ("英文女", "en")]
+    assert [(each.name, each.language) for each in model.presets][3:5] == [
+        ("粤语女", "yue"),
+        ("英文女", "en"),
+    ]
     assert (settings.models / GRAPHS.folder / "speech_tokenizer_v3.onnx").exists()
 
 

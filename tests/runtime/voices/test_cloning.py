@@ -268,7 +268,7 @@ def test_voices_that_the_official_code_saved(tts, voices, tmp_path):
 
     def add(contents, *flags):
         torch.save(contents, path)
-        return voices("add", "Ada", path, *flags)
+        return voices("add", "Ada", path, "--replace", *flags)
 
     preset = {"embedding": torch.ones(1, 192)}
     assert add({"中文女": preset, "my_spk": mine}) == (0, f"Saved {BASE}/Ada.\n")
