@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import AsyncIterable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -161,6 +161,12 @@ class Synthesizer:
         if voice is None:
             raise BadInput(f"{name!r} is a role. Name one voice.", field="voice")
         return voice
+
+    def save_voice(self, voice: Voice, *, replace: bool = False) -> Voice:
+        saved = self.saved_voices.save(voice, self.models.usable(), replace=replace)
+        with suppress(SpeechError):  # the voice is safe, and its first request will say what is wrong
+            self.scheduler.measure_level(saved)
+        return saved
 
     def can_instruct(self, voice: str | None) -> bool:
         """Whether a request for this voice or role may carry an instruction."""

@@ -171,7 +171,7 @@ def _weighted(part: str) -> tuple[str, float]:
 
 def _save(args: argparse.Namespace, synthesizer: Synthesizer, made: Made) -> None:
     replaced = synthesizer.saved_voices.find(made.voice.name)
-    voice = synthesizer.saved_voices.save(made.voice, synthesizer.models.usable(), replace=args.replace)
+    voice = synthesizer.save_voice(made.voice, replace=args.replace)
     for warning in made.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     print(f"{'Replaced' if replaced else 'Saved'} {voice.id}.")

@@ -143,7 +143,7 @@ async def _save(
         made = make()
         if caller.left.is_set():
             raise Cancelled("The caller left.")
-        voice = saved.save(made.voice, synthesizer.models.usable(), replace=replace)
+        voice = synthesizer.save_voice(made.voice, replace=replace)
         warnings = [*remarks, *made.warnings]
         return {
             "status": "success",

@@ -47,14 +47,7 @@ class Levelled:
             return None
         return self._known.get(voice.name, voice.model.levels.get(voice.name))
 
-    def _levelled(self, utterance: Utterance, steps: Steps) -> Steps:
-        with closing(steps):
-            level = yield from self._loudness(utterance)
-            for stage, samples in steps:
-                yield Step(stage, None if samples is None else levelled(samples, level))
-
-    def _loudness(self, utterance: Utterance) -> Generator[Step, None, float]:
-        voice = utterance.voice
+    def loudness(self, voice: Voice) -> Generator[Step, None, float]:
         if (known := self.known(voice)) is not None:
             return known
         key = hashlib.sha256(ascii((PROBE, voice.model.revision, voice.name, voice.revision)).encode())
@@ -71,6 +64,12 @@ class Levelled:
                 size = file.write(str(level).encode())
             self._kept.added(size)
         return level
+
+    def _levelled(self, utterance: Utterance, steps: Steps) -> Steps:
+        with closing(steps):
+            level = yield from self.loudness(utterance.voice)
+            for stage, samples in steps:
+                yield Step(stage, None if samples is None else levelled(samples, level))
 
 
 def measure(engine: Engine, voice: Voice, settings: Settings) -> Generator[Step, None, float]:

@@ -11,17 +11,19 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..engines import Engine, Report, Step, Steps, Utterance
+from ..engines.level import Levelled
 from ..errors import Busy, Cancelled, SpeechError, Unavailable
 from ..inference.sessions import Interrupt
 from ..models import Model
 from ..settings import Settings
 from ..speech import Samples
 from ..system import machine
+from ..voices.voice import Voice
 from .cache import Phrase, PhraseCache, is_short, key_of
 from .lane import Lane, Task, surviving
 
@@ -122,21 +124,25 @@ class Scheduler:
         """Work other than speech, in a lane of its own: it takes turns, and its `memory` is in the budget."""
         results: list[Result] = []
 
-        def begin(_: Report) -> Steps:
+        def keeping() -> Steps:
             results.append((yield from steps))
 
-        task = Task(f"work {id(steps)}", background=False, keep=False, readers=1, interrupt=Interrupt())
-        task.begin = begin
         with self._lock:
             self._require_open()
-            self._under_way[task.key] = task
+            task = self._task_for(keeping())
             self._open(task, Lane(model, None, memory, self._check, [task]))
-        try:
-            self.read(task, 0, lambda: False)
-        finally:
-            with self._lock:
-                self._finish(task, Cancelled("The work was cancelled."))
+        self._wait_out(task)
         return results[0]
+
+    def measure_level(self, voice: Voice) -> None:
+        """Now, so that the voice's first request does not speak twice."""
+        with self._lock:
+            self._require_open()
+            lane = self._lane(voice.model)
+            if not isinstance(lane.engine, Levelled):
+                return
+            lane.tasks.append(task := self._task_for(lane.engine.loudness(voice)))
+        self._wait_out(task)
 
     def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
         """Wait for a task's piece of audio; None when there are no more."""
@@ -160,6 +166,19 @@ class Scheduler:
                 self._finish(task, Cancelled("Speech was stopped: shutting down."))
             self._turn.notify_all()
             self._news.wait_for(lambda: not self._lanes)
+
+    def _task_for(self, steps: Generator[Step, None, Any]) -> Task:
+        task = Task(f"work {id(steps)}", background=False, keep=False, readers=1, interrupt=Interrupt())
+        task.begin = lambda _: steps
+        self._under_way[task.key] = task
+        return task
+
+    def _wait_out(self, task: Task) -> None:
+        try:
+            self.read(task, 0, lambda: False)
+        finally:
+            with self._lock:
+                self._finish(task, Cancelled("The work was cancelled."))
 
     def _ready_made(self, utterance: Utterance, task: Task) -> Phrase | None:
         segment, model = utterance.segment, utterance.voice.model

@@ -105,6 +105,17 @@ def test_an_export_measures_its_presets_as_a_first_request_would(tiny_cosyvoice,
     assert (probed, probed_late) == (False, True) and np.array_equal(ours, late)
 
 
+def test_a_voice_is_measured_when_it_is_saved(tiny_cosyvoice, tmp_path):
+    with Synthesizer(models=tiny_cosyvoice.parent, data=tmp_path, steps=1) as tts:
+        tts.save_voice(mix(tts, "Duet", {"英文女": 1, "英文男": 1}).voice)
+        tts.saved_voices.save(mix(tts, "Late", {"英文女": 2, "英文男": 1}).voice, tts.models.usable())
+    with Synthesizer(models=tiny_cosyvoice.parent, data=tmp_path, steps=1) as tts:
+        summaries = []
+        tts.listeners.append(summaries.append)
+        tts.say("Hi.", "Duet"), tts.say("Hi.", "Late")
+    assert ["level" in summary.stages for summary in summaries] == [False, True]
+
+
 def test_a_damaged_record_or_an_unwritable_folder_does_no_harm(tmp_path):
     [expected, _] = speak(Levelled(Streaming(), Settings(data=tmp_path)), "0.3")
     [record] = (tmp_path / "levels").iterdir()

@@ -330,7 +330,8 @@ def kokoro(tts):
     for value, preset in enumerate(presets, start=1):
         np.savez(folder / preset["file"], style=np.full((510, 256), value, np.float32))
     about = {"format": 1, "engine": "kokoro", "precision": "fp32", "sample_rate": 24000, "languages": ["en"]}
-    (folder / "manifest.json").write_text(json.dumps(about | {"voices": presets, "config": {}, "files": {}}))
+    about |= {"voices": presets, "config": {"vocabulary": {}}, "files": {}}
+    (folder / "manifest.json").write_text(json.dumps(about))
 
 
 def test_kokoro_styles_are_averaged(tts, voices, kokoro):
