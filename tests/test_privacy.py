@@ -42,9 +42,9 @@ def test_an_offline_run_writes_only_in_its_folders_and_looks_up_no_host(
 def test_benchmarks_import_the_runtime_before_onnxruntime():
     first_imports = {
         path.name: re.search(
-            r"^(?:import|from) (cosyvoice_lite|onnxruntime|piper|kokoro_onnx)\b", text, re.M
+            r"^ *(?:import|from) (cosyvoice_lite|onnxruntime|piper|kokoro_onnx)\b", text, re.M
         )[1]
         for path in (ROOT / "benchmarks").glob("*.py")
-        if re.search(r"^(import|from) (onnxruntime|piper|kokoro_onnx)\b", text := path.read_text(), re.M)
+        if re.search(r"^ *(import|from) (onnxruntime|piper|kokoro_onnx)\b", text := path.read_text(), re.M)
     }
     assert first_imports and set(first_imports.values()) <= {"cosyvoice_lite"}, first_imports

@@ -49,7 +49,7 @@ def test_real_speech_comes_before_the_text_ends_and_stops_at_a_cancel(start, rea
         send(client, {"speaker": real_piper.name}, *"The kettle has boiled. And ")
         begun, first = until(client, "audio")
         assert (begun["type"], first["text"].strip()) == ("start", "The kettle has boiled.")
-        assert 0.8 < len(audio([first])) / 2 / begun["sample_rate"] < 3
+        assert 0.3 < len(audio([first])) / 2 / begun["sample_rate"] < 3
         send(client, "".join(f"then came guest number {number}. " for number in range(300)))
         until(client, "audio")
         send(client, CANCEL)

@@ -85,7 +85,7 @@ def test_a_job_goes_on_beside_a_long_sentence_and_keeps_its_order(studio):
     studio.until(lambda: studio.stopped == ["One more.", "Two more.", "Three more."])
     assert tts.scheduler.loaded() == {"piper": 200_000_000}
     studio.release.set()
-    assert [chunk.text.split()[0] for chunk in stream][::2] == ["Hold", "One", "Two", "Three", "Four"]
+    assert [chunk.text.split()[0] for chunk in stream] == ["Hold", "One", "Two", "Three", "Four"]
     assert len(studio.started) == 5
 
 
@@ -182,7 +182,7 @@ def test_models_that_do_not_fit_together_take_turns(studio):
         speeches = pool.map(
             tts.say, [f"{word} here. {word} again." for word in WORDS], ["piper", "af_heart"] * 4
         )
-        assert [len(speech.chunks) for speech in speeches] == [4] * 8
+        assert [len(speech.chunks) for speech in speeches] == [2] * 8
     assert studio.unloaded
     assert sum(tts.scheduler.loaded().values()) <= 150_000_000
 

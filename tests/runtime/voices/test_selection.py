@@ -97,7 +97,7 @@ def test_a_second_voice_stands_in_at_the_first_ones_rate(studio):
     speech = studio.open("piper", "huayan").say("Good morning to you all. 你好。")
     assert "huayan/huayan" in speech.warnings[0]
     assert {chunk.sample_rate for chunk in speech.chunks} == {22050}
-    assert speech.chunks[-1].duration == pytest.approx(5000 / 16000, abs=0.001)
+    assert speech.chunks[-1].duration == pytest.approx(10_000 / 16000, abs=0.001)
 
 
 def test_pauses_are_silence(studio):
