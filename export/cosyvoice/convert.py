@@ -9,18 +9,17 @@ import numpy as np
 
 from ...runtime.engines.cosyvoice import LANGUAGES
 from ...runtime.engines.cosyvoice.config import Config
-from ...runtime.system import machine
 from ...runtime.voices.voice import Arrays
 from ..checkpoints.speakers import write_presets
 from ..graphs.hift import vocoder_config, write_vocoder
-from ..graphs.ladder import BLOCKS, ENCODER_LADDER, ESTIMATOR_LADDER, HALF, WIDE_BLOCKS, Stage, write_stages
+from ..graphs.ladder import ESTIMATOR_LADDER, HALF, OUTLIER_LADDER, ROWS_LADDER, Stage, write_stages
 from ..graphs.layers import FP32, Weights
 from ..install.progress import Progress
 from ..install.recipes import Description
 from .checkpoint import Checkpoint
 from .flow import write_estimator, write_flow_encoder
 from .language_model import cache_shape, write_language_model, write_text_encoder
-from .precision_check import LEAST, Output, Probe, make_probes, run_stage
+from .precision_check import LEAST, Output, Probe, cache_peaks, make_probes, run_stage
 from .solver_examples import fit_flow
 
 STRANGERS = 7  # made-up voices, for checking a model that has none
@@ -42,17 +41,16 @@ def convert(
 def _stages(checkpoint: Checkpoint, probes: list[Probe]) -> list[Stage]:
     estimator = partial(write_estimator, heads=checkpoint.config.estimator_heads)
     vocoder = partial(write_vocoder, config=checkpoint.config.vocoder, exact_pitch=False)
+    language_model = partial(write_language_model, cache_peaks=partial(cache_peaks, probes))
     llm, flow = checkpoint.llm, checkpoint.flow
-    # A lone token waits for its weights, and the kernel for blocks reads them the quickest.
-    token_ladder = (WIDE_BLOCKS, BLOCKS) if machine.has_block_kernel() else ENCODER_LADDER
 
     def on(output: Output) -> Callable[[Path], list[Arrays]]:
         return partial(run_stage, output, probes)
 
     return [
-        Stage("text encoder", write_text_encoder, llm, ENCODER_LADDER, on(Probe.text), LEAST),
-        Stage("language model", write_language_model, llm, token_ladder, on(Probe.logits), LEAST),
-        Stage("flow encoder", write_flow_encoder, flow, ENCODER_LADDER, on(Probe.mu), LEAST),
+        Stage("text encoder", write_text_encoder, llm, ROWS_LADDER, on(Probe.text), LEAST),
+        Stage("language model", language_model, llm, OUTLIER_LADDER, on(Probe.logits), LEAST),
+        Stage("flow encoder", write_flow_encoder, flow, ROWS_LADDER, on(Probe.mu), LEAST),
         Stage("flow estimator", estimator, flow, ESTIMATOR_LADDER, on(Probe.mel), LEAST),
         Stage("vocoder", vocoder, checkpoint.hift, (HALF,), on(Probe.wave), LEAST),
     ]

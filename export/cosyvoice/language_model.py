@@ -1,5 +1,6 @@
 """The graphs of llm.pt: the text encoder, and the language model with its table of positions."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -7,11 +8,14 @@ from numpy.typing import NDArray
 
 from ...runtime.engines.cosyvoice.language_model import POSITION_BLOCK
 from ..graphs.graph import MICROSOFT, GraphFile, Value
+from ..graphs.ladder import ROTATED
 from ..graphs.layers import FP32, Weights, embedding, linear
-from ..graphs.matmul import Floats
+from ..graphs.matmul import TINY, Floats
 from .encoder import encode, positions, project, stack
 
 TABLE_BITS = 6  # significant
+HEADROOM = 1.5  # of the cache, over the largest that the probes put in it; a trained decoder did best there
+INT8_CACHE = {"k_quant_type": "PER_CHANNEL", "v_quant_type": "PER_CHANNEL", "kv_cache_bit_width": 8}
 
 
 def write_text_encoder(folder: Path, w: Weights) -> None:
@@ -21,8 +25,9 @@ def write_text_encoder(folder: Path, w: Weights) -> None:
         graph.output("text", linear(x, w / "text_encoder_affine_layer", w.precision.fragile))
 
 
-def write_language_model(folder: Path, w: Weights) -> None:
-    _write_decoder(folder, w)
+def write_language_model(folder: Path, w: Weights, cache_peaks: Callable[[], Floats]) -> None:
+    """`cache_peaks` gives the largest key and value seen in each channel: (2 * layers, heads, size)."""
+    _write_decoder(folder, w, cache_peaks() * (HEADROOM / 127) + TINY if w.precision is ROTATED else None)
     _write_positions(folder, w)
     speech = (w / "speech_embedding").weight
     np.savez_compressed(
@@ -59,13 +64,15 @@ def _write_positions(folder: Path, w: Weights) -> None:
             )
 
 
-def _write_decoder(folder: Path, w: Weights) -> None:
+def _write_decoder(folder: Path, w: Weights, cache_scales: Floats | None) -> None:
     """New inputs for each sequence of a batch in; the last one's logits out.
 
     GroupQueryAttention writes into the cache where it lies, and attends over each sequence's own length,
-    so that neither padding nor the other sequences can touch its result.
+    so that neither padding nor the other sequences can touch its result. With `cache_scales`, the cache is
+    in bytes, so each token has a quarter as much of it to read.
     """
     _, heads, size = cache_shape(w)
+    dtype, quantised = (np.float32, {}) if cache_scales is None else (np.int8, INT8_CACHE)
     with GraphFile(folder / "lm.onnx") as graph:
         x = graph.input("inputs", np.float32, "batch", "new", (w / "llm_embedding").weight.shape[1])
         past = graph.input("past", np.int64, "batch")
@@ -78,7 +85,12 @@ def _write_decoder(folder: Path, w: Weights) -> None:
         def attention(x: Value, w: Weights, number: int) -> Value:
             table = graph.input(f"positions{number}", np.float32, "blocks", heads, size, POSITION_BLOCK)
             names = (f"keys{number}", f"values{number}")
-            cache = [graph.input(name, np.float32, "batch", heads, "capacity", size) for name in names]
+            cache = [graph.input(name, dtype, "batch", heads, "capacity", size) for name in names]
+            scales = (
+                []
+                if cache_scales is None
+                else [None, *cache_scales.reshape(-1, 2, 1, heads, 1, size)[number]]
+            )
             for_keys, for_positions, keys, values = project(x, w)
             by_block = for_positions.reshape(0, 0, 1, heads, size).transpose(0, 2, 3, 1, 4) @ table
             bias = (
@@ -86,15 +98,16 @@ def _write_decoder(folder: Path, w: Weights) -> None:
             )
             mixed, *updated = graph.ops(
                 "GroupQueryAttention",
-                [for_keys, keys, values, *cache, *lengths, None, None, None, bias],
+                [for_keys, keys, values, *cache, *lengths, None, None, None, bias, *scales],
                 3,
                 num_heads=heads,
                 kv_num_heads=heads,
                 scale=1.0,
                 domain=MICROSOFT,
+                **quantised,
             )
             for name, value in zip(names, updated, strict=True):
-                graph.output(f"new_{name}", value)
+                graph.output(f"new_{name}", value, dtype)
             return mixed
 
         last = stack(x, w / "llm", attention, language_model=True).op("Gather", -1, axis=1)

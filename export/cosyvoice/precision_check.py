@@ -60,10 +60,14 @@ class Probe:
         sampler = RepeatAwareSampler(
             self.config, Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0)
         )
-        draw = replay(self.tokens) if self.tokens else sampler
-        self.tokens, logits = decode(
-            LanguageModel(sessions, self.config), self.prompt, self.kept["text"], draw
-        )
+        model, choose = LanguageModel(sessions, self.config), replay(self.tokens) if self.tokens else sampler
+
+        def draw(logits: Floats, tokens: list[int]) -> int | None:
+            if len(tokens) == TOKENS:
+                self.kept.setdefault("cache_peaks", np.abs(model.cache.copy_of(0)).max(axis=2))
+            return choose(logits, tokens)
+
+        self.tokens, logits = decode(model, self.prompt, self.kept["text"], draw)
         return {"logits": logits - logits.mean(axis=1, keepdims=True)}  # an offset changes no draw
 
     def mu(self, sessions: Sessions) -> Arrays:
@@ -102,6 +106,11 @@ def make_probes(config: Config, speakers: list[Floats]) -> list[Probe]:
         chinese, english = probes
         probes.append(Probe(config, replace(chinese.own, text_tokens=english.own.text_tokens), clip=chinese))
     return probes
+
+
+def cache_peaks(probes: list[Probe]) -> Floats:
+    """The last probe is left out, so that the check meets a sentence that the scales were not fitted to."""
+    return np.asarray(np.max([probe.kept["cache_peaks"] for probe in probes[:-1]], axis=0))
 
 
 def run_stage(output: Output, probes: list[Probe], folder: Path) -> list[Arrays]:

@@ -10,9 +10,8 @@ from ...runtime.engines.cosyvoice3 import LANGUAGES, tokenizer
 from ...runtime.engines.cosyvoice3.config import Config
 from ...runtime.engines.cosyvoice3.enrolment import MEL_RATE
 from ..checkpoints.speakers import write_presets
-from ..graphs.decoder import DECODER_LADDER
 from ..graphs.hift import vocoder_config, write_vocoder
-from ..graphs.ladder import BLOCKS, HALF, Stage, write_stages
+from ..graphs.ladder import BLOCKS, HALF, ROWS_LADDER, Stage, write_stages
 from ..graphs.layers import FP32, Precision
 from ..graphs.matmul import float16, int8_blocks, int8_rows, int8_tensor
 from ..install.progress import Progress
@@ -51,7 +50,7 @@ def _stages(checkpoint: Checkpoint, probes: Probes) -> list[Stage]:
     vocoder = partial(write_vocoder, config=checkpoint.config.vocoder)
     return [
         # Its reference has half-precision weights: in float32 it alone would take 1.4 GB.
-        Stage("language model", lm, checkpoint.llm, (*DECODER_LADDER, FP32), probes.logits, LEAST, HALF),
+        Stage("language model", lm, checkpoint.llm, (*ROWS_LADDER, FP32), probes.logits, LEAST, HALF),
         Stage("flow", flow, checkpoint.flow, FLOW_LADDER, probes.mels, LEAST),
         Stage("vocoder", vocoder, checkpoint.hift, (HALF,), probes.waves, LEAST),
     ]

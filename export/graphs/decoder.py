@@ -9,14 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .graph import MICROSOFT, Graph, Value
-from .ladder import BLOCKS, ROWS, WIDE_BLOCKS
 from .layers import Weights, linear
 
 # Decibels. A trained decoder's perplexity rose by 6% at 21, and by about 1% or less from 27.
 LEAST_LOGITS = 25
-# From quickest to safest. Each gives a sequence the same result alone and in a batch. A trained decoder has
-# outliers before every layer, so blocks for the feed-forward's last alone gain little.
-DECODER_LADDER = (ROWS, WIDE_BLOCKS, BLOCKS)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ...runtime.inference.vocoder import VocoderConfig
 from ..checkpoints.hift import Hift
 from . import fft_tiles, matmul
 from .graph import GraphFile, Value, join
-from .layers import FP32, Padding, Weights, conv, conv_repeated, conv_transposed, linear
+from .layers import FP32, Padding, Weights, conv, conv_repeated, conv_transposed, linear, snake
 from .matmul import Floats
 
 LAST_SLOPE = 0.01
@@ -48,11 +48,6 @@ def vocoder_config(tensors: Mapping[str, Floats], config: Hift, sample_rate: int
         context_frames=_context_frames(w, config),
         **{name: value for name, value in vars(config).items() if name in VocoderConfig.__dataclass_fields__},
     )
-
-
-def snake(x: Value, alpha: Floats, beta: Floats) -> Value:
-    sine = (x * alpha).op("Sin")
-    return x + sine * sine * (1 / (beta + 1e-9))
 
 
 def tiled_conv(x: Value, w: Weights, dilation: int = 1, *, causal: bool = False) -> Value:
@@ -127,7 +122,12 @@ def _branches(w: Weights, config: Hift, stage: int) -> list[tuple[Weights, Seque
 def _resblock(x: Value, w: Weights, dilations: Sequence[int], config: Hift) -> Value:
     def half(x: Value, which: int, n: int, dilation: int) -> Value:
         alpha = (w / f"activations{which}" / n)["alpha"]
-        return tiled_conv(snake(x, alpha, alpha), w / f"convs{which}" / n, dilation, causal=config.causal)
+        return tiled_conv(
+            snake(x, alpha, alpha, rough=w.precision is not FP32),
+            w / f"convs{which}" / n,
+            dilation,
+            causal=config.causal,
+        )
 
     for n, dilation in enumerate(dilations):
         x = x + half(half(x, 1, n, dilation), 2, n, 1)

@@ -12,14 +12,15 @@ from ...runtime.errors import BadInput
 from ...runtime.voices.voice import Arrays
 from ..install.progress import Progress
 from .layers import FP32, Precision, Weights
-from .matmul import Floats, float16, int8_blocks, int8_rows, int8_tensor, int8_wide_blocks
+from .matmul import Floats, float16, int8_blocks, int8_rotated, int8_rows, int8_tensor
 
 HALF = Precision("fp16", float16, float16, float16)
 ROWS = Precision("int8", int8_rows, int8_rows, float16)
-WIDE_BLOCKS = Precision("int8-wide-blocks", int8_wide_blocks, int8_wide_blocks, float16)
+ROTATED = Precision("int8-rotated", int8_rotated, int8_rotated, float16)
 BLOCKS = Precision("int8-blocks", int8_blocks, int8_blocks, float16)
-# From quickest to safest; float32 follows each.
-ENCODER_LADDER = (ROWS, Precision("int8-mixed", int8_rows, int8_blocks, float16), BLOCKS)
+# From quickest to safest; float32 follows each. In the first two, a row's result is the same in any batch.
+OUTLIER_LADDER = (ROTATED, Precision("int8-mixed", int8_rotated, int8_blocks, float16), BLOCKS)
+ROWS_LADDER = (ROWS, *OUTLIER_LADDER)
 ESTIMATOR_LADDER = (  # it has so many rows that float32 is quicker than blocks
     Precision("int8", int8_tensor, int8_tensor, float16),
     Precision("int8-mixed", int8_rows, float16, float16),

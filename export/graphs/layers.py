@@ -12,6 +12,7 @@ from .graph import Graph, Value, join
 from .matmul import Floats, MatMul
 
 EPSILON = 1e-5
+ROUNDER = 1.5 * 2**23  # a float32 of this size has no fraction
 
 Padding = Literal["both", "left", "right"] | tuple[int, int]  # or the zeros on each side
 
@@ -154,6 +155,19 @@ def mish(x: Value) -> Value:
     rest = 1.0 - x.op("Sigmoid")
     square = rest * rest
     return x * ((1.0 - square) / (square + 1.0))
+
+
+def snake(x: Value, alpha: Floats, beta: Floats, *, rough: bool) -> Value:
+    """x + sin²(alpha x) / beta. `rough` has the square to 0.001, sooner than onnxruntime's sine."""
+    height = 1 / (beta + 1e-9)
+    if not rough:
+        sine = (x * alpha).op("Sin")
+        return x + sine * sine * height
+    periods = x * (alpha / np.pi)
+    rest = periods - (periods + ROUNDER - ROUNDER)
+    square = rest * rest
+    shifted = square - 0.507848  # a minimax cubic in the square
+    return x + (shifted * shifted + 0.065673) * square * (30.29136 * height)
 
 
 def sinusoids(positions: Value, frequencies: Floats, *, interleaved: bool) -> Value:

@@ -1,5 +1,6 @@
 """The ways to store a weight matrix, (inputs, outputs), and compute `x @ weight + bias`."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +12,7 @@ Floats = NDArray[np.float32]
 MatMul = Callable[[Value, Floats, Floats | None], Value]
 
 BLOCK = 32  # inputs that share a scale in `int8_blocks`
+ROTATED_GROUP = 64  # inputs that `int8_rotated` mixes
 TINY = 1e-20  # keeps an all-zero row or column from dividing by zero
 
 
@@ -25,16 +27,12 @@ def float16(x: Value, weight: Floats, bias: Floats | None) -> Value:
 
 def int16_stored(x: Value, weight: Floats, bias: Floats | None) -> Value:
     """As small as `float16`, and some 15 dB closer."""
-    scale = np.abs(weight).max(axis=0) / np.iinfo(np.int16).max + TINY
-    integers = x.graph.constant(np.rint(weight / scale).astype(np.int16))
-    return _biased(x @ integers.cast(np.float32) * scale, bias)
+    return _biased(_expanded(x, weight, np.int16), bias)
 
 
 def int8_stored(x: Value, weight: Floats, bias: Floats | None) -> Value:
     """Float32 arithmetic on weights expanded at each run: for graphs that run once."""
-    scale = np.abs(weight).max(axis=0) / 127 + TINY
-    expanded = x.graph.op("DequantizeLinear", np.rint(weight / scale).astype(np.int8), scale, axis=1)
-    return _biased(x.op("Gemm", expanded), bias)  # onnxruntime would quantise a MatMul's activations
+    return _biased(_expanded(x, weight, np.int8), bias)
 
 
 def int8_tensor(x: Value, weight: Floats, bias: Floats | None) -> Value:
@@ -54,19 +52,27 @@ def int8_rows(x: Value, weight: Floats, bias: Floats | None) -> Value:
     return _biased(product * peak, bias)
 
 
-def int8_blocks(x: Value, weight: Floats, bias: Floats | None, block: int = BLOCK) -> Value:
-    """Each row and column has a scale for every `block` inputs, so an outlier spoils its own block alone."""
+def int8_rotated(x: Value, weight: Floats, bias: Floats | None) -> Value:
+    """`int8_rows`, after a rotation that spreads each outlier over its neighbours. The weights undo it."""
     inputs, outputs = weight.shape
-    blocks = np.pad(weight.T, ((0, 0), (0, -inputs % block))).reshape(outputs, -1, block)
+    group = math.gcd(inputs, ROTATED_GROUP)
+    rotation = _hadamard(group // 2 if group == inputs > 1 else group)  # a lone group would round otherwise
+    rotated = (x.reshape(-1, len(rotation)) @ rotation).op("Reshape", x.op("Shape"))
+    weight = rotation.T @ weight.reshape(-1, len(rotation), outputs)
+    return int8_rows(rotated, weight.reshape(inputs, outputs), bias)
+
+
+def int8_blocks(x: Value, weight: Floats, bias: Floats | None) -> Value:
+    """Each row and column has a scale for every block of inputs, so an outlier spoils its own block alone.
+
+    It is slow for many rows, and for any without AVX2 or Arm's dot product.
+    """
+    inputs, outputs = weight.shape
+    blocks = np.pad(weight.T, ((0, 0), (0, -inputs % BLOCK))).reshape(outputs, -1, BLOCK)
     scale = np.abs(blocks).max(axis=-1) / 127 + TINY
     integers = (np.rint(blocks / scale[..., None]) + 128).astype(np.uint8)
-    sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": block}
+    sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK}
     return x.op("MatMulNBits", integers, scale, None, None, bias, accuracy_level=4, domain=MICROSOFT, **sizes)
-
-
-def int8_wide_blocks(x: Value, weight: Floats, bias: Floats | None) -> Value:
-    """Quicker and smaller. With wider blocks still, a lone row would round otherwise than one in a batch."""
-    return int8_blocks(x, weight, bias, 2 * BLOCK)
 
 
 def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
@@ -85,6 +91,20 @@ def halved(graph: Graph, weight: Floats) -> Value:
     if np.abs(weight).max() > np.finfo(np.float16).max:
         return graph.constant(weight)
     return graph.constant(weight.astype(np.float16)).cast(np.float32)
+
+
+def _expanded(x: Value, weight: Floats, stored: type[np.int8 | np.int16]) -> Value:
+    scale = np.abs(weight).max(axis=0) / np.iinfo(stored).max + TINY
+    return x @ x.graph.constant(np.rint(weight / scale).astype(stored)).cast(np.float32) * scale
+
+
+def _hadamard(size: int) -> Floats:
+    """Orthogonal. Random signs keep an offset that all inputs share from becoming an outlier itself."""
+    matrix = np.ones((1, 1))
+    while len(matrix) < size:
+        matrix = np.kron(matrix, [[1, 1], [1, -1]])
+    signs = np.random.RandomState(0).choice([-1, 1], (size, 1))
+    return np.asarray(signs * matrix / math.sqrt(size), np.float32)
 
 
 def _biased(y: Value, bias: Floats | None) -> Value:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graphs.decoder import gated, rms_norm
 from ..graphs.graph import GraphFile, Value
-from ..graphs.layers import FP32, Weights, linear
+from ..graphs.layers import FP32, Weights, linear, snake
 from ..graphs.matmul import MatMul, float32
 from .attention import BARRED, codebook, heads
 from .causal import after_context, carry, conv, conv_depthwise, conv_to_mono, conv_transposed, state
@@ -91,9 +91,12 @@ def _convnext(x: Value, w: Weights) -> Value:
 
 
 def _block(x: Value, w: Weights, rate: int, upsampling: MatMul, product: MatMul) -> tuple[Value, int]:
-    snake, upsample, *units = w.numbered()
+    activation, upsample, *units = w.numbered()
     stride = (upsample / "conv").weight.shape[2] // 2
-    x, rate = conv_transposed(_snake(x, snake), upsample / "conv", upsampling, rate, stride), rate * stride
+    x, rate = (
+        conv_transposed(_snake(x, activation), upsample / "conv", upsampling, rate, stride),
+        rate * stride,
+    )
     for unit, dilation in zip(units, DILATIONS, strict=True):
         y = conv(_snake(x, unit / "act1"), unit / "conv1.conv", product, rate, dilation)
         x += conv(_snake(y, unit / "act2"), unit / "conv2.conv", product, rate)
@@ -101,5 +104,4 @@ def _block(x: Value, w: Weights, rate: int, upsampling: MatMul, product: MatMul)
 
 
 def _snake(x: Value, w: Weights) -> Value:
-    sine = (x * np.exp(w["alpha"])).op("Sin")
-    return x + sine * sine * (1 / (np.exp(w["beta"]) + 1e-9))
+    return snake(x, np.exp(w["alpha"]), np.exp(w["beta"]), rough=w.precision is not FP32)

@@ -8,8 +8,8 @@ import numpy as np
 from ...runtime.engines.qwen3.config import LANGUAGES
 from ...runtime.models import Preset
 from ...runtime.voices.voice import Arrays
-from ..graphs.decoder import DECODER_LADDER, LEAST_LOGITS
-from ..graphs.ladder import BLOCKS, HALF, WIDE_BLOCKS, Stage, write_stages
+from ..graphs.decoder import LEAST_LOGITS
+from ..graphs.ladder import BLOCKS, HALF, OUTLIER_LADDER, ROWS_LADDER, Stage, write_stages
 from ..graphs.layers import FP32, Precision, Weights
 from ..graphs.matmul import float32, int8_blocks
 from ..install.progress import Progress
@@ -36,9 +36,8 @@ SPEAKERS = {
 }
 DESCRIBED = Preset("described", "")  # the design model's: whoever the instruction describes
 
-# From quickest to safest. The predictor starts with blocks, which take fewer operators for its few rows,
-# and which keep its one huge activation from flattening the others.
-PREDICTOR_LADDER = (WIDE_BLOCKS, BLOCKS, Precision("int8-mixed", int8_blocks, float32, float32))
+# From quickest to safest. The trained predictor has one huge activation, which would flatten a plain row.
+PREDICTOR_LADDER = (*OUTLIER_LADDER, Precision("int8-fp32", int8_blocks, float32, float32))
 CODEC_LADDER = (
     Precision("int8", int8_blocks, int8_frames, int8_frames),
     Precision("int8-mixed", int8_blocks, int8_frames, float32),
@@ -88,7 +87,7 @@ def _stages(checkpoint: Checkpoint, target: Path, voices: list[Arrays]) -> list[
     probes = Probes(target, config, voices or [{}])
     return [
         # Sixteen bits hold the checkpoint's weights, and that reference need not fit in memory.
-        Stage("talker", talker, checkpoint.model, (*DECODER_LADDER, FP32), probes.talker, LEAST, HALF),
+        Stage("talker", talker, checkpoint.model, (*ROWS_LADDER, FP32), probes.talker, LEAST, HALF),
         Stage("predictor", predictor, checkpoint.model, PREDICTOR_LADDER, probes.predictor, LEAST),
         Stage("codec", codec, checkpoint.codec, CODEC_LADDER, probes.codec, LEAST),
     ]

@@ -65,7 +65,7 @@ def peak_length(batch: list[Row]) -> int:
 class Batch(Generic[Row]):
     def __init__(self, network: Network[Row], cache_bytes: int = 0) -> None:
         self.network, self._cache = network, network.cache
-        self._budget = cache_bytes // self._cache.token_bytes  # the wanted sequence alone may exceed it
+        self._cache_bytes = cache_bytes
         self._waiting: list[Row] = []
         self._rows: list[Row] = []
         self._crowded = False  # since an eviction, until a row leaves: the next to join would be evicted too
@@ -151,6 +151,11 @@ class Batch(Generic[Row]):
         sequence.expected = max(sequence.expected, 2 * len(sequence.tokens))
         sequence.tokens = []
         self._waiting.insert(0, sequence)
+
+    @property
+    def _budget(self) -> int:
+        """In tokens. The wanted sequence alone may exceed it."""
+        return self._cache_bytes // self._cache.token_bytes
 
     @property
     def _held(self) -> int:

@@ -57,6 +57,8 @@ class Decoder:
         self._total[0] = total = max(lengths)
         self._last[:batch] = [length - 1 for length in lengths]
         self._past[:batch] = cache.lengths[rows]
+        if self._session is None:
+            self._load()
         cache.reserve(total)
         if self._bound != (place := (rows, cache.generation)):  # binding is slow, and little moves
             self._bind(rows, batch)
@@ -68,16 +70,19 @@ class Decoder:
         cache.lengths[rows] = lengths
         return [result[:batch].copy() for result in self._results.values()]
 
-    def _bind(self, rows: slice, batch: int) -> None:
+    def _load(self) -> None:
         self._session = self._sessions[self._name]
+        self._declared = {each.name: each.type for each in self._session.get_inputs()}
+        self.cache.dtype = np.dtype(np.int8 if self._declared["keys0"] == "tensor(int8)" else np.float32)
+
+    def _bind(self, rows: slice, batch: int) -> None:
         binding = self._binding = self._session.io_binding()
         places: dict[str, NDArray[Any]] = {
             "last": self._last[:batch],
             "total": self._total,
             "past": self._past[:batch],
         }
-        declared = {each.name for each in self._session.get_inputs()}
-        inputs = {**self._fixed, **{key: place for key, place in places.items() if key in declared}}
+        inputs = {**self._fixed, **{key: place for key, place in places.items() if key in self._declared}}
         outputs = {key: result[:batch] for key, result in self._results.items()}
         for number, array in enumerate(self.cache.arrays):
             key = f"{'values' if number % 2 else 'keys'}{number // 2}"

@@ -3,6 +3,7 @@
 import math
 import mmap
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,18 @@ class KeyValueCache:
 
     def __init__(self, shape: list[int], rows: int, first_capacity: int = FIRST_CAPACITY) -> None:
         self.layers, self._heads, self._size = shape
-        self.token_bytes = 2 * self.layers * self._heads * self._size * 4
+        self.dtype: np.dtype[Any] = np.dtype(np.float32)  # the graph's, once that is loaded
         self.rows, self._first_capacity = rows, first_capacity
         self.generation = 0  # changes whenever the arrays move
         self.clear()
 
+    @property
+    def token_bytes(self) -> int:
+        return 2 * self.layers * self._heads * self._size * self.dtype.itemsize
+
     def clear(self) -> None:
         self.lengths: list[int] = []  # of the rows in use, which are always the first
-        self.arrays: list[NDArray[np.float32]] = []  # keys, then values, of each layer in turn
+        self.arrays: list[NDArray[Any]] = []  # keys, then values, of each layer in turn
         self._maps: list[mmap.mmap] = []
         self.capacity = 0
 
@@ -35,17 +40,17 @@ class KeyValueCache:
         shape = (self.rows, self._heads, self.capacity, self._size)
         old, self.arrays, self._maps = self.arrays, [], []
         for _ in range(2 * self.layers):
-            self._maps.append(_private_map(4 * math.prod(shape)))
-            self.arrays.append(np.frombuffer(self._maps[-1], np.float32).reshape(shape))
+            self._maps.append(_private_map(self.dtype.itemsize * math.prod(shape)))
+            self.arrays.append(np.frombuffer(self._maps[-1], self.dtype).reshape(shape))
             if old:
                 previous = old.pop(0)  # one at a time, so that the cache is never held twice
                 for row, length in enumerate(self.lengths):
                     self.arrays[-1][row, :, :length] = previous[row, :, :length]
 
-    def copy_of(self, row: int) -> NDArray[np.float32]:
+    def copy_of(self, row: int) -> NDArray[Any]:
         return np.stack([array[row, :, : self.lengths[row]] for array in self.arrays])
 
-    def restore(self, row: int, copy: NDArray[np.float32]) -> None:
+    def restore(self, row: int, copy: NDArray[Any]) -> None:
         """Start an empty row from the `copy_of` one that read the same beginning."""
         length = copy.shape[2]
         self.reserve(length)

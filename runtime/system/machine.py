@@ -51,11 +51,6 @@ def language() -> str:
     return code[0] if code else ""
 
 
-def has_block_kernel() -> bool:
-    """Without AVX2 or Arm's dot product, onnxruntime expands INT8 blocks to float32 at every run."""
-    return not _cpuinfo() or not {"avx2", "asimddp"}.isdisjoint(_cpuinfo().split())
-
-
 def total_memory() -> int:
     limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from cosyvoice_lite.export.checkpoints.safetensors import Safetensors
-from cosyvoice_lite.export.graphs.decoder import DECODER_LADDER, LEAST_LOGITS, DecoderShape, decoder
+from cosyvoice_lite.export.graphs.decoder import LEAST_LOGITS, DecoderShape, decoder
 from cosyvoice_lite.export.graphs.graph import GraphFile
-from cosyvoice_lite.export.graphs.ladder import Stage, climb
+from cosyvoice_lite.export.graphs.ladder import ROWS_LADDER, Stage, climb
 from cosyvoice_lite.export.graphs.layers import FP32, Weights, linear
 from cosyvoice_lite.runtime.inference.decoder import Decoder
 from cosyvoice_lite.runtime.inference.kv_cache import KeyValueCache
@@ -112,7 +112,7 @@ def test_the_precision_that_the_check_picks_keeps_perplexity(trained, tmp_path):
         "decoder",
         lambda *to: write(trained, *to),
         trained.tensors,
-        DECODER_LADDER,
+        ROWS_LADDER,
         probe,
         {"logits": LEAST_LOGITS},
     )

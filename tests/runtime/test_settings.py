@@ -75,18 +75,3 @@ def test_container_limits_count(tmp_path, monkeypatch, files):
 def test_the_manual_lists_every_setting():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text("utf-8")
     assert set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)) == set(FIELDS)
-
-
-@pytest.mark.parametrize(
-    ("features", "has_kernel"),
-    [
-        ("fp asimd evtstrm crc32 cpuid", False),  # a Raspberry Pi 4
-        ("fp asimd crc32 atomics asimdrdm asimddp", True),
-        ("sse2 ssse3 sse4_2 avx", False),
-        ("sse2 ssse3 sse4_2 avx avx2", True),
-        ("", True),  # not Linux
-    ],
-)
-def test_which_processors_multiply_blocks_as_they_are(monkeypatch, features, has_kernel):
-    monkeypatch.setattr(machine, "_cpuinfo", lambda: features)
-    assert machine.has_block_kernel() == has_kernel

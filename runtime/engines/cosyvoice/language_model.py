@@ -47,8 +47,8 @@ class LanguageModel:
 
     @property
     def overhead(self) -> int:
-        """A distance takes half as much as a token."""
-        return max(0, self._known_distances - KEPT_DISTANCES) // 2
+        extra = sum(table[KEPT_DISTANCES // POSITION_BLOCK :].nbytes for table in self._positions)
+        return extra // self.cache.token_bytes
 
     def encode_text(self, prompt: Prompt) -> Floats:
         tokens = np.concatenate([prompt.prompt_text_tokens, prompt.text_tokens]).astype(np.int64)

@@ -12,7 +12,6 @@ from cosyvoice_lite.runtime.engines.cosyvoice.engine import CosyVoice
 from cosyvoice_lite.runtime.engines.cosyvoice.flow import Flow
 from cosyvoice_lite.runtime.engines.cosyvoice.trace import trace
 from cosyvoice_lite.runtime.settings import Settings
-from cosyvoice_lite.runtime.system import machine
 from support import parity, standin
 
 
@@ -35,19 +34,14 @@ def with_outliers(weights, makers, readers, factor):
     return weights
 
 
-@pytest.mark.parametrize(("kernel", "first"), [(True, "int8-wide-blocks"), (False, "int8")])
-def test_a_plain_checkpoint_stays_in_int8(tiny_checkpoint, tmp_path, monkeypatch, no_fitting, kernel, first):
-    monkeypatch.setattr(machine, "has_block_kernel", lambda: kernel)
+def test_a_plain_checkpoint_stays_in_int8(tiny_checkpoint, tmp_path, no_fitting):
     recorded = checks(export_model(tiny_checkpoint, tmp_path / "model").folder).values()
-    assert [check["precision"] for check in recorded] == ["int8", first, "int8", "int8", "fp16"]
+    assert [check["precision"] for check in recorded] == ["int8", "int8-rotated", "int8", "int8", "fp16"]
     assert all(check["decibels"] >= check["least"] for check in recorded)
 
 
-@pytest.mark.parametrize(("kernel", "factor"), [(False, 60), (True, 200), (True, 3000)])
-def test_stages_with_outliers_move_to_a_safer_precision(
-    tiny_checkpoint, tmp_path, monkeypatch, no_fitting, kernel, factor
-):
-    monkeypatch.setattr(machine, "has_block_kernel", lambda: kernel)
+@pytest.mark.parametrize("factor", [200, 3000])
+def test_stages_with_outliers_move_to_a_safer_precision(tiny_checkpoint, tmp_path, no_fitting, factor):
     folder = shutil.copytree(tiny_checkpoint, tmp_path / "checkpoint")
     plain = Checkpoint(tiny_checkpoint)
     standin.save(with_outliers(plain.llm, "norm2", ["feed_forward.w_1"], factor), folder / "llm.pt")

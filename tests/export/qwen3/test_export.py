@@ -121,7 +121,7 @@ def test_a_huge_activation_in_the_predictor_moves_its_layer(source, tiny_qwen3, 
         return read_manifest(folder)["precision_check"][1]
 
     assert predictor(tiny_qwen3)["fell_short"] == {}
-    assert predictor(model.folder)["precision"] == "int8-mixed"
+    assert predictor(model.folder)["precision"] == "int8-fp32"
 
 
 def test_a_base_model_is_checked_on_a_clone(tiny_qwen3_base, monkeypatch):

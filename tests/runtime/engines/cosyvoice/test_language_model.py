@@ -15,7 +15,7 @@ from cosyvoice_lite.runtime.text.segment import Run, Segment
 from support.parity import decibels
 
 END = 4096
-TOKEN_BYTES = 2 * 3 * 128 * 4  # of the tiny stand-in
+TOKEN_BYTES = 2 * 3 * 128  # of the tiny stand-in, in INT8
 
 
 def prompt(seed, text=5, **more):

@@ -31,7 +31,7 @@ from cosyvoice_lite.runtime.voices.selection import runs_live
 from cosyvoice_lite.runtime.voices.voice import read_arrays
 from support.miniature import CHECKPOINT, SENTENCES, right_tokens
 
-TOKEN_BYTES = 2 * 3 * 96 * 4
+TOKEN_BYTES = {"int8": 2 * 3 * 96, "fp32": 2 * 3 * 96 * 4}
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_the_right_tokens_are_drawn(models, precision, batch_size, room, evicts)
     engine, sentences = CosyVoice(models[precision], Settings(threads=1)), SENTENCES[:5]
     model, prefills = LanguageModel(engine.sessions, engine.config, batch_size), []
     model.prefill = lambda *args, prefill=model.prefill: prefills.append(args) or prefill(*args)
-    batch, sequences = Batch(model, room * TOKEN_BYTES), []
+    batch, sequences = Batch(model, room * TOKEN_BYTES[precision]), []
     for seed, sentence in enumerate(sentences):
         prompt = Prompt(np.array(encode(sentence)), **speakers(models[precision]))
         draw = RepeatAwareSampler(engine.config, Lengths(0, 0, 0, 500), np.random.default_rng(seed))
