@@ -95,12 +95,13 @@ def halved(graph: Graph, weight: Floats) -> Value:
 
 def _expanded(x: Value, weight: Floats, stored: type[np.int8 | np.int16]) -> Value:
     scale = np.abs(weight).max(axis=0) / np.iinfo(stored).max + TINY
-    return x @ x.graph.constant(np.rint(weight / scale).astype(stored)).cast(np.float32) * scale
+    integers = x.graph.constant(np.rint(weight / scale).astype(stored))
+    return (x @ integers.cast(np.float32)).op("Mul", scale)
 
 
 def _hadamard(size: int) -> Floats:
     """Orthogonal. Random signs keep an offset that all inputs share from becoming an outlier itself."""
-    matrix = np.ones((1, 1))
+    matrix: NDArray[np.floating] = np.ones((1, 1))
     while len(matrix) < size:
         matrix = np.kron(matrix, [[1, 1], [1, -1]])
     signs = np.random.RandomState(0).choice([-1, 1], (size, 1))
