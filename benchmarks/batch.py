@@ -11,10 +11,13 @@ import time
 import wave
 from pathlib import Path
 
-from peers import LINES, PIPER, load_piper
+from peers import PIPER, load_piper
+
+from cosyvoice_lite.app.bench.sentences import SENTENCES
 
 KILLED_AT = (0.3, 0.65)  # of the rows
 WAV_HEADER = 44
+LINES = list(SENTENCES["en"])
 
 Rows = list[tuple[int, str]]
 

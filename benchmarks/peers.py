@@ -14,15 +14,13 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 from cosyvoice_lite.app.bench.rig import rig
-from cosyvoice_lite.app.bench.sentences import SENTENCES
+from cosyvoice_lite.app.bench.sentences import paragraph_for, sentences_for
 from cosyvoice_lite.export.kokoro import convert as kokoro
 from cosyvoice_lite.export.piper import convert as piper
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.voices.voice import Voice
 
 PIPER, KOKORO = "en_US-ljspeech-medium", "kokoro/af_heart"
-LINES = list(SENTENCES["en"])
-PARAGRAPH = " ".join(LINES[:3])
 REST = 0.3  # seconds before each side's turn: the library's threads spin on for a while
 
 Peer = Callable[[str], Iterator[float]]  # seconds of audio in each piece, as it is made
@@ -60,19 +58,24 @@ def kokoro_peer(voice: Voice) -> Peer:
     return speak
 
 
+def timed(peer: Peer, text: str) -> tuple[float, float]:
+    """Seconds to the first audio, and the real-time factor."""
+    started = time.perf_counter()
+    pieces = [(seconds, time.perf_counter() - started) for seconds in peer(text)]
+    return pieces[0][1], pieces[-1][1] / sum(seconds for seconds, _ in pieces)
+
+
 def race(tts: Synthesizer, voice: Voice, peer: Peer, count: int) -> None:
     """The two take turns; the first round loads the models and is not counted."""
-    rounds = []
+    sentence, paragraph, rounds = sentences_for(voice)[0], paragraph_for(voice), []
     with rig(tts.settings, voice) as server:
-        for seed in range(count + 1):
+        for _ in range(count + 1):
+            theirs = *timed(peer, sentence), timed(peer, paragraph)[1]
             time.sleep(REST)
-            started = time.perf_counter()
-            pieces = [(seconds, time.perf_counter() - started) for seconds in peer(PARAGRAPH)]
-            theirs = pieces[0][1], pieces[-1][1], pieces[-1][1] / sum(seconds for seconds, _ in pieces)
+            ours = server.first_audio(sentence), server.speak(sentence).rtf, server.speak(paragraph).rtf
             time.sleep(REST)
-            ours = server.speak(PARAGRAPH, streamed=True, seed=seed)
-            rounds.append((theirs, (ours.first_audio, ours.seconds, ours.rtf)))
-    for index, name in enumerate(("first audio, s", "whole paragraph, s", "real-time factor")):
+            rounds.append((theirs, ours))
+    for index, name in enumerate(("first audio, s", "sentence, RTF", "paragraph, RTF")):
         theirs, ours = (median(each[side][index] for each in rounds[1:]) for side in (0, 1))
         print(f"{name:20} library {theirs:.3f}  ours {ours:.3f}  ratio {ours / theirs:.2f}")
     print(f"our peak memory {server.peak_bytes / 1e6:.0f} MB")
@@ -82,6 +85,6 @@ if __name__ == "__main__":
     which, models = sys.argv[1:]
     tts = Synthesizer(models=models)
     if which == "piper":
-        race(tts, tts.voice(PIPER), piper_peer(), 25)
+        race(tts, tts.voice(PIPER), piper_peer(), 9)
     else:
         race(tts, tts.voice(KOKORO), kokoro_peer(tts.voice(KOKORO)), 3)

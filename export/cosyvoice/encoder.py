@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..graphs.graph import MICROSOFT, Value, join
-from ..graphs.layers import EPSILON, Weights, layer_norm, linear, silu, sinusoids
+from ..graphs.graph import Value, join
+from ..graphs.layers import Weights, layer_norm, linear, silu, sinusoids
 from ..graphs.matmul import MatMul
 
 Attention = Callable[[Value, Weights, int], Value]  # (normed input, weights, layer number)
@@ -16,24 +16,13 @@ def stack(x: Value, w: Weights, attention: Attention, *, language_model: bool = 
     entry = w / "embed.out"
     x = layer_norm(linear(x, entry / 0, w.precision.fragile), entry / 1, gain=len((entry / 1).weight) ** 0.5)
     x = x.op("Relu") if language_model else x
-    layers = (w / "encoders").numbered()
-    first_norms = [*(layer / norms[0] for layer in layers), w / "after_norm"]
-    normed = layer_norm(x, first_norms[0])
-    for number, layer in enumerate(layers):
-        mixed = attention(normed, layer / "self_attn", number)
-        x, normed = _add_and_norm(x, linear(mixed, layer / "self_attn.linear_out"), layer / norms[1])
-        hidden = linear(normed, layer / "feed_forward.w_1")
+    for number, layer in enumerate((w / "encoders").numbered()):
+        mixed = attention(layer_norm(x, layer / norms[0]), layer / "self_attn", number)
+        x = x + linear(mixed, layer / "self_attn.linear_out")
+        hidden = linear(layer_norm(x, layer / norms[1]), layer / "feed_forward.w_1")
         hidden = hidden.op("Relu") if language_model else silu(hidden)
-        branch = linear(hidden, layer / "feed_forward.w_2", w.precision.fragile)
-        x, normed = _add_and_norm(x, branch, first_norms[number + 1])
-    return normed
-
-
-def _add_and_norm(x: Value, branch: Value, w: Weights) -> tuple[Value, Value]:
-    normed, _, _, total = x.graph.ops(
-        "SkipLayerNormalization", [x, branch, w.weight, w["bias"]], 4, epsilon=EPSILON, domain=MICROSOFT
-    )
-    return total, normed
+        x = x + linear(hidden, layer / "feed_forward.w_2", w.precision.fragile)
+    return layer_norm(x, w / "after_norm")
 
 
 def project(x: Value, w: Weights) -> tuple[Value, Value, Value, Value]:

@@ -77,25 +77,20 @@ def _write_estimator(folder: Path, w: Weights, config: Config) -> None:
             position = mish(_grouped_conv(past, position, w / "input_embed.conv_pos_embed" / name))
         places = (x.size().count_up() + past.size()).cast(np.float32).reshape(-1, 1)
         angles = places * w["rotary_embed.inv_freq"]
-        h, normed = _add_and_norm(h, position, rows)
+        h = h + position
         for block in blocks:
-            attended = _attention(normed, block / "attn", config, states, angles)
-            h, normed = _add_and_norm(h, attended * next(rows), rows)
-            hidden = linear(normed, block / "ff.ff.0.0").op("FastGelu", domain=MICROSOFT)
-            h, normed = _add_and_norm(
-                h, linear(hidden, block / "ff.ff.2", w.precision.fragile) * next(rows), rows
-            )
-        graph.output("velocity", linear(normed, w / "proj_out", matmul.float32))
+            h = h + _attention(_modulated(h, rows), block / "attn", config, states, angles) * next(rows)
+            hidden = linear(_modulated(h, rows), block / "ff.ff.0.0").op("FastGelu", domain=MICROSOFT)
+            h = h + linear(hidden, block / "ff.ff.2", w.precision.fragile) * next(rows)
+        graph.output("velocity", linear(_modulated(h, rows), w / "proj_out", matmul.float32))
         for number, state in enumerate(states.new):
             graph.output(f"state{number}", state, dtype)
 
 
-def _add_and_norm(h: Value, branch: Value, rows: Iterator[Value]) -> tuple[Value, Value]:
+def _modulated(h: Value, rows: Iterator[Value]) -> Value:
+    """Not fused with the sum before it: SkipLayerNormalization takes six times as long."""
     shift, scale = next(rows), next(rows)
-    normed, _, _, total = h.graph.ops(
-        "SkipLayerNormalization", [h, branch, scale, shift], 4, epsilon=EPSILON, domain=MICROSOFT
-    )
-    return total, normed
+    return h.op("LayerNormalization", scale, shift, epsilon=EPSILON)
 
 
 def _grouped_conv(past: Value, x: Value, w: Weights) -> Value:

@@ -47,14 +47,10 @@ def decoder(x: Value, w: Weights, shape: DecoderShape) -> Value:
 
 def stack(x: Value, w: Weights, epsilon: float, attend: Callable[[Value, Weights, int], Value]) -> Value:
     """(batch, new, width) through `w.layers` and `w.norm`. `attend` is told its layer's number."""
-    layers = (w / "layers").numbered()
-    norms = [*(layer / "input_layernorm" for layer in layers), w / "norm"]
-    normed = rms_norm(x, norms[0], epsilon)
-    for number, layer in enumerate(layers):
-        attended = attend(normed, layer / "self_attn", number)
-        x, normed = _add_and_norm(x, attended, layer / "post_attention_layernorm", epsilon)
-        x, normed = _add_and_norm(x, gated(normed, layer / "mlp"), norms[number + 1], epsilon)
-    return normed
+    for number, layer in enumerate((w / "layers").numbered()):
+        x = x + attend(rms_norm(x, layer / "input_layernorm", epsilon), layer / "self_attn", number)
+        x = x + gated(rms_norm(x, layer / "post_attention_layernorm", epsilon), layer / "mlp")
+    return rms_norm(x, w / "norm", epsilon)
 
 
 def attention(
@@ -107,10 +103,3 @@ def fused(x: Value, *parts: Weights) -> Value:
     """Several layers' outputs side by side, from one product."""
     bias = np.concatenate([part["bias"] for part in parts]) if parts[0].has("bias") else None
     return parts[0].precision.bulk(x, np.concatenate([part.weight for part in parts]).T, bias)
-
-
-def _add_and_norm(x: Value, branch: Value, w: Weights, epsilon: float) -> tuple[Value, Value]:
-    normed, _, _, total = x.graph.ops(
-        "SkipSimplifiedLayerNormalization", [x, branch, w.weight], 4, epsilon=epsilon, domain=MICROSOFT
-    )
-    return total, normed
