@@ -18,6 +18,7 @@ from cosyvoice_lite.app.bench.sentences import paragraph_for, sentences_for
 from cosyvoice_lite.export.kokoro import convert as kokoro
 from cosyvoice_lite.export.piper import convert as piper
 from cosyvoice_lite.runtime import Synthesizer
+from cosyvoice_lite.runtime.engines.piper import REPO
 from cosyvoice_lite.runtime.voices.voice import Voice
 
 PIPER, KOKORO = "en_US-ljspeech-medium", "kokoro/af_heart"
@@ -29,7 +30,7 @@ Peer = Callable[[str], Iterator[float]]  # seconds of audio in each piece, as it
 def load_piper():
     from piper import PiperVoice
 
-    graph, _ = [hf_hub_download(piper.REPO, name) for name in piper.wanted(PIPER)]
+    graph, _ = [hf_hub_download(REPO, name) for name in piper.wanted(PIPER)]
     return PiperVoice.load(graph)
 
 

@@ -99,7 +99,8 @@ def rig(settings: Settings, voice: Voice) -> Iterator[Rig]:
         tempfile.TemporaryFile() as log,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False) as client,
     ):
-        Path(data, "voices").symlink_to(settings.data.resolve() / "voices")
+        for kept in ("voices", "levels"):
+            Path(data, kept).symlink_to(settings.data.resolve() / kept)
         own = replace(settings, data=Path(data), offline=True, cache_memory_mb=0, cache_disk_mb=0)
         command = [sys.executable, "-P", "-m", f"{__package__}.held_server"]
         started = time.perf_counter()
