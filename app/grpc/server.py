@@ -122,7 +122,8 @@ async def _send(stream: Stream, rate: int, context: Any, stall_seconds: float) -
             writing.add_done_callback(lambda write: write.cancelled() or write.exception())
             try:
                 async with _unless_stalled(stall_seconds):
-                    await asyncio.shield(writing)
+                    await asyncio.wait([writing])  # which a timeout does not cancel
+                writing.result()
             except Stalled:
                 stream.close()
                 await writing  # a status sent while a write is pending never arrives
