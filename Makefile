@@ -50,5 +50,5 @@ $(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
 	touch $@
 
 $(VENV)-check/.check: pyproject.toml | $(VENV)-check/bin/pip
-	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' hypothesis openai playwright pytest pytest-timeout
+	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' httpx hypothesis openai playwright pytest pytest-timeout soundfile
 	touch $@

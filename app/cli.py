@@ -12,7 +12,10 @@ from contextlib import suppress
 from typing import Any
 
 from ..runtime.errors import SpeechError
-from ..runtime.settings import FIELDS, load_settings
+from ..runtime.messages import LANGUAGES, Message, language
+from ..runtime.settings import FIELDS, ServerSettings, load_settings
+from ..runtime.system import machine
+from .commands.flags import flag_form, flag_of
 
 COMMANDS = {
     "serve": "run the server (the default)",
@@ -69,14 +72,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # voices have Chinese names, whatever the locale
     logging.basicConfig(format="%(message)s")
+    usual = language.set(machine.language() if machine.language() in LANGUAGES else "en")
     try:
         flags = {name: getattr(args, f"setting_{name}", None) for name in FIELDS}
         return int(command.run(args, load_settings(getattr(args, "config", None), **flags)) or 0)
     except (SpeechError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(Message("error", message=error), file=sys.stderr)
         return error.exit_code if isinstance(error, SpeechError) else 1
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        language.reset(usual)
 
 
 def _parser_with_settings(command: str) -> type[argparse.ArgumentParser]:
@@ -94,11 +100,9 @@ def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
     group = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS)
     group.add_argument("--config", metavar="FILE", help="TOML file of settings")
     for name, setting in FIELDS.items():
-        if setting.metadata["server"] and command != "serve":
-            continue
-        form: dict[str, Any] = {"metavar": name.split("_")[-1].upper()}
-        if setting.type is bool:
-            form = {"action": argparse.BooleanOptionalAction}
-        about = setting.metadata["about"] if name in SHOWN.get(command, FIELDS) else argparse.SUPPRESS
-        with suppress(argparse.ArgumentError):
-            group.add_argument("--" + name.replace("_", "-"), dest=f"setting_{name}", help=about, **form)
+        form: dict[str, Any] = flag_form(name, setting) | (
+            {} if name in SHOWN.get(command, FIELDS) else {"help": argparse.SUPPRESS}
+        )
+        if command == "serve" or name not in ServerSettings.model_fields:
+            with suppress(argparse.ArgumentError):
+                group.add_argument(flag_of(name), dest=f"setting_{name}", **form)

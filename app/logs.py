@@ -5,8 +5,7 @@ import re
 import traceback
 from typing import Any
 
-from ..runtime.errors import SpeechError
-from ..runtime.scheduling.stream import Summary
+from ..runtime.messages import Message
 
 # From the first quotation mark or tag to the last, for the words between may have marks of their own.
 QUOTATION = re.compile(r"""['"‘“「<].*['"’”」>]""", re.DOTALL)
@@ -21,18 +20,15 @@ def start_logging() -> None:
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes what callers send
 
 
-def redacted(message: str) -> str:
-    """A warning or an error, without what it quotes."""
-    return QUOTATION.sub("“…”", message)
-
-
-def log_refusal(error: SpeechError) -> None:
-    """The line of a speech request that never reached the Synthesizer, which logs the others."""
-    Summary("", error.code, cached=False).log()
+def redacted(message: Message) -> str:
+    """A warning or an error in English, without what it quotes."""
+    return QUOTATION.sub("“…”", message.text("en"))
 
 
 class _Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         """A library's exception may quote the text that it failed on."""
         parts = traceback.format_exception(*ei)
-        return "".join(part if part.startswith("  File ") else redacted(part) for part in parts).rstrip()
+        return "".join(
+            part if part.startswith("  File ") else QUOTATION.sub("“…”", part) for part in parts
+        ).rstrip()

@@ -1,16 +1,16 @@
 """The official CosyVoice server's modes as requests, for its HTTP routes and its gRPC call alike."""
 
 import re
-import threading
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from ..runtime import catalogue
 from ..runtime.audio.decode import Clip
 from ..runtime.engines.family import Ability, Graphs
 from ..runtime.errors import BadInput, NoVoice
-from ..runtime.models import Model
+from ..runtime.families import family_of, follows_instructions
+from ..runtime.messages import Message
+from ..runtime.model import Model
 from ..runtime.request import Request
 from ..runtime.synthesizer import Synthesizer
 from ..runtime.voices.cloning import clone, cloning_models
@@ -45,44 +45,42 @@ def with_clip(
     text: str,
     recording: Callable[[float], Clip],
     transcript: str,
+    instruction: str,
     graphs: Callable[[Graphs], Path],
-    left: threading.Event,
-    instruction: str = "",
-) -> tuple[Request, list[str]]:
+) -> tuple[Request, list[Message]]:
     """The cross-lingual, zero-shot or instruct2 mode, and any warnings. Nothing is saved."""
     newer = bool(instruction or SYSTEM_PROMPT.match(text) or SYSTEM_PROMPT.match(transcript))
     (text, in_text), (transcript, in_transcript) = _unprompted(text), _unprompted(transcript)
     instruction = _instruction(instruction) or in_transcript or in_text
     text, language = _untagged(text)
-    if not synthesizer.segments(text, language, left):  # before the cloning graphs are fetched and run
-        raise BadInput("The text has nothing to say: it holds no words or numbers.", field="text")
+    if not synthesizer.segments(text, language):  # before the cloning graphs are fetched and run
+        raise BadInput("no_words", field="text")
     request = Request(text, None, language, instruct=instruction or None)
     model = _cloning_model(synthesizer, newer, bool(instruction)).name
     made = clone(synthesizer, "clip", recording, graphs, transcript=_untagged(transcript)[0], model=model)
-    return replace(request, voice=made.voice), made.warnings
+    return request.but(voice=made.voice), made.warnings
 
 
 def _cloning_model(synthesizer: Synthesizer, newer: bool, instructed: bool) -> Model:
     """Of the best that can clone, one of the generation that the client was written for."""
 
     def unfitness(model: Model) -> tuple[bool, bool]:
-        cloning, older = model.family.cloning, _rate_of(model) == SAMPLE_RATE
+        cloning, older = family_of(model).cloning, _rate_of(model) == SAMPLE_RATE
         return not (cloning and cloning.trained(model)), older == newer
 
     models = cloning_models(synthesizer, None)
     if instructed:
-        models = [model for model in models if Voice(model, "", "", kind="clone").follows_instructions]
+        models = [model for model in models if follows_instructions(Voice(model, "", "", kind="clone"))]
     if not models:
         able = [
             entry for entry in catalogue.entries() if {Ability.CLONE, Ability.INSTRUCT} <= entry.abilities
         ]
-        remedy = f"Run: cosyvoice-lite models add {able[0].name}"
-        raise NoVoice(f"No installed model's clones follow an instruction. {remedy}", field="instruct_text")
+        raise NoVoice("no_instructed_clones", field="instruct_text", **catalogue.to_install(able[0].name))
     return min(models, key=unfitness)
 
 
 def _rate_of(model: Model) -> int:
-    return model.sample_rate if model.family.maker == MAKER else SAMPLE_RATE
+    return model.sample_rate if family_of(model).maker == MAKER else SAMPLE_RATE
 
 
 def _unprompted(text: str) -> tuple[str, str]:
@@ -110,5 +108,5 @@ def _speaker(synthesizer: Synthesizer, name: str, instructed: bool) -> Voice | s
     if not namesakes:
         return find_voice(name, synthesizer.voices()) or name
     return min(
-        namesakes, key=lambda v: (v.follows_instructions != instructed, v.model.family.borrowed_presets)
+        namesakes, key=lambda v: (follows_instructions(v) != instructed, family_of(v.model).borrowed_presets)
     )

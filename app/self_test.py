@@ -1,6 +1,5 @@
 """The real work that `doctor` tries: running a graph, encoding, decoding and speaking."""
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,7 +28,7 @@ def try_libraries() -> str:
 
     session = make_session(onnx.parser.parse_model(SQUARE).SerializeToString(), 1)
     if session.run(None, {"x": np.ones((2, 2), np.float32)})[0].sum() != 8:
-        raise SpeechError("onnxruntime multiplies wrongly")
+        raise SpeechError("wrong_product")
     with TemporaryDirectory() as folder:
         _try_formats(Path(folder))
     return str(onnxruntime.__version__)
@@ -37,10 +36,10 @@ def try_libraries() -> str:
 
 def try_voice(voice: Voice, settings: Settings) -> float:
     """Returns the seconds that it spoke. Nothing is written to the data folder."""
-    with TemporaryDirectory() as data, Synthesizer(replace(settings, data=Path(data))) as synthesizer:
+    with TemporaryDirectory() as data, Synthesizer(settings.but(data=Path(data))) as synthesizer:
         speech = synthesizer.open(Request(TEXT, voice, quality="fast", fresh=True)).collect()
     if not np.abs(speech.samples).max() > QUIETEST:
-        raise SpeechError(f"It made only silence. Run: cosyvoice-lite models add {voice.model.name}")
+        raise SpeechError("only_silence", command=f"models add {voice.model.name}")
     return speech.duration
 
 
@@ -62,4 +61,4 @@ def _try_formats(folder: Path) -> None:
 
 def _check_tone(samples: np.ndarray, format: str) -> None:
     if len(samples) < FILE_RATE or not 0.25 < samples.std() < 0.45:
-        raise SpeechError(f"{format} does not decode to what was encoded")
+        raise SpeechError("bad_round_trip", format=format)

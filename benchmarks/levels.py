@@ -11,6 +11,7 @@ import numpy as np
 from cosyvoice_lite.runtime.engines import Report, Utterance
 from cosyvoice_lite.runtime.engines.level import Levelled
 from cosyvoice_lite.runtime.engines.loudness import loudness
+from cosyvoice_lite.runtime.families import family_of
 from cosyvoice_lite.runtime.models import read_model
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.text.reader import read
@@ -31,7 +32,7 @@ TEXTS = {  # model-written
 
 def main(folder: Path) -> None:
     model = read_model(folder)
-    levelled = model.family.create(model, Settings())
+    levelled = family_of(model).create(model, Settings())
     engine = levelled.engine if isinstance(levelled, Levelled) else levelled
     for voice in presets(model):
         segments = read([TEXTS[voice.language]], voice.language)

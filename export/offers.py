@@ -10,18 +10,17 @@ from ..runtime.settings import Settings
 from .install.recipes import exporter
 
 
-def offers(language: str, settings: Settings) -> tuple[list[Entry], list[str]]:
+def offers(language: str, settings: Settings) -> tuple[list[Entry], list[Message]]:
     """The entries, installed or not, and a warning for each list that could not be fetched."""
     from .install.hub import read_file
 
     found = catalogue.entries()
-    warnings: list[str] = []
+    warnings: list[Message] = []
     for family in families.families():
         try:
             found += exporter(family.name).index(partial(read_file, offline=settings.offline))
         except Unavailable as error:
-            text = f"{family.title}'s own list is left out. {error}"
-            warnings.append(Message(text, "list_left_out", family=family.title))
+            warnings.append(Message("list_left_out", family=family.title, more=error))
             found += filter(None, [family.for_language(language)])
     firsts: dict[str, Entry] = {}
     for entry in found:

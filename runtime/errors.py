@@ -5,21 +5,28 @@ import difflib
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
-from typing import Self
+from typing import Any, Self
 
 from .messages import Message
 
 
 class SpeechError(Exception):
-    """A failure whose message names the cause and, where there is one, the remedy."""
+    """A refusal or a failure. `str(error)` names the cause and, where there is one, the remedy.
+
+    Attributes:
+        code: Its kind, such as "bad_input", "not_found" or "busy".
+        field: The argument at fault, if one is.
+    """
 
     code = "failed"
     status = 500
     exit_code = 1
+    logged = False  # whether its request has its line in the log
 
-    def __init__(self, message: str, *, field: str | None = None) -> None:
-        super().__init__(message)
-        self.field = field  # the argument at fault, if it was one
+    def __init__(self, message: Message | str, /, *, field: str | None = None, **values: object) -> None:
+        """`message` is a code of the catalogue, with its `values`. `field` is the argument at fault."""
+        super().__init__(message if isinstance(message, Message) else Message(message, **values))
+        self.field = field
 
     def anew(self) -> Self:
         """For one that is stored: raised itself, it would keep every caller's frames, and their text."""
@@ -73,11 +80,11 @@ class Cancelled(SpeechError):
     code, status = "cancelled", 503
 
 
-def near_matches(name: str, known: Iterable[str]) -> str:
-    """A sentence to append to a message about an unknown name; empty if nothing is close."""
+def near_matches(name: str, known: Iterable[str]) -> dict[str, Any]:
+    """The remedy for an unknown name, as values; none if nothing is close."""
     spellings = {spelling.casefold(): spelling for spelling in known}
     close = difflib.get_close_matches(name[:100].casefold(), spellings, cutoff=0.5)
-    return f" Did you mean {' or '.join(spellings[match] for match in close)}?" if close else ""
+    return {"near": tuple(spellings[match] for match in close)} if close else {}
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
@@ -85,12 +92,4 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise MissingExtra(extra_advice(purpose, extra)) from error
-
-
-def extra_advice(purpose: str, extra: str) -> Message:
-    return Message(
-        f"{purpose} needs the '{extra}' extra. In the project's folder, run: pip install '.[{extra}]'",
-        "needs_extra",
-        extra=extra,
-    )
+        raise MissingExtra("needs_extra", purpose=purpose, extra=extra) from error

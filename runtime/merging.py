@@ -6,6 +6,7 @@ from dataclasses import replace
 import regex
 
 from .engines import Utterance
+from .families import family_of
 from .inference.lengths import expected_seconds
 from .text.length import FULL, load
 
@@ -38,7 +39,7 @@ def _merge(utterances: Iterable[Utterance], *, across_paragraphs: bool) -> list[
 def _can_join(first: Utterance, second: Utterance) -> bool:
     a, b = first.segment, second.segment
     return (
-        first.voice.model.family.merges_sentences
+        family_of(first.voice.model).merges_sentences
         and bool(a.runs and b.runs)
         and (first.voice, first.speed, a.language, a.volume)
         == (second.voice, second.speed, b.language, b.volume)

@@ -14,6 +14,16 @@ __all__ = ["Chunk", "Samples", "Speech", "Word", "words_of"]
 
 @dataclass(frozen=True, eq=False)
 class Speech:
+    """A whole text, spoken.
+
+    Attributes:
+        chunks: One for each sentence or pause.
+        sample_rate: In Hz.
+        voice: The main voice's id, MODEL/NAME.
+        cached: Whether all of it came from the phrase cache.
+        warnings: What was left out or changed, in words.
+    """
+
     chunks: tuple[Chunk, ...]
     sample_rate: int
     voice: str
@@ -22,10 +32,12 @@ class Speech:
 
     @property
     def samples(self) -> Samples:
+        """Mono float32, in ±1."""
         return np.concatenate([np.empty(0, np.float32), *(chunk.samples for chunk in self.chunks)])
 
     @property
     def duration(self) -> float:
+        """In seconds."""
         return sum(chunk.duration for chunk in self.chunks)
 
     @property
@@ -34,5 +46,5 @@ class Speech:
         return words_of(self.chunks)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a file in the format that its suffix names."""
+        """Write a file in the format that its suffix names, such as .wav or .mp3. It appears once whole."""
         write_audio(Path(path), self.chunks, self.sample_rate)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 from collections.abc import AsyncIterable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,10 +12,12 @@ from typing import Any, Self, overload
 from . import catalogue
 from .engines import Utterance
 from .errors import BadInput, Damaged, NotFound, SpeechError
+from .families import family_of, follows_instructions
 from .merging import merged
-from .messages import Message, message_of
+from .messages import Message
 from .models import ModelFolder
-from .request import FASTEST, LOUDEST, SLOWEST, Request, pieces_of
+from .options import FASTEST, LOUDEST, SLOWEST
+from .request import Request, Text
 from .scheduling.async_stream import AsyncStream
 from .scheduling.cache import PhraseCache
 from .scheduling.scheduler import Scheduler
@@ -55,22 +56,21 @@ class Synthesizer:
         self.saved_voices = SavedVoices(data / "voices", cache.forget_voice)
         self.scheduler = Scheduler(self.settings, cache, self.models.check)
 
-    def say(
-        self,
-        text: str,
-        voice: str | None = None,
-        *,
-        language: str = "auto",
-        speed: float = 1.0,
-        seed: int = 0,
-        quality: str | None = None,
-        instruct: str | None = None,
-        volume: float = 1.0,
-        dialogue_voice: str | None = None,
-    ) -> Speech:
-        """The whole text, one chunk a sentence."""
-        request = Request(text, voice, language, speed, seed, quality, instruct)
-        return self.open(replace(request, volume=volume, dialogue_voice=dialogue_voice)).collect()
+    def say(self, text: str, voice: str | None = None, **options: Any) -> Speech:
+        """Speak the whole text.
+
+        Args:
+            text: Plain text, Markdown, HTML or SSML.
+            voice: MODEL/NAME, a unique NAME, or a role such as female_zh. By default, the best for the text.
+            options: The fields of `SpeechOptions`, such as `language`, `speed`, `seed` and `instruct`.
+
+        Returns:
+            The audio, in a chunk for each sentence.
+
+        Raises:
+            SpeechError: For any refusal or failure. Its `code` says which kind.
+        """
+        return self.open(Request(text, voice, **options)).collect()
 
     @overload
     def stream(self, text: Iterable[str], voice: str | None = None, **options: Any) -> Stream: ...
@@ -78,44 +78,30 @@ class Synthesizer:
     @overload
     def stream(self, text: AsyncIterable[str], voice: str | None = None, **options: Any) -> AsyncStream: ...
 
-    def stream(  # type: ignore[misc]  # the overloads do not repeat its options
-        self,
-        text: Iterable[str] | AsyncIterable[str],
-        voice: str | None = None,
-        *,
-        language: str = "auto",
-        speed: float = 1.0,
-        seed: int = 0,
-        quality: str | None = None,
-        instruct: str | None = None,
-        volume: float = 1.0,
-        dialogue_voice: str | None = None,
-    ) -> Stream | AsyncStream:
-        """Chunks as they are made, for `for` or `async for`; closing the stream cancels the rest.
+    def stream(self, text: Text, voice: str | None = None, **options: Any) -> Stream | AsyncStream:
+        """Chunks as they are made, for `for` or `async for`. Closing the stream cancels the rest.
 
-        The text may come in pieces, and `FLUSH` among them speaks what is waiting.
+        The arguments are those of `say`, but the text may also come in pieces, from an iterable or an async
+        iterable. `FLUSH` among them speaks what is waiting. If no voice is named, a live one is chosen.
         """
-        request = Request("", voice, language, speed, seed, quality, instruct, streamed=True)
-        request = replace(request, volume=volume, dialogue_voice=dialogue_voice)
-        if isinstance(text, AsyncIterable):
-            return AsyncStream(self.open, request, text)
-        return self.open(replace(request, text=text))
+        request = Request(text, voice, streamed=True, **options)
+        return AsyncStream(self.open, request) if isinstance(text, AsyncIterable) else self.open(request)
 
-    def open(self, request: Request, left: threading.Event | None = None) -> Stream:
+    def open(self, request: Request) -> Stream:
         """Take a place in the queue, check a request and choose its voice. Work starts at the first read.
 
-        With text in pieces, this waits for the first sentence, which decides the voice. Setting `left`
-        stops the reading of the text.
+        With text in pieces, this waits for the first sentence, which decides the voice.
         """
         if request.streamed and not request.voice:
-            request = replace(request, live_by_default=True)
+            request = request.but(live_by_default=True)
         try:
             with self._place(request) as has_room:
-                cast, known, coming = self._prepare(request, left)
+                cast, known, coming = self._prepare(request)
                 if not has_room and not self.scheduler.has_cached(merged(known)):
                     raise self.scheduler.busy()
         except SpeechError as error:
             Summary("", error.code, cached=False).log()
+            error.logged = True
             raise
         return Stream(
             self.scheduler,
@@ -128,19 +114,15 @@ class Synthesizer:
             listeners=self.listeners,
         )
 
-    def segments(
-        self, text: str, language: str = "auto", left: threading.Event | None = None
-    ) -> list[Segment]:
+    def segments(self, text: str, language: str = "auto") -> list[Segment]:
         """What would be spoken. Loads no model."""
-        return self.preview(Request(text, language=language), left)[0]
+        return self.preview(Request(text, language=language))[0]
 
-    def preview(
-        self, request: Request, left: threading.Event | None = None
-    ) -> tuple[list[Segment], list[str]]:
+    def preview(self, request: Request) -> tuple[list[Segment], list[Message]]:
         """The segments that a request would give, and its warnings. It needs no voice unless it names one."""
         with self._place(request):
             voices = self.voices(request.saved_voices)
-            cast, reading = self._read(request, voices, left)
+            cast, reading = self._read(request, voices)
             segments = [segment for segment in reading if segment.runs or segment.pause]
             if request.voice and any(segment.runs for segment in segments):
                 self._choose(cast, voices, segments)
@@ -159,7 +141,7 @@ class Synthesizer:
         """The voice called MODEL/NAME, or NAME where that is unique."""
         voice = self._named_voice(name, self.voices())
         if voice is None:
-            raise BadInput(f"{name!r} is a role. Name one voice.", field="voice")
+            raise BadInput("is_a_role", name=name, field="voice")
         return voice
 
     def save_voice(self, voice: Voice, *, replace: bool = False) -> Voice:
@@ -172,15 +154,15 @@ class Synthesizer:
         """Whether a request for this voice or role may carry an instruction."""
         voices = self.voices()
         named = self._named_voice(voice, voices)
-        return any(each.follows_instructions for each in ([named] if named else voices))
+        return any(follows_instructions(each) for each in ([named] if named else voices))
 
     def utterance(self, request: Request, segment: Segment, voice: Voice, opening: bool) -> Utterance:
         """`opening` marks a request's first sentence."""
-        options = voice.model.family.options(voice.model, request, self.settings, opening)
-        speed = min(max(float(request.speed) * segment.rate, SLOWEST), FASTEST)
+        options = family_of(voice.model).options(voice.model, request, self.settings, opening)
+        speed = min(max(request.speed * segment.rate, SLOWEST), FASTEST)
         if segment.runs:
-            segment = replace(segment, volume=min(segment.volume * float(request.volume), LOUDEST))
-        return Utterance(segment, voice, speed, int(request.seed), options)
+            segment = replace(segment, volume=min(segment.volume * request.volume, LOUDEST))
+        return Utterance(segment, voice, speed, request.seed, options)
 
     def runs_live(self, voice: Voice) -> bool:
         return runs_live(voice.model, self.settings)
@@ -220,18 +202,18 @@ class Synthesizer:
             raise
 
     def _prepare(
-        self, request: Request, left: threading.Event | None, *, whole: bool = False
+        self, request: Request, *, whole: bool = False
     ) -> tuple[Cast, list[Utterance], Iterator[Utterance] | None]:
         """The voices, the utterances at hand, and those of text that is still to come."""
         voices = self.voices(request.saved_voices)
-        cast, reading = self._read(request, voices, left, whole=whole)
+        cast, reading = self._read(request, voices, whole=whole)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not any(segment.runs for segment in known):
-            reason = Message("The text has nothing to say: it holds no words or numbers.", "no_words")
+            reason = Message("no_words")
             raise BadInput(reason.then(*cast.warnings), field="text")
         self._choose(cast, voices, known)
         if not whole and _is_cut_in_vain(request, cast.main, known):
-            return self._prepare(request, left, whole=True)
+            return self._prepare(request, whole=True)
 
         def utterances(segments: Iterable[Segment], opening: bool) -> Iterator[Utterance]:
             for segment in segments:
@@ -261,14 +243,13 @@ class Synthesizer:
         try:
             return find_voice(name, voices)
         except NotFound as error:
-            unknown = NotFound(message_of(error).then(*catalogue.updates(self.models)), field="voice")
             problems = (
                 self.saved_voices.problems(self.models.usable()) if saved is None or name in saved else {}
             )
-            raise problems.get(name, unknown).anew() from None
+            raise problems.get(name, error).anew() from None
 
     def _read(
-        self, request: Request, voices: list[Voice], left: threading.Event | None, *, whole: bool = False
+        self, request: Request, voices: list[Voice], *, whole: bool = False
     ) -> tuple[Cast, Iterator[Segment]]:
         """`whole` leaves a stream's first sentence uncut."""
         from .text import reader
@@ -278,17 +259,17 @@ class Synthesizer:
             request.language, languages, lambda code: catalogue.advice(self.models, language=code)
         )
         cast = Cast(request, lambda name: self._named_voice(name, voices, request.saved_voices))
-        options = reader.Options(
+        options = reader.ReadingOptions(
             warn=cast.warn,
             paragraph_pause=self.settings.paragraph_pause,
             dialogue_voice=request.dialogue_voice or "",
-            hurried=request.streamed and not whole,
+            low_latency=request.streamed and not whole,
             languages=languages,
             detected=cast.named.languages if cast.named else languages,
             language_of=cast.language_of,
         )
         hint = cast.named.language if cast.named else role_of(request.voice).language
-        pieces = pieces_of(request, self.settings.max_text, left)
+        pieces = request.pieces(self.settings.max_text)
         return cast, reader.read(pieces, language, self.lexicon, hint, options)
 
 
@@ -297,7 +278,9 @@ def _is_cut_in_vain(request: Request, voice: Voice, segments: list[Segment]) -> 
     from .text.sentences import CLAUSE_END
 
     if not (
-        request.streamed and isinstance(request.text, str) and voice.model.family.starts_at_once(voice.model)
+        request.streamed
+        and isinstance(request.text, str)
+        and family_of(voice.model).starts_at_once(voice.model)
     ):
         return False
     opening = next(segment.source for segment in segments if segment.runs).rstrip()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 
 import platformdirs
 import pytest
@@ -12,6 +13,7 @@ from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.settings import PREFIX, Settings
 from support import standin
 from support.cosyvoice3 import cosyvoice3_checkpoint, tiny_cosyvoice3  # noqa: F401
+from support.once import once
 from support.qwen3 import (  # noqa: F401
     qwen3_checkpoints,
     qwen3_models,
@@ -55,9 +57,7 @@ def same_machine_everywhere():
 
 @pytest.fixture(scope="session")
 def tiny_checkpoint(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("checkpoint")
-    standin.write_checkpoint("tiny", folder)
-    return folder
+    return once(tmp_path_factory, "checkpoints/checkpoint", partial(standin.write_checkpoint, "tiny"))
 
 
 @pytest.fixture(scope="session")
@@ -65,8 +65,8 @@ def tiny_cosyvoice(tmp_path_factory, tiny_checkpoint):
     """The tiny stand-in's folder, in INT8, named cosyvoice-300m-sft. It makes 0.8 s of noise a token."""
     from cosyvoice_lite.export.install.models import export_model
 
-    folder = tmp_path_factory.mktemp("tiny") / "cosyvoice-300m-sft"
-    return export_model(tiny_checkpoint, folder, variant="sft", offline=True).folder
+    export = partial(export_model, tiny_checkpoint, variant="sft", offline=True)
+    return once(tmp_path_factory, "tiny/cosyvoice-300m-sft", export)
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 from cosyvoice_lite.runtime.settings import FIELDS, PREFIX
-from support.server import PATIENCE, running_server
+from support.server import TIMEOUT, running_server
 
 ROOT = Path(__file__).parents[1]
 ADD_ON = ROOT / "deploy/home-assistant"
@@ -107,7 +107,7 @@ def test_an_image_makes_a_key_prints_it_once_and_demands_it(definition, tmp_path
         assert key not in server.log()
         for headers, status in [({}, 401), ({"Authorization": f"Bearer {key}"}, 200)]:
             assert (
-                httpx.get(f"{server.url}/api/voices", headers=headers, timeout=PATIENCE).status_code == status
+                httpx.get(f"{server.url}/api/voices", headers=headers, timeout=TIMEOUT).status_code == status
             )
     assert not (tmp_path / "data" / "api-key").stat().st_mode & 0o077
 

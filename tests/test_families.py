@@ -17,7 +17,7 @@ from wyoming.info import Describe, Info
 from wyoming.tts import Synthesize, SynthesizeVoice
 
 from support.cloning import hum, wav
-from support.server import PATIENCE, free_port, running_server
+from support.server import TIMEOUT, free_port, running_server
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ("app", "export", "runtime", "webui")
@@ -75,7 +75,7 @@ def test_the_command_line(toy):
 
 
 def test_http(server):
-    with httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False) as client:
+    with httpx.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False) as client:
         listed = client.get("/api/models").json()
         assert listed["families"]["toy"]["title"] == "Toy"
         assert listed["models"][0]["abilities"] == ["clone", "live"]
@@ -102,6 +102,6 @@ def test_wyoming(server):
                 audio += event.payload or b""
         return info.tts[0].voices, np.frombuffer(audio, "<i2")
 
-    voices, samples = asyncio.run(asyncio.wait_for(talk(), PATIENCE))
+    voices, samples = asyncio.run(asyncio.wait_for(talk(), TIMEOUT))
     assert {voice.attribution.name for voice in voices} == {"The toy shop"}
     assert (len(samples), pitch(samples)) == (2 * 8000, 220)

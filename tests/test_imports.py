@@ -62,7 +62,11 @@ def test_only_the_registration_and_the_first_start_name_an_engine():
         for path in SOURCE
         if not family_of(path) and ENGINE.search(NOT_AN_ENGINE.sub("", path.read_text("utf-8")))
     }
-    assert naming == {"runtime/families.py", "export/install/first_start.py"}
+    assert naming == {
+        "runtime/families.py",
+        "export/install/first_start.py",
+        "export/checkpoints/cosyvoice.py",
+    }
 
 
 def test_no_family_imports_another():

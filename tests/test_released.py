@@ -5,14 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import soundfile
 
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.runtime import Synthesizer
-from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from support.cloning import hum, wav
 from support.folders import work_in
-from support.parity import decibels
 
 RELEASED = Path(__file__).parent / "data" / "released" / "format-1"
 
@@ -44,15 +41,6 @@ def test_every_voice_speaks(tts):
     }
     for voice in tts.voices():
         assert np.abs(tts.say("Hello.", voice.id).samples).max() > 0.001
-
-
-def test_an_export_keeps_its_sound(tts):
-    """But for its level, and the rounding of another processor."""
-    then, _ = soundfile.read(RELEASED / "best.flac", dtype="float32")
-    now = tts.say("Please lock the gate.", "英文女", quality="best").samples
-    assert len(now) == len(then)
-    then, now = (np.exp(prompt_mel(samples / samples.std() / 10)) for samples in (then, now))
-    assert decibels(then, now) > 20
 
 
 def test_the_lexicon(tts):

@@ -119,7 +119,7 @@ def test_jobs_are_listed_downloaded_and_finished_by_their_narrator(home, release
 
     with staged(released / "models", home / "data") as stage:
         stage.release.set()
-        stage.app.state.jobs.runner.wake()  # as a start does
+        stage.app.state.service.jobs.wake()  # as a start does
         assert [jobs()[name]["state"] for name in ("failed.csv", "cancelled.md")] == ["failed", "cancelled"]
         for name in ("done.md", "queued.md"):
             with av.open(result(name)) as book:

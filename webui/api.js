@@ -1,5 +1,6 @@
 // Requests to the server. Addresses are relative, so that the page also works under a proxy's prefix.
 
+import { locale } from "./i18n.js";
 import { askForKey, keyHeaders } from "./key.js";
 
 /** A failure: its kind, the server's own account if it gave one, and a `reason` and `values` to word it by. */
@@ -15,6 +16,7 @@ const unreachable = (error) => (error.name === "AbortError" ? error : new Proble
 /** The response, once it is a success. Asks for the API key for as long as the server refuses it. */
 export async function request(path, { method, json, body, headers = {}, signal } = {}) {
   if (json) [body, headers] = [JSON.stringify(json), { ...headers, "Content-Type": "application/json" }];
+  headers = { ...headers, "Accept-Language": locale };
   method ??= body ? "POST" : "GET";
   for (;;) {
     const key = keyHeaders();

@@ -4,7 +4,7 @@ import { Signal } from "./dom.js";
 import { recall, remember, thisTab } from "./stored.js";
 
 export const BLANK = { text: "", voice: "", language: "auto", speed: "1", quality: "", instruct: "" };
-const MOST_EARLIER = 20;
+const MAX_EARLIER = 20;
 
 export const edited = new Signal();
 export const draft = { ...BLANK, ...thisTab.recall("draft", recall("draft", {})) };
@@ -25,7 +25,7 @@ export function edit(values) {
 
 /** Change the text for the user, keeping what was there for `undo`. */
 export function replace(values) {
-  if (draft.text.trim() && !untouched) earlier = [{ ...draft }, ...earlier].slice(0, MOST_EARLIER);
+  if (draft.text.trim() && !untouched) earlier = [{ ...draft }, ...earlier].slice(0, MAX_EARLIER);
   untouched = true;
   store(values);
 }

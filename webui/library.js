@@ -2,9 +2,8 @@
 
 import { call } from "./api.js";
 import { Signal } from "./dom.js";
+import { BUSY_MS, RETRY_MS, isActive, poller } from "./poller.js";
 
-const BUSY_POLL_MS = 1000;
-const RETRY_MS = 4000;
 export const MAIN_LANGUAGES = ["zh", "en", "ja", "yue", "ko"];
 
 export const library = {
@@ -22,11 +21,6 @@ export const library = {
 export const voicesChanged = new Signal();
 export const libraryChanged = new Signal();
 
-let timer;
-let latest = 0;
-let refreshing;
-
-export const isActive = (job) => job.state === "queued" || job.state === "running";
 export const voiceById = (id) => library.voices?.find((voice) => voice.id === id);
 export const jobByName = (name) => library.jobs.find((job) => job.name === name);
 export const offerOf = (name) => library.catalogue.find((entry) => entry.name === name);
@@ -48,23 +42,13 @@ export async function cancelInstall(name) {
 }
 
 /** Settles once `library` is at least as new as this call. */
-export function refresh() {
-  return (refreshing = update(++latest));
-}
-
-async function update(turn) {
+export const refresh = poller(load, (news) => {
   const before = listedVoices();
-  const news = await load().catch((problem) => ({ problem }));
-  if (turn !== latest) return refreshing;
   Object.assign(library, news);
   if (listedVoices() !== before) voicesChanged.emit();
   libraryChanged.emit();
-  clearTimeout(timer);
-  if (library.problem?.code === "unauthorized") return; // the user declined to give the key
-  if (library.problem) timer = setTimeout(refresh, RETRY_MS);
-  else if (library.jobs.some(isActive)) timer = setTimeout(refresh, BUSY_POLL_MS);
-  else if (!library.voices.length) timer = setTimeout(refresh, RETRY_MS);
-}
+  return library.jobs.some(isActive) ? BUSY_MS : !library.voices?.length && RETRY_MS;
+});
 
 async function load() {
   // In this order, the voices of an install that has just ended cannot be missed.

@@ -1,14 +1,15 @@
 // Telling the user things: what went wrong and what to do, what was done, and "are you sure?".
 
 import { $, el, fill, icon, setText } from "./dom.js";
-import { t, translated } from "./i18n.js";
-import { install, isActive, jobByName, library, libraryChanged, refresh } from "./library.js";
+import { size, t, translated } from "./i18n.js";
+import { install, jobByName, library, libraryChanged, refresh } from "./library.js";
+import { isActive } from "./poller.js";
 import { wording } from "./problems.js";
 
 const TOAST_MS = 4000;
 const RECHECK_MS = 4000;
 const CALLERS_FAULTS = ["bad_input", "not_found", "too_large", "no_voice"];
-const PASSING = ["busy", "installing", "unauthorized"]; // the server's account adds nothing
+const NO_ACCOUNT = [...CALLERS_FAULTS, "busy", "installing", "unauthorized"]; // the server's own adds nothing
 const RETAKE_HELPS = ["cut_off", "ended_early"];
 
 const subjects = new WeakMap(); // of each notice: its cause, how to draw it, and what it found installed
@@ -17,20 +18,17 @@ const subjects = new WeakMap(); // of each notice: its cause, how to draw it, an
 export function problemNotice(error, ...actions) {
   if (!error.code) console.error(error); // a fault of the page's own
   return notice("bad", error, () => {
-    const worded = wording(error.reason, error.values);
-    const account = error.message && !PASSING.includes(error.code) && el("p", { lang: "en" }, error.message);
-    const title = el("strong", {}, worded ?? wording(error.code) ?? t("problem.failed"));
-    if (CALLERS_FAULTS.includes(error.code)) return [title, !worded && account, actions];
-    return [title, account && folded(account), actions];
+    const title = wording(error.reason, error.values) ?? wording(error.code) ?? (error.message || t("problem.failed"));
+    const addsToIt = error.message && error.message !== title && !NO_ACCOUNT.includes(error.code);
+    return [el("strong", {}, title), addsToIt && folded(el("p", {}, error.message)), actions];
   });
 }
 
 /** One of a reply's `notes`, or plain text. `retake` speaks the same again with another seed. */
 export function warningNotice(note, { retake } = {}) {
   return notice("", note, () => {
-    const worded = wording(note.reason, note.values);
     return [
-      worded ? el("p", {}, worded) : el("p", { lang: "en" }, note.message ?? note),
+      el("p", {}, wording(note.reason, note.values) ?? note.message ?? note),
       retake && RETAKE_HELPS.includes(note.reason) && button(t("remedy.retake"), retake),
     ];
   });
@@ -62,7 +60,7 @@ const edition = (name) => library.models.find((model) => model.name === name && 
 
 function installButton(values, body) {
   if (!values?.install) return null;
-  if (library.offline) return el("p", {}, wording("offline", values, "remedy"));
+  if (library.offline) return el("p", {}, t("remedy.offline", values));
   const refused = (error) => body.parentNode.replaceWith(problemNotice(error));
   const element = button("", () => install(values.install).catch(refused));
   element.dataset.install = values.install;
@@ -75,7 +73,8 @@ function showInstall(element, values) {
   const job = jobByName(values.install) ?? {};
   const percent = job.total ? Math.floor((100 * job.done) / job.total) : 0;
   element.disabled = isActive(job);
-  setText(element, wording(element.disabled ? "installing" : "install", { ...values, percent }, "remedy"));
+  const shown = { ...values, percent, install_bytes: size(values.install_bytes) };
+  setText(element, t(element.disabled ? "remedy.installing" : "remedy.install", shown));
 }
 
 function* shown() {

@@ -1,27 +1,28 @@
-// Wording the codes and values that the server sends with failures, warnings and installs.
+// Wording the codes and values of failures, warnings and installs, from the catalogue that the server reads.
 
 import { knows, languageName, locale, size, t } from "./i18n.js";
 import { voiceLabel } from "./library.js";
 
 const VOICES = ["voice", "reader", "other"];
+const FIELD = /\{\{|\}\}|\{(\w+)(!r)?(?::[^}]*)?\}/g; // of a Python format string
 
-/** The sentences for a code, or null if the page has none. */
-export function wording(code, values = {}, kind = "problem") {
-  if (!knows(`${kind}.${code}`)) return null;
+const fetched = async (name) => (await fetch(new URL(`messages/${name}.json`, import.meta.url))).json();
+const [en, zh] = await Promise.all(["en", "zh"].map(fetched));
+
+/** The sentences for a code, or null if there are none for these values. The page's own problems have some too. */
+export function wording(code, values = {}) {
   const shown = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, show(name, value)]));
-  const sentences = [t(`${kind}.${code}`, shown), values.other && t("remedy.other", shown)];
-  return sentences.filter(Boolean).join(locale === "zh" ? "" : " ");
-}
-
-/** How far an install has come, or why it has not. */
-export function jobText({ code, values }) {
-  if (code === "bad_input") return t("job.unusable"); // here the input is the model's files, not the user's
-  return wording(code, values, "step") ?? wording(code, values) ?? t("problem.failed");
+  if (knows(`problem.${code}`)) return t(`problem.${code}`, shown);
+  const words = { en, zh }[locale];
+  const remedies = ["near", "other"].filter((name) => values[name]).map((name) => words[`remedy.${name}`]);
+  const text = words[code] && [words[code].split("\n")[0], ...remedies].join(words.space);
+  if (!text || [...text.matchAll(FIELD)].some(([, name]) => name && !(name in shown))) return null;
+  return text.replace(FIELD, (all, name, quoted) => (!name ? all[0] : quoted ? `“${shown[name]}”` : shown[name]));
 }
 
 function show(name, value) {
   if (name.endsWith("_bytes")) return size(value);
   if (name === "language") return languageName(value);
   if (VOICES.includes(name)) return voiceLabel(value) ?? value;
-  return typeof value === "number" ? value.toLocaleString(locale) : value;
+  return typeof value === "number" && name !== "port" ? value.toLocaleString(locale) : value;
 }

@@ -5,6 +5,7 @@ models, and the job's lexicon, saved voices, settings and output stay on this ma
 """
 
 import functools
+import hashlib
 import importlib.metadata
 import logging
 import threading
@@ -14,18 +15,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ... import runtime
 from ...runtime.engines import Report, Utterance
 from ...runtime.errors import Cancelled, SpeechError, Unavailable, import_extra
-from ...runtime.models import Model, ModelFolder
+from ...runtime.messages import Message, Notify
+from ...runtime.model import Model
+from ...runtime.models import ModelFolder
 from ...runtime.scheduling.cache import Phrase, PhraseCache, key_of
-from ...runtime.scheduling.lane import Task
+from ...runtime.scheduling.lane import LaneTask
 from ...runtime.scheduling.scheduler import Scheduler
 from ...runtime.settings import Settings, load_settings
 from ...runtime.speech import Samples
 from ...runtime.voices.voice import presets
-from .item import Notify
 
-PATIENCE_SECONDS = 10.0  # before asking whether any worker is left
+TIMEOUT_SECONDS = 10.0  # before asking whether any worker is left
 SENTENCES_A_THREAD = 3  # queued, so that no worker waits for the network
 NO_CACHE = PhraseCache(Path(), 0, 0)
 
@@ -35,24 +38,24 @@ class ClusterScheduler(Scheduler):
         super().__init__(settings, NO_CACHE, check=lambda model: None)  # it loads none
         self._dask = import_extra("distributed", "cluster", "--cluster")
         self._address, self._notify = address, notify
-        self._futures: dict[Task, Any] = {}
+        self._futures: dict[LaneTask, Any] = {}
         try:
             self._client = self._dask.Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise Unavailable(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+            raise Unavailable("cluster_unreachable", address=address, cause=error) from error
         self.lookahead = max(self.lookahead, SENTENCES_A_THREAD * sum(self._client.nthreads().values()))
-        self.settings = replace(settings, queue_size=self.lookahead + 1)
+        self.settings = settings.but(queue_size=self.lookahead + 1)
 
-    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
+    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> LaneTask:
         if not utterance.segment.runs:  # a pause needs no model
             return super().submit(utterance, background, fresh=fresh)
-        task = Task(key_of(utterance), background, keep=False)
+        task = LaneTask(key_of(utterance), background, keep=False)
         if self._client.status != "running":
             raise self._lost()
         self._futures[task] = self._client.submit(speak, _packed(utterance), _release(), pure=False)
         return task
 
-    def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
+    def read(self, task: LaneTask, index: int, gave_up: Callable[[], bool]) -> Samples | None:
         if not task.done:
             phrase = self._wait_for(self._futures[task], gave_up)
             del self._futures[task]
@@ -60,7 +63,7 @@ class ClusterScheduler(Scheduler):
             task.pieces, task.done = [phrase.samples], True
         return task.pieces[index] if index < len(task.pieces) else None
 
-    def leave(self, background: bool, tasks: list[Task]) -> None:
+    def leave(self, background: bool, tasks: list[LaneTask]) -> None:
         for task in tasks:
             self._futures.pop(task, None)  # Dask drops work that nobody holds
         super().leave(background, [])
@@ -76,34 +79,29 @@ class ClusterScheduler(Scheduler):
         """If a worker dies, Dask gives its sentences to the others."""
         while not gave_up():
             try:
-                phrase: Phrase = future.result(PATIENCE_SECONDS)
+                phrase: Phrase = future.result(TIMEOUT_SECONDS)
             except TimeoutError:
                 self._note_if_deserted()
             except SpeechError:
                 raise
             except self._dask.KilledWorker as error:
-                raise SpeechError("Every worker that tried it died. They may be short of memory.") from error
+                raise SpeechError("workers_died") from error
             except (CancelledError, OSError) as error:
                 raise self._lost() from error
             except Exception as error:
-                raise Unavailable(
-                    f"The cluster cannot run the job ({type(error).__name__}: {error}). "
-                    "Its scheduler and workers need this release of CosyVoice Lite."
-                ) from error
+                raise Unavailable("cluster_failed", name=type(error).__name__, cause=error) from error
             else:
                 return phrase
-        raise Cancelled("The job was stopped.")
+        raise Cancelled("cancelled")
 
     def _note_if_deserted(self) -> None:
         if self._client.status != "running":
             raise self._lost()
         if not self._client.nthreads():
-            self._notify(f"The cluster at {self._address} has no workers. Waiting for one to join.")
+            self._notify(Message("cluster_deserted", address=self._address))
 
     def _lost(self) -> Unavailable:
-        return Unavailable(
-            f"Lost the Dask scheduler at {self._address}. Run the same command again to resume."
-        )
+        return Unavailable("cluster_lost", address=self._address)
 
 
 def _packed(utterance: Utterance) -> Utterance:
@@ -137,10 +135,7 @@ class Worker:
             for model in self._folders.setdefault(path, ModelFolder(path)).usable():
                 if model.revision == wanted.revision:
                     return model
-        raise Unavailable(
-            f"A worker lacks the model {wanted.name}, or has another version of it. "
-            f"Copy the folder {wanted.folder} into {home} on each worker."
-        )
+        raise Unavailable("worker_lacks_model", name=wanted.name, folder=wanted.folder, home=home)
 
     def _check(self, model: Model) -> None:
         self._folders[model.folder.parent].check(model)
@@ -149,7 +144,7 @@ class Worker:
 def speak(utterance: Utterance, release: str) -> Phrase:
     """Runs on a worker."""
     if release != _release():
-        raise Unavailable(f"A worker has CosyVoice Lite {_release()}, and this job needs {release}.")
+        raise Unavailable("worker_release", found=_release(), release=release)
     worker = Worker.get()
     model = worker.own_copy(utterance.voice.model)
     voice = replace(utterance.voice, model=model)
@@ -164,4 +159,7 @@ def speak(utterance: Utterance, release: str) -> Phrase:
 
 @functools.cache
 def _release() -> str:
-    return importlib.metadata.version("cosyvoice-lite")
+    """With a digest of the code that speaks, since two checkouts may have one version."""
+    files = sorted(Path(runtime.__file__).parent.rglob("*.py"))
+    digest = hashlib.sha256("".join(path.read_text("utf-8") for path in files).encode())
+    return f"{importlib.metadata.version('cosyvoice-lite')}+{digest.hexdigest()[:8]}"

@@ -17,11 +17,11 @@ from ...runtime.audio.encode import FORMATS, encode_file
 from ...runtime.audio.remux import MUXERS, copy_with_tags
 from ...runtime.engines import Utterance
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message, Notify
 from ...runtime.speech import Chunk
 from ...runtime.system.files import PARTIAL, atomic_write, sha256
 from . import format_1
 from .fingerprint import fingerprint_of
-from .item import Notify
 from .ledger import FORMAT, Audio, Ledger
 from .names import safe_stem
 from .outputs import Outputs
@@ -84,7 +84,7 @@ class OutputFolder:
         self._ledger.keep_voices(self.voices)
         if not self.holds_parts:
             if not path.parent.resolve().is_relative_to(self.path.resolve()):
-                raise BadInput(f"A link would lead {name} out of the output folder.")
+                raise BadInput("link_leads_out", name=name)
             self.check_free(name, self._captions)
         self._sweep(path.parent)
         audio = self._ledger.get(name)
@@ -106,7 +106,7 @@ class OutputFolder:
         fingerprint: str,
         chunks: Iterable[Chunk],
         rates: tuple[int, int],
-        warnings: list[str],
+        warnings: list[Message],
     ) -> Audio:
         """`rates` are the chunks' and the file's. `warnings` may grow until the chunks end."""
         captioner = Captioner()

@@ -26,9 +26,10 @@ TOLERANCE = 0.01  # seconds
 
 def renew(ledger: Ledger, fingerprint: str, utterances: Sequence[Utterance], *form: Any) -> None:
     """Give `fingerprint` to the old records of this row. `form` is the rest of what it was taken of."""
-    old = _fingerprint(utterances, *form)
-    ledger.refingerprint(UNPAUSED + old, fingerprint, lambda audio: True)
-    ledger.refingerprint(PAUSED + old, fingerprint, lambda audio: _has_pauses(audio.cues, utterances))
+    # A model with no fitted solvers never had its clips cut short, and its rows do not say that they were.
+    for old in {_fingerprint(utterances, unsaid, *form) for unsaid in ((), ("short_clip",))}:
+        ledger.refingerprint(UNPAUSED + old, fingerprint, lambda audio: True)
+        ledger.refingerprint(PAUSED + old, fingerprint, lambda audio: _has_pauses(audio.cues, utterances))
 
 
 def _has_pauses(cues: Sequence[Cue], utterances: Sequence[Utterance]) -> bool:
@@ -55,9 +56,11 @@ def _letters(text: str) -> int:
     return sum(map(str.isalnum, text))
 
 
-def _fingerprint(utterances: Sequence[Utterance], sample_rate: int, format: str, rate: int) -> str:
+def _fingerprint(
+    utterances: Sequence[Utterance], unsaid: Sequence[str], sample_rate: int, format: str, rate: int
+) -> str:
     sentences = [
-        (_of_utterance(utterance), utterance.segment.source)
+        (_of_utterance(utterance, unsaid), utterance.segment.source)
         for utterance in utterances
         if not _is_usual_pause(utterance.segment)
     ]
@@ -68,14 +71,14 @@ def _is_usual_pause(segment: Segment) -> bool:
     return bool(segment.paragraphs) and segment.pause == segment.paragraphs * USUAL_PARAGRAPH_PAUSE
 
 
-def _of_utterance(utterance: Utterance) -> str:
+def _of_utterance(utterance: Utterance, unsaid: Sequence[str]) -> str:
     voice = utterance.voice
     rest = {
         "voice": (voice.model.revision, voice.name, voice.revision),
         "speed": utterance.speed,
         "seed": utterance.seed,
         **OPTIONS,
-        **(_chosen(utterance.options, ()) if utterance.options else {}),
+        **(_chosen(utterance.options, unsaid) if utterance.options else {}),
         **_chosen(utterance, UTTERANCE),
     }
     return _digest(f"(1, {{'segment': {_of_segment(utterance.segment)}, {ascii(rest)[1:]})")

@@ -10,8 +10,9 @@ from ...runtime.audio.captions import Cue
 from ...runtime.audio.decode import read_back
 from ...runtime.audio.encode import encode_file
 from ...runtime.audio.remux import write_m4b
+from ...runtime.messages import Message
 from ...runtime.speech import Samples
-from .item import Item
+from ..readers.item import Item
 from .ledger import Audio
 from .voice_over import fitted, overrun_warning, track
 
@@ -35,7 +36,11 @@ def join_book(file: BinaryIO, parts: list[Part], tags: Mapping[str, str], cover:
 
 
 def join_track(
-    file: BinaryIO, parts: list[Part], format: str, rate: int, placed: Callable[[Part, float, str], None]
+    file: BinaryIO,
+    parts: list[Part],
+    format: str,
+    rate: int,
+    placed: Callable[[Part, float, Message | None], None],
 ) -> list[Cue]:
     """Returns its captions. `placed` is told each cue's seconds of speech, and its warning if any."""
     timed = sorted(((part.item.span, part) for part in parts if part.item.span), key=lambda each: each[0])

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from ...runtime.audio.captions import Cue
 from ...runtime.errors import BadInput, Busy
-from ...runtime.messages import noted, notes
-from .item import Notify
+from ...runtime.messages import Message, Notify, noted, notes, verbatim
 from .names import folded
 
 FORMAT = 2
@@ -35,7 +34,7 @@ class Audio(NamedTuple):
     fingerprint: str  # of everything that decides the sound and the captions
     sha256: str
     seconds: float
-    warnings: list[str]
+    warnings: list[Message]
     cues: list[Cue]
     tags: dict[str, str]
 
@@ -49,12 +48,12 @@ class Ledger:
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
-            notify(f"{path} is damaged, so every file will be made again.")
+            notify(Message("ledger_damaged", path=path))
             path.replace(path.with_suffix(".damaged"))
             self._db = _connect(path)
         self._db.create_function("readable", 3, _is_readable)
         if lost := self._db.execute(FORGET_UNREADABLE).rowcount:
-            notify(f"{lost:,} record(s) in {path} are damaged, so their files will be made again.")
+            notify(Message("records_damaged", lost=lost, path=path))
         (self.found_format,) = self._db.execute("PRAGMA user_version").fetchone()  # 0 if it is new
 
     @contextmanager
@@ -143,10 +142,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
-            raise BadInput(
-                f"{path} has format {version}, and this release reads format {FORMAT}. "
-                "Upgrade CosyVoice Lite, or choose another folder."
-            )
+            raise BadInput("ledger_newer", path=path, version=version, format=FORMAT)
         db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {SCHEMA}")
         if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             damage = sqlite3.DatabaseError("malformed")
@@ -155,9 +151,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     except BaseException as error:
         db.close()
         if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
-            raise Busy(
-                f"Another batch is running in {path.parents[1]}. Let it end, or choose another folder."
-            ) from None
+            raise Busy("batch_running", folder=path.parents[1]) from None
         raise
     return db
 
@@ -169,7 +163,9 @@ def _stored(audio: Audio) -> str:
 def _audio(stored: str) -> Audio:
     fingerprint, sha256, seconds, warnings, cues, *tags = json.loads(stored)  # older records have no tags
     cues = [Cue(float(start), float(end), str(text)) for start, end, text in cues]
-    warnings = [each if isinstance(each, str) else noted(each) for each in warnings]  # nor any codes
+    warnings = [
+        verbatim(each) if isinstance(each, str) else noted(each) for each in warnings
+    ]  # nor any codes
     return Audio(fingerprint, sha256, float(seconds), warnings, cues, dict(*tags))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...runtime.errors import BadInput
 from ...runtime.system.files import atomic_write
 from .folder import STATE
-from .plan import Entry, Result
+from .plan import PlannedRow, Result
 
 NAME = "manifest.csv"
 COLUMNS = ("number", "id", "file", "status", "seconds", "voice", "text", "message")
@@ -26,11 +26,11 @@ def check_room(folder: Path, source: Path) -> None:
     if not path.exists():
         return
     if path.samefile(source):
-        raise BadInput(f"The job's own {NAME} would overwrite {source}. Rename it, or choose another folder.")
+        raise BadInput("manifest_overwrites", name=NAME, source=source)
     with path.open("rb") as file:
         ours = ",".join(COLUMNS).encode() in file.readline(200)
     if not ours and not (folder / STATE).exists():
-        raise BadInput(f"{path} was not written by batch and would be overwritten. Choose another folder.")
+        raise BadInput("manifest_not_ours", path=path)
 
 
 def finished(folder: Path) -> Iterator[tuple[str, str]]:
@@ -44,7 +44,7 @@ def finished(folder: Path) -> Iterator[tuple[str, str]]:
                 yield row["file"].removeprefix("./"), row.get("voice") or ""
 
 
-def write_manifest(folder: Path, results: Iterable[tuple[Entry, Result]]) -> None:
+def write_manifest(folder: Path, results: Iterable[tuple[PlannedRow, Result]]) -> None:
     with atomic_write(folder / NAME) as file:
         # Excel reads UTF-8 only after a byte-order mark.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))

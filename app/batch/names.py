@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from ...runtime.audio.encode import FORMATS
-from .item import Item
+from ..readers.item import Item
 
 LONGEST_ID, LONGEST_TITLE = 200, 80  # bytes of UTF-8
 FORBIDDEN = '<>:"/\\|?*;'  # a semicolon could start a new cell in the manifest

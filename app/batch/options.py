@@ -1,81 +1,70 @@
-"""What a batch is asked to do."""
+"""What is done with files, declared once: for `prerender`, `say`, `batch` and a server's jobs."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable
+from typing import Annotated, Literal, Self
 
-from ...runtime.audio.captions import CAPTION_FORMATS
+from pydantic import BeforeValidator, Field, model_validator
+
 from ...runtime.audio.encode import FORMATS, output_rate
 from ...runtime.errors import BadInput
-from ...runtime.messages import Message
-from ...runtime.request import Request
-from .sources import KINDS
+from ...runtime.options import SpeechOptions
 
 M4B = "m4b"
-BATCH_FORMATS = (*FORMATS, M4B)
 RANGE = re.compile(r"(\d{1,9})|(\d{0,9})[-–~](\d{0,9})")
 
+Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
-@dataclass(frozen=True)
-class BatchOptions:
-    file: Path
-    output: Path  # a folder
-    defaults: Request = field(default_factory=lambda: Request(""))  # for what a row does not say
-    format: str = "wav"
-    sample_rate: int | None = None
-    captions: Sequence[str] = ()
-    kind: str | None = None  # how to read a text file; None goes by its look
-    encoding: str | None = None
-    chapters: str | None = None  # such as "2-5,8"
-    subfolders: bool = False  # an id such as en/welcome makes a folder
-    title: str | None = None  # this and the next two outrank the book's own
-    author: str | None = None
-    cover: Path | None = None
 
-    def __post_init__(self) -> None:
-        _check_choices("format", [self.format], BATCH_FORMATS)
-        _check_choices("captions", self.captions, list(CAPTION_FORMATS))
-        _check_choices("kind", [self.kind] if self.kind else [], KINDS)
+class InputOptions(SpeechOptions):
+    encoding: str | None = Field(
+        None, description="Of the input, if it is guessed wrongly: gbk, big5, and so on"
+    )
+
+
+class FileOptions(InputOptions):
+    format: Annotated[str, Lower] = Field("", description=", ".join(FORMATS))
+    sample_rate: int | None = Field(None, description="By default the voice's own; 8000 for ulaw and alaw")
+    captions: tuple[Annotated[Literal["srt", "vtt"], Lower], ...] = Field(
+        (), description="Also write srt or vtt captions; give it twice for both"
+    )
+
+
+class BatchOptions(FileOptions):
+    format: Annotated[str, Lower] = Field(
+        "wav", description=f"{', '.join(FORMATS)}, or m4b for one audiobook"
+    )
+    kind: Literal["table", "lines", "book", "subtitles"] | None = Field(
+        None, description="How to read a text file; by default, by its look"
+    )
+    chapters: str | None = Field(None, description="Only these chapters or rows, such as 2-5,8")
+    subfolders: bool = Field(False, description="An id such as en/welcome makes a folder")
+    title: str | None = Field(None, description="For a book's tags; by default its own, or its file's name")
+    author: str | None = Field(None, description="For a book's tags; by default its own")
+
+    @model_validator(mode="after")
+    def _fits_its_format(self) -> Self:
+        if self.format not in (formats := (*FORMATS, M4B)):
+            raise BadInput(
+                "not_a_choice", name="format", choices=", ".join(formats), value=self.format, field="format"
+            )
         output_rate(self.codec, 1, self.sample_rate)
-        if self.output.exists() and not self.output.is_dir():
-            raise BadInput(f"{self.output} is a file. Name a folder with -o.")
+        return self
 
     @property
     def codec(self) -> str:
         return "aac" if self.format == M4B else self.format
 
-    def chooser(self, count: int) -> Callable[[int], bool]:
-        """Whether `chapters` includes a number, of `count` in all."""
-        typed = unicodedata.normalize("NFKC", "1-" if self.chapters is None else self.chapters)
+    def chooser(self, name: str, count: int) -> Callable[[int], bool]:
+        """Whether `chapters` includes a number, of the `count` in a file."""
+        typed = unicodedata.normalize("NFKC", (self.chapters or "").strip() or "1-")
         ranges = []
-        for part in re.split("[,、]", typed):
-            if not (found := RANGE.fullmatch(re.sub(r" *([-–~]) *", r"\1", part.strip()))):
-                raise BadInput(
-                    Message(
-                        f"chapters must be like 3, 2-5, 7- or 1,4-6, not {typed[:40]!r}.",
-                        "chapters_range",
-                        count=count,
-                    ),
-                    field="chapters",
-                )
+        for part in map(str.strip, re.split("[,、]", typed)):
+            if not (found := RANGE.fullmatch(re.sub(r" *([-–~]) *", r"\1", part))):
+                raise BadInput("chapters_form", typed=typed[:40], field="chapters")
             first, last = int(found[1] or found[2] or 1), int(found[1] or found[3] or count)
             if not 1 <= first <= last <= count:
-                raise BadInput(
-                    Message(
-                        f"{self.file.name} has chapters 1 to {count}, so {part.strip()} cannot be chosen. "
-                        "--dry-run lists them.",
-                        "chapters_range",
-                        count=count,
-                    ),
-                    field="chapters",
-                )
+                raise BadInput("chapters_range", name=name, count=count, value=part, field="chapters")
             ranges.append(range(first, last + 1))
         return lambda number: any(number in each for each in ranges)
-
-
-def _check_choices(name: str, given: Sequence[str], known: Sequence[str]) -> None:
-    for value in given:
-        if value not in known:
-            raise BadInput(f"{name} must be one of {', '.join(known)}, not {value[:40]!r}.", field=name)

@@ -5,9 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from ...runtime.errors import BadInput
-from ...runtime.messages import Message
+from ...runtime.messages import Message, Notify
 from ...runtime.system.files import sha256
-from .item import Notify
 from .ledger import Ledger
 
 REPLACED = "replaced"  # the folder for what was ours, and has since been changed
@@ -24,10 +23,9 @@ class Outputs:
     def check(self, name: str) -> None:
         """Refuse a name that something else has."""
         if self.path(name).is_dir():
-            raise BadInput(f"A folder named {name} is in the way.")
+            raise BadInput("folder_in_the_way", name=name)
         if os.path.lexists(self.path(name)) and self._ledger.output(name) is None:
-            text = f"{name} is there already, and batch did not make it. Move it, or choose another folder."
-            raise BadInput(Message(text, "file_not_ours", name=name))
+            raise BadInput("file_not_ours", name=name)
 
     def is_ours(self, name: str) -> bool:
         """Whether the file is there, just as it was written."""
@@ -43,5 +41,5 @@ class Outputs:
             free = next(each for each in numbered if not each.exists())
             free.parent.mkdir(parents=True, exist_ok=True)
             path.rename(free)
-            self._notify(f"{name} was not as batch had left it, so it was moved to {free}.")
+            self._notify(Message("file_set_aside", name=name, path=free))
         self._ledger.note_output(name, coming)

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...runtime.messages import Message, noted, notes
-from .item import Item
+from ...runtime.messages import Message, noted
+from ..readers.item import Item
 from .names import bare_id, folded, stem_of
 
 
-class Entry(NamedTuple):
+class PlannedRow(NamedTuple):
     number: int
     item: Item
     stem: str  # of its file's name; empty if another row has that name
@@ -35,12 +35,12 @@ def weight_of(text: str) -> int:
 
 
 def _packed(item: Item) -> str:
-    return json.dumps(vars(item) | {"problem": notes([item.problem])[0]})
+    return json.dumps(vars(item) | {"problem": item.problem and item.problem.note()})
 
 
 def _unpacked(stored: str) -> Item:
     fields = json.loads(stored)
-    return Item(**fields | {"problem": noted(fields["problem"])})
+    return Item(**fields | {"problem": fields["problem"] and noted(fields["problem"])})
 
 
 class Plan:
@@ -62,7 +62,7 @@ class Plan:
             self._db.execute("INSERT INTO rows (item, stem) VALUES (?, '')", [_packed(item)])
         self._name_rows()
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[PlannedRow]:
         """The rows that are still to do."""
         return (entry for entry, result in self.results() if result.status == "pending")
 
@@ -72,15 +72,15 @@ class Plan:
             if not wanted(entry.number):
                 self.conclude(entry, Result("skipped"))
 
-    def conclude(self, entry: Entry, result: Result) -> None:
+    def conclude(self, entry: PlannedRow, result: Result) -> None:
         self._db.execute("UPDATE rows SET result = ? WHERE number = ?", [json.dumps(result), entry.number])
 
-    def results(self) -> Iterator[tuple[Entry, Result]]:
+    def results(self) -> Iterator[tuple[PlannedRow, Result]]:
         query = "SELECT item, stem, result FROM rows WHERE number = ?"
         for number in range(1, self.count + 1):
             with self._reading:
                 item, stem, result = self._db.execute(query, [number]).fetchone()
-            yield Entry(number, _unpacked(item), stem), Result(*json.loads(result or "[]"))
+            yield PlannedRow(number, _unpacked(item), stem), Result(*json.loads(result or "[]"))
 
     def close(self) -> None:
         self._db.close()
@@ -97,8 +97,7 @@ class Plan:
 
     def _claim(self, number: int, item: Item, stem: str) -> None:
         if owner := self._owner(stem):
-            clash = f"Its id {item.id[:60]!r} would overwrite {owner}. Give it another."
-            problem = item.problem or Message(clash, "row_id_taken", id=item.id[:60])
+            problem = item.problem or Message("row_id_taken", id=item.id[:60], owner=owner)
             refused = _packed(replace(item, problem=problem))
             self._db.execute("UPDATE rows SET item = ? WHERE number = ?", [refused, number])
         else:

@@ -26,16 +26,10 @@ def fitted(samples: Samples, seconds: float, rate: int) -> Samples:
     return stretch(samples, speed, rate) if speed > 1 else samples
 
 
-def overrun_warning(spoken: float, seconds: float) -> str:
+def overrun_warning(spoken: float, seconds: float) -> Message | None:
     if spoken <= seconds + LATE_SECONDS:
-        return ""
-    return Message(
-        f"The cue does not fit: it lasts {seconds:.1f} s, and its speech {spoken:.1f} s even at "
-        f"{FASTEST} times the speed. Shorten its text, or give it longer.",
-        "cue_overrun",
-        seconds=round(seconds, 1),
-        spoken=round(spoken, 1),
-    )
+        return None
+    return Message("cue_overrun", seconds=round(seconds, 1), spoken=round(spoken, 1), fastest=FASTEST)
 
 
 def track(clips: Iterable[tuple[float, Samples]], seconds: float, rate: int) -> Iterator[Chunk]:

@@ -9,18 +9,19 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from ...runtime.errors import SpeechError
-from ...runtime.settings import FIELDS, PREFIX, Settings
+from ...runtime.messages import verbatim
+from ...runtime.settings import PREFIX, ServerSettings, Settings
 from ...runtime.voices.voice import Voice
 
-START_PATIENCE = 120  # seconds
+HOST = "127.0.0.1"
+START_TIMEOUT = 120  # seconds
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Timing:
 
 
 class Rig:
-    def __init__(self, process: "subprocess.Popen[bytes]", client: httpx.Client, voice: Voice) -> None:
-        self.process, self.client, self.voice = process, client, voice
+    def __init__(self, process: "subprocess.Popen[bytes]", port: int, voice: Voice) -> None:
+        self.process, self.port, self.voice = process, port, voice
         self.start_up = 0.0
         self.peak_bytes = 0
 
@@ -70,10 +71,11 @@ class Rig:
         """Seconds to the first audio, and those of silence after it."""
         body = {"text": text, "voice": self.voice.id, "seed": seed, "format": "pcm" if streamed else "wav"}
         started = time.perf_counter()
-        with self.client.stream("POST", "/api/tts/stream" if streamed else "/api/tts", json=body) as reply:
-            if reply.is_error:
-                raise SpeechError(json.loads(reply.read())["message"])
-            pieces = reply.iter_bytes()
+        with closing(HTTPConnection(HOST, self.port)) as client:
+            client.request("POST", "/api/tts/stream" if streamed else "/api/tts", json.dumps(body))
+            if (reply := client.getresponse()).status != 200:
+                raise SpeechError(verbatim(json.load(reply)["message"]))
+            pieces = iter(reply.read1, b"")
             bytes_a_second = 2 * self.voice.model.sample_rate
             sound = len(next(pieces)) / bytes_a_second
             first, silence = time.perf_counter() - started, 0.0
@@ -92,47 +94,42 @@ class Rig:
 @contextmanager
 def rig(settings: Settings, voice: Voice) -> Iterator[Rig]:
     """A newly started server with these settings, less its cache and whatever concerns serving others."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
+    with socket.create_server((HOST, 0)) as spare:
         port = spare.getsockname()[1]
-    with (
-        tempfile.TemporaryDirectory() as data,
-        tempfile.TemporaryFile() as log,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False) as client,
-    ):
+    with tempfile.TemporaryDirectory() as data, tempfile.TemporaryFile() as log:
         for kept in ("voices", "levels"):
             Path(data, kept).symlink_to(settings.data.resolve() / kept)
-        own = replace(settings, data=Path(data), offline=True, cache_memory_mb=0, cache_disk_mb=0)
+        own = settings.but(data=Path(data), offline=True, cache_memory_mb=0, cache_disk_mb=0)
         command = [sys.executable, "-P", "-m", f"{__package__}.held_server"]
         started = time.perf_counter()
         with subprocess.Popen(
             command, env=_environment(own, port), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
         ) as process:
             try:
-                running = Rig(process, client, voice)
-                while not _is_up(client):
-                    if process.poll() is not None or time.perf_counter() - started > START_PATIENCE:
+                running = Rig(process, port, voice)
+                while not _answers(port, "/health"):
+                    if process.poll() is not None or time.perf_counter() - started > START_TIMEOUT:
                         log.seek(0)
-                        raise SpeechError(f"The server did not start: {log.read().decode(errors='replace')}")
+                        raise SpeechError("bench_no_start", log=log.read().decode(errors="replace"))
                     time.sleep(0.01)
                 running.start_up = time.perf_counter() - started
-                client.get("/ready")
+                _answers(port, "/ready")
                 yield running
-            except httpx.TransportError as error:
-                raise SpeechError(
-                    f"The server stopped answering ({error}). Did it run out of memory?"
-                ) from error
+            except (ConnectionError, HTTPException) as error:
+                raise SpeechError("bench_no_answer", cause=error) from error
             finally:
                 process.terminate()
 
 
-def _is_up(client: httpx.Client) -> bool:
-    with suppress(httpx.TransportError):
-        return client.get("/health").is_success
+def _answers(port: int, path: str) -> bool:
+    with suppress(ConnectionError, HTTPException), closing(HTTPConnection(HOST, port)) as client:
+        client.request("GET", path)
+        return client.getresponse().status == 200
     return False
 
 
 def _environment(settings: Settings, port: int) -> dict[str, str]:
-    values = {name: value for name, value in vars(settings).items() if not FIELDS[name].metadata["server"]}
+    values = {name: value for name, value in settings if name not in ServerSettings.model_fields}
     ours = {
         PREFIX + name.upper(): ",".join(value) if isinstance(value, tuple) else str(value)
         for name, value in (values | {"port": port}).items()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...runtime.engines.family import Ability
 from ...runtime.errors import BadInput
+from ...runtime.families import abilities_of
 from ...runtime.request import Request
 from ...runtime.speech import Samples
 from ...runtime.synthesizer import Synthesizer
@@ -27,7 +28,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Clip:
+class Attempt:
     said: str
     samples: Samples
 
@@ -41,11 +42,9 @@ def plan(
         for model in synthesizer.models.usable():
             pairs += _readers(synthesizer, model.name, languages, required=False)
     if not pairs:
-        raise BadInput(
-            f"No installed voice speaks {' or '.join(languages or LIMITS)}. See: cosyvoice-lite models list"
-        )
+        raise BadInput("check_no_voice", languages=tuple(languages or LIMITS), command="models list")
     trials = (
-        Trial(voice, language, quality if Ability.QUALITY in voice.model.abilities else None)
+        Trial(voice, language, quality if Ability.QUALITY in abilities_of(voice.model) else None)
         for voice, language in pairs
         for quality in qualities
     )
@@ -70,27 +69,27 @@ def _readers(
         if (able := [voice for voice in voices if language in voice.languages])
     ]
     if required and not pairs:
-        raise BadInput(f"{name} has no voice that speaks {' or '.join(languages or LIMITS)}.", field="voice")
+        raise BadInput("check_no_reader", name=name, languages=tuple(languages or LIMITS), field="voice")
     return pairs
 
 
-def record(synthesizer: Synthesizer, trial: Trial) -> list[Clip]:
+def record(synthesizer: Synthesizer, trial: Trial) -> list[Attempt]:
     """The language's sentences, spoken afresh."""
 
     def speak(text: str) -> Samples:
         request = Request(text, trial.voice, trial.language, quality=trial.quality, fresh=True)
         return synthesizer.open(request).collect().samples
 
-    return [Clip(sentence.said, speak(sentence.text)) for sentence in sentences(trial.language)]
+    return [Attempt(sentence.said, speak(sentence.text)) for sentence in sentences(trial.language)]
 
 
-def judge(whisper: Whisper, trial: Trial, clips: Sequence[Clip]) -> Score:
+def judge(whisper: Whisper, trial: Trial, clips: Sequence[Attempt]) -> Score:
     rate = trial.voice.model.sample_rate
     return sum((_listen(whisper, each, rate, trial.language) for each in _passages(clips, rate)), Score())
 
 
-def _passages(clips: Sequence[Clip], rate: int) -> list[list[Clip]]:
-    passages: list[list[Clip]] = []
+def _passages(clips: Sequence[Attempt], rate: int) -> list[list[Attempt]]:
+    passages: list[list[Attempt]] = []
     for clip in clips:
         if not passages or sum(len(each.samples) for each in (*passages[-1], clip)) > PASSAGE_SECONDS * rate:
             passages.append([])
@@ -98,7 +97,7 @@ def _passages(clips: Sequence[Clip], rate: int) -> list[list[Clip]]:
     return passages
 
 
-def _listen(whisper: Whisper, passage: list[Clip], rate: int, language: str) -> Score:
+def _listen(whisper: Whisper, passage: list[Attempt], rate: int, language: str) -> Score:
     gap = np.zeros(round(GAP_SECONDS * rate), np.float32)
     samples = np.concatenate([piece for clip in passage for piece in (gap, clip.samples)][1:])
     heard = whisper.transcribe(samples, rate, language)

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...runtime.audio.resample import resample
 from ...runtime.errors import BadInput, Damaged, Unavailable
+from ...runtime.messages import Message
 from ...runtime.settings import Settings
 from ...runtime.speech import Samples
 from ...runtime.system import machine
@@ -17,17 +18,17 @@ from .scoring import check_library
 
 RATE = 16_000
 WINDOW_SECONDS = 30
-MOST_TOKENS = 224  # a window of speech needs fewer; on noise Whisper may repeat itself without end
+MAX_TOKENS = 224  # a window of speech needs fewer; on noise Whisper may repeat itself without end
 
 
-def exported(name: str, settings: Settings, tell: Callable[[str], None] = lambda _: None) -> Path:
+def exported(name: str, settings: Settings, tell: Callable[[Message], None] = lambda _: None) -> Path:
     """The folder of this Whisper's graphs. `name` is a repository on the hub, or a folder."""
     for library in ("transformers.utils.logging", "optimum.utils.logging"):
         check_library(library).set_verbosity_error()
     folder = settings.data / "whisper" / re.sub(r"\W+", "-", name).strip("-")
     if folder.is_dir():
         return folder
-    tell(f"Exporting {name} to {folder}, for this and later checks")
+    tell(Message("exporting_whisper", name=name, folder=folder))
     exporter = check_library("optimum.exporters.onnx")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch, warnings.catch_warnings():
@@ -53,14 +54,14 @@ def _published(name: str, offline: bool) -> tuple[object, Any]:
     try:
         config = transformers.AutoConfig.from_pretrained(name, local_files_only=offline)
         if config.model_type != "whisper":
-            raise BadInput(f"{name} is a {config.model_type} model, not Whisper.", field="whisper")
+            raise BadInput("not_whisper", name=name, model_type=config.model_type, field="whisper")
         return (
             transformers.WhisperForConditionalGeneration.from_pretrained(name, local_files_only=offline),
             transformers.WhisperProcessor.from_pretrained(name, local_files_only=offline),
         )
     except (OSError, ValueError) as error:
         cause = "it is not on this machine, and --offline is set" if offline else error
-        raise Unavailable(f"Cannot get {name}: {cause}. --whisper also takes a folder.") from error
+        raise Unavailable("whisper_unavailable", name=name, cause=cause) from error
 
 
 class Whisper:
@@ -76,7 +77,7 @@ class Whisper:
             self._processor = check_library("transformers").WhisperProcessor.from_pretrained(folder)
             self._model = model_class.from_pretrained(folder, session_options=options, local_files_only=True)
         except Exception as error:  # three libraries, with no common base
-            raise Damaged(f"Cannot load Whisper ({error}). Delete {folder} to export it again.") from error
+            raise Damaged("whisper_damaged", cause=error, folder=folder) from error
 
     def transcribe(self, samples: Samples, rate: int, language: str) -> str:
         """Greedy, with no prompt: Whisper is told only the language."""
@@ -88,11 +89,11 @@ class Whisper:
         features = self._processor(samples, sampling_rate=RATE, return_tensors="pt").input_features
         known = getattr(self._model.generation_config, "lang_to_id", None)
         if not known and language != "en":
-            raise BadInput(f"This Whisper knows only English, not {language}.", field="whisper")
+            raise BadInput("whisper_english_only", language=language, field="whisper")
         told = (
             {"language": language if f"<|{language}|>" in known else "zh", "task": "transcribe"}
             if known
             else {}
         )
-        tokens = self._model.generate(features, max_new_tokens=MOST_TOKENS, **told)
+        tokens = self._model.generate(features, max_new_tokens=MAX_TOKENS, **told)
         return str(self._processor.batch_decode(tokens, skip_special_tokens=True)[0]).strip()

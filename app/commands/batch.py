@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ...runtime import Synthesizer
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from ...runtime.settings import Settings
 from ..batch import manifest
 from ..batch.batch import Batch
-from ..batch.options import BATCH_FORMATS, BatchOptions
-from ..batch.progress import ProgressBar, printable, say
-from ..batch.sources import KINDS
-from .speech_flags import add_audio_flags, add_speech_flags, request_from
+from ..batch.options import BatchOptions
+from ..terminal import printable, progress, say, show
+from .flags import add_flags, from_flags
 
 SOME_ROWS_FAILED = 1
 
@@ -27,41 +27,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "or subtitles (SRT, VTT)",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="folder for the audio")
-    parser.add_argument(
-        "--as", dest="kind", choices=KINDS, help="how to read a text file; default: by its look"
-    )
     parser.add_argument("--dry-run", action="store_true", help="list what would be spoken, and its length")
-    parser.add_argument("--chapters", metavar="LIST", help="only these chapters or rows, such as 2-5,8")
-    parser.add_argument("--subfolders", action="store_true", help="an id such as en/welcome makes a folder")
-    parser.add_argument("--title", help="for a book's tags; default: its own, or its file's name")
-    parser.add_argument("--author", help="for a book's tags; default: its own")
     parser.add_argument("--cover", type=Path, metavar="FILE", help="JPEG or PNG for an m4b; default: its own")
-    parser.add_argument(
-        "--cluster", metavar="ADDRESS", help="have this Dask scheduler's workers do the speaking"
-    )
-    add_speech_flags(parser)
-    add_audio_flags(parser, BATCH_FORMATS, "wav; m4b makes one audiobook file")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="have this Dask scheduler's workers speak")
+    add_flags(parser, BatchOptions)
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     if not args.output and not args.dry_run:
-        raise BadInput("Name a folder for the audio with -o.")
-    output, format = args.output or Path(), args.format or "wav"
-    names = (
-        "sample_rate",
-        "captions",
-        "kind",
-        "encoding",
-        "chapters",
-        "subfolders",
-        "title",
-        "author",
-        "cover",
-    )
-    options = BatchOptions(
-        args.file, output, request_from(args), format, **{name: vars(args)[name] for name in names}
-    )
-    with closing(Batch(options, ProgressBar())) as batch:
+        raise BadInput("no_output")
+    output, options = args.output or Path(), from_flags(args, BatchOptions)
+    with closing(Batch(args.file, output, options, say, cover=args.cover)) as batch:
         if args.dry_run:
             return _list(batch)
         with Synthesizer(settings) as synthesizer:
@@ -71,9 +47,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
                 synthesizer.scheduler = ClusterScheduler(args.cluster, settings, say)
             else:
                 synthesizer.scheduler.favour_throughput()
-            tally = batch.run(synthesizer)
+            tally = batch.run(synthesizer, progress())
     made, kept, failed = (tally[outcome] for outcome in ("made", "kept", "failed"))
-    say(f"{made:,} made, {kept:,} already done, {failed:,} failed. See {output / manifest.NAME}")
+    say(Message("batch_done", made=made, kept=kept, failed=failed, path=output / manifest.NAME))
     return SOME_ROWS_FAILED if failed else 0
 
 
@@ -83,12 +59,12 @@ def _list(batch: Batch) -> int:
         if result.status == "skipped":
             continue
         try:
-            seconds = item.estimated_seconds(batch.options.defaults)
+            seconds = item.estimated_seconds(batch.options)
         except BadInput as error:
-            say(f"error: {item.place}: {error}")
+            say(Message("row_error", place=item.place, message=error))
             code = SOME_ROWS_FAILED
         else:
             total += seconds
             print(f"{number:5} {timedelta(seconds=round(seconds))!s:>9}  {printable(item.heading(number))}")
-    print(f"About {timedelta(seconds=round(total))} in all.")
+    show("in_all", length=timedelta(seconds=round(total)))
     return code

@@ -7,6 +7,7 @@ from tqdm import trange
 
 from ...runtime.engines.family import Ability
 from ...runtime.errors import BadInput
+from ...runtime.families import abilities_of, family_of
 from ...runtime.request import Request
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
     if args.runs < 1:
-        raise BadInput("--runs must be at least 1.")
+        raise BadInput("no_runs")
     voice = Synthesizer(settings).voice(args.voice) if args.voice else first_voices(settings)[0]
     setup: dict[str, object] = {
         "voice": voice.id,
@@ -35,8 +36,8 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         "threads": machine.threads_for(settings.threads),
         "runs": args.runs,
     }
-    if Ability.QUALITY in voice.model.abilities:
-        setup["steps"] = voice.model.family.options(voice.model, Request(""), settings, True).steps
+    if Ability.QUALITY in abilities_of(voice.model):
+        setup["steps"] = family_of(voice.model).options(voice.model, Request(""), settings, True).steps
     figures = medians(
         [run_once(settings, voice, args.parts) for _ in trange(args.runs, unit="run", disable=None)]
     )

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ...export.install.progress import megabytes
+from ...runtime.messages import megabytes
 from ...runtime.scheduling.cache import PhraseCache
 from ...runtime.settings import Settings
 from ...runtime.system.machine import MB

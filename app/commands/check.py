@@ -1,28 +1,27 @@
 """`check`: how many words Whisper gets wrong when each voice reads the built-in sentences."""
 
 import argparse
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ...export.install import models as install
-from ...export.install import progress
 from ...export.install.recipes import PRECISIONS
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from ...runtime.settings import QUALITY_STEPS, Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.text import normalise_language
+from .. import terminal
 from ..check import trials, whisper
 from ..check.scoring import Score, check_library, counts_words
 from ..check.sentences import LIMITS
-from ..check.trials import Clip, Trial
+from ..check.trials import Attempt, Trial
 
 ROW = "{:<{width}}  {:<9}  {:<7}  {:<8}  {:>9}  {:>9}  {:>5}  {}"
-MOST_SHOWN = 40  # characters of a mistake, and mistakes of a row
+MAX_SHOWN = 40  # characters of a mistake, and mistakes of a row
 
-Recording = tuple[Trial, list[Clip]]
+Recording = tuple[Trial, list[Attempt]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.limit is not None and not 0 <= args.limit < 100:
-        raise BadInput(f"--limit must be a percentage from 0 to under 100, not {args.limit:g}.")
+        raise BadInput("bad_limit", limit=args.limit)
     args.language = [normalise_language(tag, set()) for tag in args.language if tag != "auto"]
     check_library("optimum.onnxruntime")
     recordings = list(_record_checkpoint(args, settings) if args.checkpoint else _record(args, settings))
@@ -74,9 +73,11 @@ def _record(args: argparse.Namespace, settings: Settings) -> Iterator[Recording]
         planned = trials.plan(synthesizer, args.voice, args.language, args.quality or [settings.quality])
         if not args.checkpoint and args.precision:
             planned = _at_precisions(planned, args.precision)
-        whisper.exported(args.whisper, settings, _tell)  # if this fails, let it be before minutes of speaking
+        whisper.exported(
+            args.whisper, settings, terminal.say
+        )  # if this fails, let it be before minutes of speaking
         for trial in planned:
-            _tell(f"Speaking {trial.language} with {trial.voice.id}")
+            terminal.say(Message("checking_voice", language=trial.language, id=trial.voice.id))
             yield trial, trials.record(synthesizer, trial)
 
 
@@ -86,16 +87,14 @@ def _record_checkpoint(args: argparse.Namespace, settings: Settings) -> Iterator
         # In the data folder, since /tmp is often small or in memory.
         with tempfile.TemporaryDirectory(prefix=".check-", dir=settings.data) as models:
             folder = Path(models, install.default_name(args.checkpoint))
-            install.export_model(args.checkpoint, folder, precision=precision, progress=progress.terminal())
-            yield from _record(args, replace(settings, models=folder.parent))
+            install.export_model(args.checkpoint, folder, precision=precision, progress=terminal.progress())
+            yield from _record(args, settings.but(models=folder.parent))
 
 
 def _at_precisions(planned: list[Trial], precisions: list[str]) -> list[Trial]:
     for precision in precisions:
         if not any(trial.voice.model.precision == precision for trial in planned):
-            raise BadInput(
-                f"None of these models is installed in {precision}. --checkpoint DIR exports one to check."
-            )
+            raise BadInput("no_precision", precision=precision)
     return [trial for trial in planned if trial.voice.model.precision in precisions]
 
 
@@ -113,10 +112,6 @@ def _print_row(trial: Trial, score: Score, percent: float | None, width: int) ->
         "pass" if passed else "FAIL",
     )
     print(ROW.format(*cells, width=width), flush=True)
-    for meant, heard in score.mistakes[:MOST_SHOWN]:
-        _tell(f"    “{meant[:MOST_SHOWN]}” was heard as “{heard[:MOST_SHOWN]}”")
+    for meant, heard in score.mistakes[:MAX_SHOWN]:
+        terminal.say(Message("misheard", meant=meant[:MAX_SHOWN], heard=heard[:MAX_SHOWN]))
     return passed
-
-
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...export.install import first_start, workspace
-from ...export.install.progress import megabytes
 from ...export.install.recipes import exporter
 from ...runtime import families
 from ...runtime.errors import SpeechError
-from ...runtime.models import MANIFEST, Model, ModelFolder
+from ...runtime.families import family_of
+from ...runtime.messages import megabytes
+from ...runtime.model import MANIFEST, Model
+from ...runtime.models import ModelFolder
 from ...runtime.settings import Settings
 from ...runtime.system import machine
 from ...runtime.system.machine import MB
@@ -96,7 +98,7 @@ def _memory(settings: Settings) -> Iterator[Finding]:
     total, free = machine.total_memory(), machine.free_memory()
     about = f"{megabytes(free)} free of {megabytes(total)}"
     models = ModelFolder(settings.models).usable()
-    needs = {model.name: model.family.create(model, settings).memory for model in models}
+    needs = {model.name: family_of(model).create(model, settings).memory for model in models}
     if too_large := [name for name in needs if needs[name] > total]:
         advice = " ".join(f"{name} needs about {megabytes(needs[name])}." for name in too_large)
         yield Finding(PROBLEM, "memory", f"{about}. {advice} Remove it, and use a smaller model.")
@@ -166,7 +168,7 @@ def _speech(model: Model, settings: Settings) -> Finding:
     voices = [*presets(model), *SavedVoices(settings.data / "voices").voices([model])]
     if not voices:
         return Finding(NOTE, "speech", f"{model.name} was not tried: it has no voice yet.")
-    if (needed := model.family.create(model, settings).memory) > machine.free_memory():
+    if (needed := family_of(model).create(model, settings).memory) > machine.free_memory():
         return Finding(NOTE, "speech", f"{model.name} was not tried: it needs {megabytes(needed)} free.")
     try:
         return Finding(OK, "speech", f"{voices[0].id} spoke for {try_voice(voices[0], settings):.1f} s")

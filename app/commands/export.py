@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from ...export.install import cloning, progress
+from ...export.install import cloning
 from ...export.install import models as install
 from ...runtime.settings import Settings
+from .. import terminal
 from .models import add_precision, report
 
 
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         precision=args.precision,
         variant=args.variant,
         offline=settings.offline,
-        progress=progress.terminal(),
+        progress=terminal.progress(),
     )
     if model.folder.parent.resolve() == settings.models.resolve():
         cloning.adopt_cloning_graphs(model, Path(args.source).expanduser(), settings)

@@ -5,6 +5,7 @@ import argparse
 from ...runtime.settings import Settings
 from ...runtime.system.privacy import make_private
 from ...runtime.text import Lexicon
+from ..terminal import show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,10 +24,10 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     lexicon = Lexicon(settings.data / "lexicon.json")
     if args.action == "add":
         entry = lexicon.add(args.word, args.reading, args.language)
-        print(f"{entry.word} is now read as: {entry.reading}")
+        show("now_read_as", word=entry.word, reading=entry.reading)
     elif args.action == "remove":
         lexicon.remove(args.word, args.language)
-        print(f"Removed {args.word}.")
+        show("removed", name=args.word)
     else:
         for entry in lexicon.entries():
             print(*entry, sep="\t")

@@ -6,14 +6,18 @@ import sys
 from pathlib import Path
 
 from ...export.install import models as install
-from ...export.install import progress, recipes, store
-from ...export.install.progress import megabytes
+from ...export.install import recipes
+from ...export.install.remarks import remarks
 from ...export.offers import offers
 from ...runtime import catalogue, families
-from ...runtime.errors import extra_advice
-from ...runtime.models import Model, ModelFolder
+from ...runtime.families import family_of
+from ...runtime.messages import Message, megabytes
+from ...runtime.model import Model
+from ...runtime.models import ModelFolder
 from ...runtime.settings import Settings
 from ...runtime.text import normalise_language
+from .. import terminal
+from ..terminal import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,37 +52,38 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     if args.action == "add":
         source = args.source and args.source.expanduser()
         model = install.add_model(
-            args.name, settings, source=source, precision=args.precision, progress=progress.terminal()
+            args.name, settings, source=source, precision=args.precision, progress=terminal.progress()
         )
         entry = catalogue.lookup(args.name)
         report(model, entry.variant if entry else None)
     elif args.action == "remove":
         install.remove_model(args.name, settings)
-        print(f"Removed {args.name}.")
+        terminal.show("removed", name=args.name)
     else:
         _list(settings, normalise_language(args.language or "", None))
 
 
 def report(model: Model, asked_variant: str | None) -> None:
     """Say what has just been installed."""
-    manifest = store.read_manifest(model.folder)
-    if checks := manifest.get("precision_check"):
+    if checks := model.precision_check:
         print("Agreement with float32, on these weights:")
         for check in checks:
             print("  {stage:<16}{precision:<16}{decibels:6.1f} dB (at least {least:g})".format_map(check))
-    for remark in recipes.exporter(model.engine).remarks(model, asked_variant):
-        print(remark, file=sys.stderr if remark.startswith("warning") else sys.stdout)
+    for remark in remarks(model):
+        print(remark)
+    if asked_variant not in (None, model.variant):
+        warn(Message("other_variant", found=model.variant, asked=asked_variant))
     if remedy := missing_extra(model):
         print(f"warning: {remedy}", file=sys.stderr)
-    print(f"Installed {model.folder}: {_describe(model)}.")
+    terminal.show("model_installed", folder=model.folder, about=_describe(model))
 
 
 def missing_extra(model: Model) -> str:
     """What to install before `model` can speak; empty if nothing."""
-    extra = model.family.extra
+    extra = family_of(model).extra
     if not extra or importlib.util.find_spec(extra.module):
         return ""
-    return extra_advice(model.name, extra.name)
+    return str(Message("needs_extra", purpose=model.name, extra=extra.name))
 
 
 def _list(settings: Settings, language: str) -> None:
@@ -98,8 +103,6 @@ def _list(settings: Settings, language: str) -> None:
     )
     for name, model in installed.items():
         print(f"  {name:<{width}}{_describe(model) if isinstance(model, Model) else model}")
-    for update in catalogue.updates(folder):
-        print(update)
     none_left = which and not entries
     print(
         f"\nThere is none{which} to add." if none_left else "\nTo add, with `cosyvoice-lite models add NAME`:"
@@ -110,8 +113,7 @@ def _list(settings: Settings, language: str) -> None:
     for family in families.families():
         if family.unlisted_about and not which:
             print(f"  and {family.unlisted_about}; `models list --language CODE` names them")
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    terminal.warn(*warnings)
 
 
 def _describe(model: Model) -> str:

@@ -20,10 +20,7 @@ PLAYERS = {
 def find_player() -> str:
     if player := next(filter(shutil.which, PLAYERS), None):
         return player
-    raise BadInput(
-        f"There is no player to speak through ({', '.join(PLAYERS)}). Install one, as with "
-        "`sudo apt install alsa-utils` or `brew install sox`, or name a file with -o."
-    )
+    raise BadInput("no_player", players=", ".join(PLAYERS))
 
 
 def play(player: str, pieces: Iterable[bytes], rate: int) -> None:
@@ -37,7 +34,4 @@ def play(player: str, pieces: Iterable[bytes], rate: int) -> None:
             process.stdin.flush()
         heard = True
     if process.wait() or not heard:
-        raise SpeechError(
-            f"{player} could not play the audio. Check that this user may use the speaker, "
-            "or name a file with -o."
-        )
+        raise SpeechError("player_failed", player=player)

@@ -8,19 +8,22 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 
 from ...runtime import FLUSH, Synthesizer
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner
-from ...runtime.audio.encode import FORMATS, encode_stream, format_of, output_rate, write_audio
+from ...runtime.audio.encode import encode_stream, format_of, output_rate, write_audio
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
+from ...runtime.request import Request
 from ...runtime.settings import Settings
 from ...runtime.system.encoding import NAME_THE_ENCODING, codec_named, decode_text, undecodable
 from ...runtime.system.files import atomic_write, naming_full_disk
-from ..batch.subtitles import are_subtitles
+from ..batch.options import FileOptions
+from ..readers.subtitles import are_subtitles
+from ..terminal import say, warn
+from .flags import add_flags, from_flags
 from .player import find_player, play
-from .speech_flags import add_audio_flags, add_speech_flags, request_from
 
 STANDARD = "-"
 BLOCK = 1 << 16  # bytes
@@ -34,46 +37,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the audio file, or - for standard output; default: the speaker",
     )
-    add_speech_flags(parser)
-    add_audio_flags(parser, FORMATS, "the one that FILE's suffix names")
+    add_flags(parser, FileOptions)
 
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
+    options = from_flags(args, FileOptions)
     path, aloud = Path(args.output or ""), args.output is None
     live = aloud or args.output == STANDARD or _is_pipe_or_device(path)
-    _check_output(args, live)
-    format = "pcm" if aloud else args.format or ("wav" if live else format_of(path))
-    output_rate(format, 1, args.sample_rate)  # refuse before waiting for standard input
+    _check_output(args, options, live)
+    format = "pcm" if aloud else options.format or ("wav" if live else format_of(path))
+    output_rate(format, 1, options.sample_rate)  # refuse before waiting for standard input
     player = find_player() if aloud else None
-    request = replace(request_from(args, _text(args, live)), streamed=aloud, prefer_live=aloud)
+    # Background work, since the limit on a request's text is there to protect a server.
+    request = Request.of(options, _text(args, live), background=True, streamed=aloud, prefer_live=aloud)
     captioner = Captioner()
     with Synthesizer(settings) as synthesizer, synthesizer.open(request) as stream:
-        rate = output_rate(format, stream.sample_rate, args.sample_rate)
+        rate = output_rate(format, stream.sample_rate, options.sample_rate)
         if player:
             play(player, encode_stream(stream, stream.sample_rate, format, rate), rate)
         elif live:
             _pour(encode_stream(stream, stream.sample_rate, format, rate), args.output)
         else:
             seconds = write_audio(path.resolve(), captioner.through(stream), stream.sample_rate, format, rate)
-            print(f"{path}: {seconds:.1f} s, spoken by {stream.voice}", file=sys.stderr)
-    for kind in args.captions:
+            say(Message("spoken", path=path, seconds=seconds, voice=stream.voice))
+    for kind in options.captions:
         with atomic_write(path.with_suffix(f".{kind}")) as file:
             file.write(CAPTION_FORMATS[kind](captioner.cues, captioner.words).encode())
-    for warning in stream.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    warn(*stream.notes)
 
 
 def _is_pipe_or_device(path: Path) -> bool:
     return path == Path("/dev/stdout") or (path.exists() and not path.is_file() and not path.is_dir())
 
 
-def _check_output(args: argparse.Namespace, live: bool) -> None:
+def _check_output(args: argparse.Namespace, options: FileOptions, live: bool) -> None:
     if args.output == STANDARD and sys.stdout.isatty():
-        raise BadInput("Standard output is a terminal. Pipe the audio to a player, or name a file.")
-    if args.output is None and args.format:
-        raise BadInput("--format is for a file. Name one with -o, or - for standard output.")
-    if args.captions and (live or Path(args.output).suffix.lower()[1:] in args.captions):
-        raise BadInput("Captions go beside the audio and take its name. Name an audio file with -o.")
+        raise BadInput("output_is_terminal")
+    if args.output is None and options.format:
+        raise BadInput("format_needs_file")
+    if options.captions and (live or Path(args.output).suffix.lower()[1:] in options.captions):
+        raise BadInput("captions_need_file")
 
 
 def _text(args: argparse.Namespace, live: bool) -> str | Iterator[str]:
@@ -103,12 +106,12 @@ def _arriving(codec: str) -> Iterator[str]:
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
-        raise undecodable("standard input", codec, line, "name its encoding with --encoding") from None
+        raise undecodable("standard input", codec, line, Message("name_stream_encoding")) from None
 
 
 def _prose(text: str) -> str:
     if are_subtitles(text[:BLOCK].splitlines()):
-        raise BadInput("Standard input holds subtitles. For a voice-over, give their file to batch.")
+        raise BadInput("input_is_subtitles")
     return text
 
 

@@ -6,7 +6,6 @@ import importlib.metadata
 import ipaddress
 import logging
 import secrets
-from dataclasses import replace
 
 from ...runtime.errors import BadInput
 from ...runtime.settings import Settings
@@ -50,9 +49,9 @@ def with_kept_key(settings: Settings) -> Settings:
                     file.write((key := secrets.token_urlsafe(24)).encode())
                 print(f"The server's API key is {key}", flush=True)
     if not (key := decode_text(path.read_bytes(), str(path)).strip()):
-        raise BadInput(f"{path} holds no key. Write one in it, or delete it to have one made.")
+        raise BadInput("key_file_empty", path=path)
     print(f"Callers need the API key, which is in {path}.", flush=True)
-    return replace(settings, api_key=key)
+    return settings.but(api_key=key)
 
 
 def exposure(settings: Settings, addresses: list[str]) -> list[str]:

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ...runtime.errors import BadInput
-from ...runtime.models import MANIFEST, read_model
+from ...runtime.families import family_of
+from ...runtime.model import MANIFEST
+from ...runtime.models import read_model
 from ...runtime.settings import Settings
 from ...runtime.system.files import atomic_write
 
@@ -20,14 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> None:
     if not (args.bundle / MANIFEST).is_file() or not (
-        trace := (model := read_model(args.bundle)).family.trace
+        trace := family_of(model := read_model(args.bundle)).trace
     ):
-        raise BadInput(f"{args.bundle} is not a model that was exported from a checkpoint.")
+        raise BadInput("not_exported", bundle=args.bundle)
     try:
         with np.load(args.input, allow_pickle=False) as archive:
             given = dict(archive)
     except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise BadInput(f"{args.input} is not an .npz of arrays: {error}") from error
+        raise BadInput("not_arrays", input=args.input, cause=error) from error
     outputs = trace(model, settings, given)
     with atomic_write(args.output) as file:
         np.savez(file, **outputs)  # type: ignore[arg-type]

@@ -2,10 +2,10 @@
 
 import argparse
 import json
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...runtime.settings import FORMAT, Settings
+from ...runtime.families import family_of
+from ...runtime.settings import FIELDS, FORMAT, Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system import machine
 from ...runtime.voices.voice import Voice
@@ -16,7 +16,7 @@ from ..bench.sentences import paragraph_for, sentences_for
 NOISE = 0.05  # a change must gain this share to be chosen over the present settings
 
 
-class Trial(NamedTuple):
+class Measurement(NamedTuple):
     change: dict[str, Any]
     first_audio: float
     rtf: float
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         print(f"{each.model.name} {verdict}: {trial.rtf:.2f} s for each second of audio", flush=True)
         live += [each.model.name] if trial.rtf < 1 else []
     print(f"\nFor the most throughput, save in {settings.data / 'settings.toml'}:\n")
-    quality = {"quality": settings.quality} if settings.quality != Settings.quality else {}
+    quality = {"quality": settings.quality} if settings.quality != FIELDS["quality"].default else {}
     for name, value in {
         "format": FORMAT,
         **quality,
@@ -68,15 +68,15 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         print(f"{name} = {json.dumps(value, ensure_ascii=False)}")
 
 
-def best(trials: list[Trial], figure: str) -> Trial:
+def best(trials: list[Measurement], figure: str) -> Measurement:
     """The first trial is of the present settings."""
     return min(trials, key=lambda trial: getattr(trial, figure) * (1 if trial.change else 1 - NOISE))
 
 
 def _changes(settings: Settings, voice: Voice) -> list[dict[str, Any]]:
     cores = machine.cores()
-    present = replace(settings, threads=machine.threads_for(settings.threads))
-    options = {"threads": sorted({1, max(1, cores // 2), cores}), **voice.model.family.tunables}
+    present = settings.but(threads=machine.threads_for(settings.threads))
+    options = {"threads": sorted({1, max(1, cores // 2), cores}), **family_of(voice.model).tunables}
     return [
         {name: value}
         for name, values in options.items()
@@ -85,8 +85,8 @@ def _changes(settings: Settings, voice: Voice) -> list[dict[str, Any]]:
     ]
 
 
-def _try(settings: Settings, voice: Voice, change: dict[str, Any]) -> Trial:
-    with rig(replace(settings, **change), voice) as server:
+def _try(settings: Settings, voice: Voice, change: dict[str, Any]) -> Measurement:
+    with rig(settings.but(**change), voice) as server:
         server.speak(min(sentences_for(voice), key=len))  # loads the model
         timing = server.speak(paragraph_for(voice), streamed=True)
-        return Trial(change, timing.first_audio, timing.rtf, server.peak_bytes / machine.MB)
+        return Measurement(change, timing.first_audio, timing.rtf, server.peak_bytes / machine.MB)

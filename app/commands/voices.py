@@ -1,7 +1,6 @@
 """`voices list | add | design | mix | remove`."""
 
 import argparse
-import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,8 @@ from pathlib import Path
 from ...runtime.audio.decode import Clip, decode
 from ...runtime.engines.family import Graphs
 from ...runtime.errors import BadInput, TooLarge
-from ...runtime.models import Model
+from ...runtime.messages import message_of
+from ...runtime.model import Model
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
@@ -19,6 +19,7 @@ from ...runtime.voices.design import design
 from ...runtime.voices.importing import Imported, import_voice
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.voice import Made
+from ..terminal import progress, show, warn
 
 MAX_CLIP_MB = 200  # far more than 30 seconds take, even with a picture
 CONSENT = "Clone a voice only with its speaker's consent."
@@ -89,25 +90,24 @@ def _list(_: argparse.Namespace, synthesizer: Synthesizer) -> None:
     if rows:
         _print_table([("VOICE", "LANGUAGE", "GENDER", "KIND", "SPEAKS"), *rows])
     else:
-        print("No voice is installed. To see the models that bring some: cosyvoice-lite models list")
-    for problem in synthesizer.saved_voices.problems(synthesizer.models.usable()).values():
-        print(f"warning: {problem}", file=sys.stderr)
+        show("no_voice_listed")
+    warn(*map(message_of, synthesizer.saved_voices.problems(synthesizer.models.usable()).values()))
 
 
 def _add(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
     synthesizer.saved_voices.check_name(args.name, synthesizer.models.usable(), replace=args.replace)
     if not args.clip.exists() or args.clip.is_dir():
-        raise BadInput(f"There is no file {args.clip}.")
+        raise BadInput("no_file", path=args.clip)
     about = {"language": args.language, "gender": args.gender, "model": args.model}
     if args.clip.suffix.lower() in (".pt", ".pth"):
         if args.transcript:
-            raise BadInput("--transcript is for a clip. An official voice file holds its own.")
+            raise BadInput("transcript_for_clip")
         made = import_voice(
             synthesizer, args.name, partial(_read_voices, args.clip), speaker=args.speaker, **about
         )
     else:
         if args.speaker:
-            raise BadInput("--speaker is for an official voice file (.pt), not for a clip.")
+            raise BadInput("speaker_for_file")
         recording, graphs = (
             partial(_read_clip, args.clip),
             partial(_graphs, synthesizer.settings, args.source),
@@ -131,14 +131,13 @@ def _mix(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
 
 
 def _remove(args: argparse.Namespace, synthesizer: Synthesizer) -> None:
-    print(f"Removed {synthesizer.saved_voices.remove(args.name, synthesizer.models.usable())}.")
+    show("removed", name=synthesizer.saved_voices.remove(args.name, synthesizer.models.usable()))
 
 
 def _graphs(settings: Settings, source: Path | None, graphs: Graphs) -> Path:
-    from ...export.install import progress
     from ...export.install.models import cloning_graphs
 
-    return cloning_graphs(graphs, settings, source=source, progress=progress.terminal())
+    return cloning_graphs(graphs, settings, source=source, progress=progress())
 
 
 def _read_voices(path: Path, model: Model) -> Mapping[str, Callable[[], Imported]] | None:
@@ -152,9 +151,7 @@ def _read_clip(path: Path, max_seconds: float) -> Clip:
     with path.open("rb") as file:
         data = file.read(MAX_CLIP_MB * MB + 1)
     if len(data) > MAX_CLIP_MB * MB:
-        raise TooLarge(
-            f"The clip is too long, at over {MAX_CLIP_MB} MB: cut it to {max_seconds:g} seconds or less."
-        )
+        raise TooLarge("clip_too_long", most=max_seconds)
     return decode(data, max_seconds)
 
 
@@ -166,15 +163,14 @@ def _weighted(part: str) -> tuple[str, float]:
     try:
         return part[:at], float(part[at + 1 :])
     except ValueError:
-        raise BadInput(f"The weight in {part!r} must be a number, as in {part[:at]}=0.7") from None
+        raise BadInput("bad_weight", part=part, name=part[:at]) from None
 
 
 def _save(args: argparse.Namespace, synthesizer: Synthesizer, made: Made) -> None:
     replaced = synthesizer.saved_voices.find(made.voice.name)
     voice = synthesizer.save_voice(made.voice, replace=args.replace)
-    for warning in made.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
-    print(f"{'Replaced' if replaced else 'Saved'} {voice.id}.")
+    warn(*made.warnings)
+    show("replaced" if replaced else "saved", name=voice.id)
 
 
 def _print_table(rows: list[tuple[str, ...]]) -> None:

@@ -7,43 +7,28 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
-from ...runtime.synthesizer import Synthesizer
-from ..installer import Installer
-from ..jobs.queue import JobQueue
+from ..service import Service
 from . import conversation, jobs, library, official, openai, page, recordings, status, text, tts, voices
 from .bodies import invalid
-from .errors import explain, refusal
+from .errors import refusal
 from .guard import Guard
 from .metrics import Metrics
 from .origins import cors_origins
 from .schema import describe
 
+ROUTES = (status, tts, conversation, recordings, openai, text, library, voices, jobs, official, page)
 EXPOSED_HEADERS = ("X-Voice", "X-Sample-Rate", "X-Warnings", "Retry-After", "Content-Range")
 
 
-def create_app(synthesizer: Synthesizer, installer: Installer) -> FastAPI:
-    settings = synthesizer.settings
+def create_app(service: Service) -> FastAPI:
+    synthesizer, settings = service.synthesizer, service.settings
     # FastAPI's documentation pages load their scripts from a CDN.
     app = FastAPI(title="CosyVoice Lite", docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.state.synthesizer = synthesizer
-    app.state.installer = installer
+    app.state.service, app.state.synthesizer = service, synthesizer
     app.state.recordings = recordings.Recordings(settings)
-    app.state.jobs = JobQueue(synthesizer, explain)
     app.state.metrics = Metrics(synthesizer)
     app.state.warming = False
-    for module in (
-        status,
-        tts,
-        conversation,
-        recordings,
-        openai,
-        text,
-        library,
-        voices,
-        jobs,
-        official,
-        page,
-    ):
+    for module in ROUTES:
         app.include_router(module.router)
     app.openapi = functools.cache(lambda: describe(app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError):  # the guard answers for every other kind
@@ -61,5 +46,5 @@ def create_app(synthesizer: Synthesizer, installer: Installer) -> FastAPI:
 
 
 async def _refuse(http: Request, error: Exception) -> Response:
-    failure = invalid(error.errors()[0]) if isinstance(error, RequestValidationError) else explain(error)
+    failure = invalid(error.errors()[0]) if isinstance(error, RequestValidationError) else error
     return refusal(http.scope, failure, getattr(error, "headers", None))

@@ -1,43 +1,25 @@
 """JSON request bodies, read the way that people send them."""
 
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
 from starlette.datastructures import MutableHeaders
 
 from ...runtime.errors import BadInput, near_matches
-from ...runtime.request import check_unicode
+from ...runtime.messages import Message, notes
+from ...runtime.validation import CallerFields, refusal
 
 CURL_DEFAULT = "application/x-www-form-urlencoded"
 MAX_NOTES = 5
 
 
-class Body(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, body: object) -> object:
-        if not isinstance(body, dict):
-            return body
-        for name in body:
-            check_unicode(name, "A field's name")
-        return {name: value for name, value in body.items() if value is not None}
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _true_is_no_number(cls, value: object, info: ValidationInfo) -> object:
-        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
-            raise ValueError("should not be true or false")
-        return value
-
-    def notes(self) -> list[str]:
+class Body(CallerFields, extra="allow", defer_build=False):
+    def notes(self) -> list[Message]:
         """Warnings about fields that mean nothing here, which may be misspelt."""
         return [
-            f"The field {name[:40]!r} was ignored.{near_matches(name, type(self).model_fields)}"
+            Message("field_ignored", name=name[:40], **near_matches(name, type(self).model_fields))
             for name in list(self.model_extra or {})[:MAX_NOTES]
         ]
 
@@ -62,16 +44,13 @@ def json_router() -> APIRouter:
 
 
 def invalid(problem: Mapping[str, Any]) -> BadInput:
-    """One of pydantic's complaints, as a sentence."""
+    """What FastAPI finds before any `Body` does."""
     _, *place = problem["loc"]
     if problem["type"] == "json_invalid":
-        return BadInput(f"The body is not valid JSON: {problem['ctx']['error']} (character {place[0]}).")
-    if not place:
-        return BadInput("The body must be a JSON object, sent as Content-Type: application/json.")
-    field = str(place[0])
-    if problem["type"] == "missing":
-        return BadInput(f"{field} is required.", field=field)
-    if problem["type"] == "string_unicode":
-        return BadInput(f"{field} has a lone surrogate. Send valid UTF-8.", field=field)
-    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    return BadInput(f"{field} {cause}." if cause.startswith("should") else f"{field}: {cause}.", field=field)
+        return BadInput("body_not_json", cause=problem["ctx"]["error"], place=place[0])
+    return refusal({**problem, "loc": place}, {}) if place else BadInput("body_not_object")
+
+
+def warned(warnings: Sequence[Message]) -> dict[str, Any]:
+    """A reply's warnings, as text and as data."""
+    return {"warnings": list(map(str, warnings)), "notes": notes(warnings)}

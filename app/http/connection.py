@@ -21,7 +21,7 @@ PROGRESS_BYTES = 1024  # a sender that drips less than this in stall_seconds has
 LINGER_SECONDS = 2.0  # closing on unread data resets the connection, and the client loses our reply
 
 
-class Crowded(Unavailable):
+class TooManyConnections(Unavailable):
     code = "too_many_connections"
     retry_after = 5  # seconds
 
@@ -65,7 +65,7 @@ class Connection(H11Protocol):
             return
         if self._crowded:
             most = self.settings.max_connections
-            self._refuse(Crowded(f"The server has {most} connections open, its max_connections setting."))
+            self._refuse(TooManyConnections("too_many_connections", most=most))
             return
         self._received += len(data)
         # The rest of a body that was refused early is thrown away, and does not count.
@@ -87,10 +87,10 @@ class Connection(H11Protocol):
 
     def send_400_response(self, msg: str) -> None:
         if self.cycle is None or self.conn.our_state is h11.IDLE:
-            self._refuse(BadInput("The request is not valid HTTP/1.1, or its headers are too large."))
+            self._refuse(BadInput("bad_http"))
         else:  # a route is reading the broken body, or has replied
             if self.conn.our_state is h11.SEND_RESPONSE:
-                self.transport.write(_raw_reply(BadInput("The body's chunks are not valid HTTP/1.1.")))
+                self.transport.write(_raw_reply(BadInput("bad_chunks")))
             self.cycle.disconnected = True
             self.transport.close()
 

@@ -1,8 +1,6 @@
 """Every failure as a reply: in our shape, or in OpenAI's under /v1/."""
 
-import errno
 import json
-import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -11,31 +9,25 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import Scope
+from starlette.websockets import WebSocketDisconnect
 
-from ...runtime.errors import BadInput, Cancelled, DiskFull, NotFound, SpeechError, TooLarge, Unavailable
-from ...runtime.messages import Message, message_of
-from ..logs import log_refusal
+from ...runtime.errors import BadInput, Cancelled, NotFound, SpeechError
+from ...runtime.messages import message_of, verbatim
+from ..failures import explain
+from ..keys import Unauthorized
+from ..service import refused
 
-MAX_MESSAGE = 2000  # characters; a message may quote what the caller sent
 OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 SPEAKING_PATHS = ("/tts", "/api/tts", "/v1/audio/speech", "/inference_")  # how they begin
-LOGGED = "logged"  # in a request's scope, once it is the Synthesizer's to log
-
-log = logging.getLogger("cosyvoice_lite.http")
-
-
-class Unauthorized(BadInput):
-    code, status = "unauthorized", 401
 
 
 class Forbidden(BadInput):
     code, status = "forbidden", 403
 
 
-def refusal(scope: Scope, error: SpeechError, headers: Mapping[str, str] | None = None) -> Response:
-    if scope["path"].startswith(SPEAKING_PATHS) and LOGGED not in scope:
-        log_refusal(error)
-    return error_response(scope["path"], error, headers)
+def refusal(scope: Scope, error: Exception, headers: Mapping[str, str] | None = None) -> Response:
+    failure = refused(ours(error)) if scope["path"].startswith(SPEAKING_PATHS) else ours(error)
+    return error_response(scope["path"], failure, headers)
 
 
 def error_response(path: str, error: SpeechError, headers: Mapping[str, str] | None = None) -> Response:
@@ -49,9 +41,7 @@ def error_response(path: str, error: SpeechError, headers: Mapping[str, str] | N
 
 
 def our_shape(error: SpeechError) -> dict[str, Any]:
-    cause = message_of(error)
-    shape: dict[str, Any] = {"status": "error", "code": error.code, "message": _message(error)}
-    return shape if cause.code == error.code else shape | {"reason": cause.code, "values": cause.values}
+    return {"status": "error", "code": error.code, **message_of(error).note()}
 
 
 def openai_shape(error: SpeechError) -> dict[str, Any]:
@@ -59,7 +49,7 @@ def openai_shape(error: SpeechError) -> dict[str, Any]:
     param = {"text": "input", "format": "response_format", "instruct": "instructions"}.get(
         error.field or "", error.field
     )
-    return {"error": {"message": _message(error), "type": kind, "param": param, "code": error.code}}
+    return {"error": {"message": str(error), "type": kind, "param": param, "code": error.code}}
 
 
 def to_json(value: object) -> bytes:
@@ -70,49 +60,23 @@ def to_json(value: object) -> bytes:
     return text.encode(errors="replace")
 
 
-def explain(error: Exception) -> SpeechError:
-    """Any exception as one of our family. One that nobody expected is logged, and its details stay there."""
-    match error:
-        case SpeechError():
-            return error
-        case HTTPException():
-            return _refused(error)
-        case ClientDisconnect() | ConnectionError():
-            return Cancelled("The caller left.")
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return DiskFull("The server's disk is full. Free some space and try again.")
-        case OSError():
-            log.error("A file could not be used: %r", str(error))
-            return Unavailable(
-                Message(
-                    f"The server cannot use one of its files: {error.strerror}. Its log says which.",
-                    "unusable_file",
-                )
-            )
-    log.error("A request failed unexpectedly.", exc_info=error)
-    return SpeechError("The server failed unexpectedly. Its log has the details.")
-
-
-def _message(error: SpeechError) -> str:
-    text, half = str(error), MAX_MESSAGE // 2
-    return text if len(text) <= MAX_MESSAGE else f"{text[:half]} … {text[-half:]}"
-
-
-def _refused(error: HTTPException) -> SpeechError:
-    """The framework's own refusals. It wraps whatever went wrong in reading a body."""
+def ours(error: Exception) -> SpeechError:
+    """Also for the framework's exceptions. It wraps whatever went wrong in reading a body."""
+    if isinstance(error, ClientDisconnect | WebSocketDisconnect):
+        return Cancelled("cancelled")
+    if not isinstance(error, HTTPException):
+        return explain(error)
     match error.status_code, error.__cause__:
+        case 400, SpeechError() as failure:
+            return failure
         case 400, UnicodeDecodeError():
-            return BadInput("The body is not valid UTF-8. Encode the JSON as UTF-8.")
+            return BadInput("body_not_utf8")
         case 400, RecursionError():
-            return BadInput("The body's JSON is nested too deeply.")
-        case 400, ValueError() as cause:
-            return BadInput(f"The body cannot be read: {str(cause).partition(';')[0]}.")
-        case 400, _:
-            return BadInput(error.detail)
+            return BadInput("body_too_deep")
+        case 400, cause:
+            return BadInput("body_unreadable", cause=str(cause or error.detail).partition(";")[0])
         case 404, _:
-            return NotFound("There is no such route. /openapi.json lists them.")
-        case 413, _:
-            return TooLarge(error.detail)
-    other = SpeechError(error.detail)
+            return NotFound("no_route")
+    other = SpeechError(verbatim(error.detail))
     other.status, other.code = error.status_code, HTTPStatus(error.status_code).name.lower()
     return other

@@ -9,10 +9,11 @@ from fastapi.routing import APIRoute
 from python_multipart.multipart import File, create_form_parser
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
-from starlette.exceptions import HTTPException
+
+from ...runtime.errors import BadInput
 
 BYTES = "latin-1"  # one character a byte, so nothing is lost before we decode it
-MOST_FIELDS = 100
+MAX_FIELDS = 100
 
 
 class FormRoute(APIRoute):
@@ -32,16 +33,16 @@ class _FormRequest(Request):
             return FormData(await self._parts(kind))
         if kind.lower().startswith("application/x-www-form-urlencoded"):
             # `curl -d` sends its text with no percent-encoding.
-            pairs = parse_qsl((await self.body()).decode(BYTES), encoding=BYTES, max_num_fields=MOST_FIELDS)
+            pairs = parse_qsl((await self.body()).decode(BYTES), encoding=BYTES, max_num_fields=MAX_FIELDS)
             return FormData([(name, _text(name, value.encode(BYTES))) for name, value in pairs])
-        raise HTTPException(400, "The body must be a form: multipart/form-data, or URL-encoded.")
+        raise BadInput("body_not_form")
 
     async def _parts(self, kind: str) -> list[tuple[str, str | UploadFile]]:
         parts: list[tuple[str, str | UploadFile]] = []
 
         def add(part: Any) -> None:
-            if len(parts) == MOST_FIELDS:
-                raise HTTPException(400, f"The form has more than {MOST_FIELDS} fields.")
+            if len(parts) == MAX_FIELDS:
+                raise BadInput("too_many_fields", most=MAX_FIELDS)
             name = (part.field_name or b"").decode(BYTES)
             if isinstance(part, File):  # a large one is in a temporary file, which goes when it is closed
                 part.file_object.seek(0)
@@ -61,4 +62,4 @@ def _text(name: str, value: bytes) -> str:
     try:
         return value.decode("utf-8-sig")
     except UnicodeError:
-        raise HTTPException(400, f"The field {name[:40]!r} is not valid UTF-8. Send it as UTF-8.") from None
+        raise BadInput("field_not_utf8", name=name[:40]) from None

@@ -1,27 +1,25 @@
 """What every request passes before any route sees it. Whatever is not listed as open is guarded."""
 
-import hashlib
-import hmac
-from collections.abc import Callable, Sequence
-from urllib.parse import unquote_to_bytes
+import re
+from collections.abc import Callable
 
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...runtime import messages
 from ...runtime.errors import TooLarge
 from ...runtime.settings import Settings
 from ...runtime.system.machine import MB
-from .errors import Unauthorized, explain, refusal
+from ..keys import check_key, offered_keys
+from .errors import ours, refusal
 from .origins import check_host, check_site
 
 OPEN_PATHS = ("/", "/health", "/ready", "/favicon.ico")
 OPEN_FOLDERS = ("/ui/", "/static/")
 # Open WebUI asks for these without its key. A stranger gets them too, less the saved voices.
 KEY_OPTIONAL_PATHS = ("/v1/audio/voices", "/v1/audio/models")
-KEY_PROTOCOL = "bearer"  # a browser's WebSocket sets no header, so it offers this subprotocol and the key
-UPLOAD_PATHS = ("/api/voices", "/api/jobs", "/inference_zero_shot", "/inference_cross_lingual")
+UPLOAD_PATHS = re.compile(r"/api/voices|/api/jobs|/inference_\w+")
+LANGUAGE = re.compile(r"([a-z]+)[^,;]*(?:; *q=([01]\.?[0-9]*))?")
 POLICY = (
     "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; connect-src 'self' blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
@@ -62,11 +60,12 @@ class Guard:
 
         try:
             headers = Headers(scope=scope)
+            messages.language.set(_language(headers.get("accept-language", "")))
             if not is_open(scope.get("method", ""), scope["path"]):
                 self._admit(scope, headers)
             await self._app(scope, self._limited(scope["path"], headers, receive), send_safely)
         except Exception as error:
-            failure = explain(error)
+            failure = ours(error)
             if not started:
                 await refusal(scope, failure)(scope, receive, send_safely)
 
@@ -81,12 +80,13 @@ class Guard:
 
     def _limited(self, path: str, headers: Headers, receive: Receive) -> Receive:
         """Refuse a body by its stated length before reading any, and by its running total if it has none."""
-        upload = path in UPLOAD_PATHS and headers.get("content-type", "").lower().startswith("multipart/")
+        upload = UPLOAD_PATHS.fullmatch(path) and headers.get("content-type", "").lower().startswith(
+            "multipart/"
+        )
         setting = "max_upload_mb" if upload else "max_body_mb"
         megabytes: float = getattr(self._settings, setting)
         room = megabytes * MB
-        advice = f"The body is larger than {megabytes:g} MB. Send less, or raise the {setting} setting."
-        too_large = messages.Message(advice, "body_too_large", most_bytes=int(room))
+        too_large = messages.Message("body_too_large", most_bytes=int(room), setting=setting)
         if int(headers.get("content-length", 0)) > room:
             raise TooLarge(too_large)
 
@@ -95,25 +95,12 @@ class Guard:
             message = await receive()
             room -= len(message.get("body", b""))
             if room < 0:
-                raise HTTPException(413, too_large)  # the one kind that FastAPI lets out of its body reader
+                raise TooLarge(too_large)
             return message
 
         return receive_within_limit
 
 
-def offered_keys(headers: Headers, subprotocols: Sequence[str] = ()) -> list[bytes]:
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    in_headers = [token.strip() if scheme.lower() == "bearer" else "", headers.get("x-api-key", "")]
-    offers = [offer.encode("latin-1") for offer in in_headers if offer]
-    if KEY_PROTOCOL in subprotocols:
-        offers += [unquote_to_bytes(offer) for offer in subprotocols if offer != KEY_PROTOCOL][:1]
-    return offers
-
-
-def check_key(offers: Sequence[bytes], key: str) -> None:
-    # Digests are of one length, so that the comparison does not reveal the key's length either.
-    wanted = hashlib.sha256(key.encode()).digest()
-    matches = [hmac.compare_digest(hashlib.sha256(offer).digest(), wanted) for offer in offers]
-    if not any(matches):
-        problem = "The API key is wrong." if offers else "This server needs an API key."
-        raise Unauthorized(f"{problem} Send it as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'.")
+def _language(accepted: str) -> str:
+    known = [each for each in LANGUAGE.findall(accepted[:200].lower()) if each[0] in messages.LANGUAGES]
+    return str(max(known, key=lambda each: float(each[1] or 1), default=["en"])[0])

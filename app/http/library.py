@@ -2,7 +2,6 @@
 
 import importlib.util
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 
 from fastapi import Request
@@ -15,9 +14,9 @@ from ...runtime import catalogue, families
 from ...runtime.audio.encode import FORMATS
 from ...runtime.engines.family import Ability, Entry
 from ...runtime.errors import Damaged, NoVoice
+from ...runtime.families import abilities_of, family_of, follows_instructions
 from ...runtime.inference.speed import slowness
-from ...runtime.messages import notes
-from ...runtime.models import Model
+from ...runtime.model import Model
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system import machine
@@ -25,7 +24,8 @@ from ...runtime.text import normalise_language
 from ...runtime.voices.cloning import cloning_models
 from ...runtime.voices.selection import runs_live
 from ...runtime.voices.voice import Voice
-from .bodies import Body, json_router
+from ..tasks.runner import Task
+from .bodies import Body, json_router, warned
 from .errors import our_shape
 
 router = json_router()
@@ -43,15 +43,15 @@ def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
         "engine": voice.model.engine,
         "language": voice.language,
         "languages": voice.languages,
-        "accent": voice.model.family.accent(voice),
+        "accent": family_of(voice.model).accent(voice),
         "gender": voice.gender,
         "kind": voice.kind,
         "live": synthesizer.runs_live(voice),
-        "instruct": voice.follows_instructions,
+        "instruct": follows_instructions(voice),
         "abilities": [
             ability
             for ability in _abilities(voice.model, synthesizer.settings)
-            if ability != Ability.INSTRUCT or voice.follows_instructions
+            if ability != Ability.INSTRUCT or follows_instructions(voice)
         ],
     }
 
@@ -78,7 +78,9 @@ def models(http: Request, language: str = "") -> dict[str, object]:
     entries, warnings = (
         (catalogue.entries(), []) if language == "auto" else offers(language, synthesizer.settings)
     )
-    jobs = http.app.state.installer.jobs()  # before the scan, so that a job that is done shows its model
+    jobs = (
+        http.app.state.service.installer.tasks()
+    )  # before the scan, so that a job that is done shows its model
     installed, loaded = synthesizer.models.scan(), synthesizer.scheduler.loaded()
     return {
         "models": [
@@ -101,19 +103,18 @@ def models(http: Request, language: str = "") -> dict[str, object]:
             }
             for family in families.families()
         },
-        "jobs": [asdict(job) for job in jobs],
+        "jobs": [_describe_install(task) for task in jobs],
         "memory": {"used": machine.used_memory(), "total": machine.total_memory()},
         "disk": _disk(synthesizer.settings.models),
         "formats": list(FORMATS),
-        "warnings": warnings,
-        "notes": notes(warnings),
+        **warned(warnings),
     }
 
 
 @router.post("/api/models", status_code=202)
 def add_model(http: Request, body: ModelBody) -> dict[str, object]:
     """Start installing a model. GET /api/models follows the job."""
-    http.app.state.installer.add(body.name)
+    http.app.state.service.installer.add(body.name)
     return {"status": "accepted", "name": body.name}
 
 
@@ -129,8 +130,14 @@ def remove_model(http: Request, name: str) -> dict[str, object]:
 @router.delete("/api/models/jobs/{name}")
 def cancel_job(http: Request, name: str) -> dict[str, object]:
     """Stop an install, or clear one that has ended, and delete its partial files. Models stay."""
-    http.app.state.installer.cancel(name)
+    http.app.state.service.installer.cancel(name)
     return {"status": "success", "name": name}
+
+
+def _describe_install(task: Task) -> dict[str, object]:
+    message, code, values = task.step.note().values()
+    shown = {name: getattr(task, name) for name in ("name", "id", "kind", "state", "done", "total")}
+    return shown | {"message": message, "code": code, "values": values}
 
 
 def _describe_model(
@@ -179,7 +186,7 @@ def _first_clone(synthesizer: Synthesizer) -> dict[str, object] | None:
 
 def _clone_download(model: Model, settings: Settings) -> dict[str, object] | None:
     """The install that a clone onto it would have to wait for, if there is one."""
-    cloning = model.family.cloning
+    cloning = family_of(model).cloning
     for name, graphs in all_graphs().items():
         if cloning and cloning.graphs == graphs and not has_graphs(settings.models / graphs.folder, graphs):
             return {"name": name, "download_bytes": graphs.download_bytes}
@@ -187,7 +194,7 @@ def _clone_download(model: Model, settings: Settings) -> dict[str, object] | Non
 
 
 def _abilities(model: Model, settings: Settings) -> list[Ability]:
-    return sorted(model.abilities | ({Ability.LIVE} if runs_live(model, settings) else set()))
+    return sorted(abilities_of(model) | ({Ability.LIVE} if runs_live(model, settings) else set()))
 
 
 def _disk(folder: Path) -> dict[str, int]:

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
+from ...runtime.threads import in_thread
 from ..official_requests import reply_rate, with_clip, with_speaker
-from .arrivals import graphs_in_time
 from .forms import FormRoute
-from .speaking import in_thread, streamed_audio, while_connected
+from .speaking import service_of, streamed_audio, while_connected
 from .voices import recording_in
 
 Field = Annotated[str, Form()]
@@ -71,12 +71,7 @@ async def _with_speaker(http: Request, text: str, speaker: str, instruction: str
 async def _with_clip(
     http: Request, text: str, clip: UploadFile, transcript: str, instruction: str = ""
 ) -> Response:
-    synthesizer = http.app.state.synthesizer
-    graphs = graphs_in_time(synthesizer, http.app.state.installer)
-    request, warnings = await while_connected(
-        http,
-        lambda caller: with_clip(
-            synthesizer, text, recording_in(clip), transcript, graphs, caller.left, instruction
-        ),
-    )
+    make = partial(with_clip, http.app.state.synthesizer, text, recording_in(clip), transcript, instruction)
+    async with while_connected(http):
+        request, warnings = await service_of(http).make_voice("clone", make)
     return streamed_audio(request, "pcm", reply_rate(request), warnings)

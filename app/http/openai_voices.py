@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from ...runtime.errors import BadInput, NotFound, near_matches
+from ...runtime.families import follows_instructions
+from ...runtime.messages import Message
 from ...runtime.request import Request
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.voices.mixing import MOST_VOICES, mix
+from ...runtime.voices.mixing import MAX_VOICES, mix
 from ...runtime.voices.selection import is_role
 from ...runtime.voices.voice import Voice
 
@@ -38,29 +39,27 @@ class VoiceNames:
             voice for voice in self._voices if voice.model.engine == model
         ]
 
-    def resolve(self, request: Request) -> tuple[Request, list[str]]:
+    def resolve(self, request: Request) -> tuple[Request, list[Message]]:
         """The request as the Synthesizer understands it, and any warnings."""
-        name = self._unaliased(str(request.voice))
+        name = self._unaliased(str(request.voice or ""))
         models = tuple({voice.model.name for voice in self._of_model})
-        request = replace(request, voice=name, prefer_models=models, live_by_default=not name)
+        request = request.but(voice=name, prefer_models=models, live_by_default=not name)
         if voice := self._installed(name):
-            return replace(request, voice=voice), []
+            return request.but(voice=voice), []
         if gender := GENDERS.get(name.casefold()):
-            return replace(
-                request, voice=gender, prefer_live=True, choose=partial(_share, name.casefold())
-            ), []
+            return request.but(voice=gender, prefer_live=True, choose=partial(_share, name.casefold())), []
         if not name or is_role(name) or not self._voices:
             return request, []
         if "+" in name or WEIGHTED.fullmatch(name):
             voice, warnings = self._mix(name)
-            return replace(request, voice=voice), warnings
+            return request.but(voice=voice), warnings
         if "/" in name:  # its model may be on its way
             return request, []
         raise self._unknown(name)
 
     def follows_instructions(self, voice: str | Voice | None) -> bool:
         candidates = [voice] if isinstance(voice, Voice) else self._of_model or self._voices
-        return any(candidate.follows_instructions for candidate in candidates)
+        return any(follows_instructions(candidate) for candidate in candidates)
 
     def _unaliased(self, name: str) -> str:
         return self._aliases.get(name.casefold(), name)
@@ -74,10 +73,10 @@ class VoiceNames:
             name
         )
 
-    def _mix(self, recipe: str) -> tuple[Voice, list[str]]:
+    def _mix(self, recipe: str) -> tuple[Voice, list[Message]]:
         """`a+b`, or with weights `a(2)+b(1)`. It is not saved."""
-        if len(parts := recipe.split("+")) > MOST_VOICES:
-            raise BadInput(f"A mix takes at most {MOST_VOICES} voices.", field="voice")
+        if len(parts := recipe.split("+")) > MAX_VOICES:
+            raise BadInput("mix_too_many", most=MAX_VOICES, field="voice")
         weights: Counter[str] = Counter()
         for name, weight in map(_weighted, parts):
             weights[self._ingredient(name).id] += weight  # type: ignore[assignment]
@@ -100,18 +99,19 @@ class VoiceNames:
         if problem := self._synthesizer.saved_voices.problems(self._synthesizer.models.usable()).get(name):
             return problem
         known = [*([] if in_mix else [*GENDERS, *self._aliases]), *(voice.name for voice in self._voices)]
-        advice = near_matches(name, known) or " See /v1/audio/voices."
-        return NotFound(f"Unknown voice {name[:100]!r}{' in the mix' * in_mix}.{advice}", field="voice")
+        return NotFound(
+            "unknown_in_mix" if in_mix else "unknown_voice",
+            name=name[:100],
+            field="voice",
+            **(near_matches(name, known) or {"more": Message("see_voices")}),
+        )
 
 
 def _weighted(part: str) -> tuple[str, float]:
     match = WEIGHTED.fullmatch(part.strip())
     name, weight = match.groups() if match else (part, "1")
     if not name.strip() or not re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", weight.strip()):
-        raise BadInput(
-            f"{part[:100]!r} is no part of a mix. Write NAME+NAME, or with weights NAME(2)+NAME(1).",
-            field="voice",
-        )
+        raise BadInput("bad_mix", part=part[:100], field="voice")
     return name.strip(), float(weight)
 
 

@@ -22,10 +22,7 @@ def check_host(headers: Headers, settings: Settings) -> None:
     for authority in _authorities(headers):
         name, _ = _split(authority)
         if not (_is_private(name) or _is_listed(name, settings)):
-            raise Forbidden(
-                f"This server does not know itself as {name[:255]!r}. If that name is yours, "
-                "add it to the allowed_hosts setting, or set an API key."
-            )
+            raise Forbidden("unknown_host", name=name[:255])
 
 
 def check_site(headers: Headers, settings: Settings) -> None:
@@ -38,10 +35,7 @@ def check_site(headers: Headers, settings: Settings) -> None:
     else:  # browsers leave it out on plain HTTP
         ours = not source or _is_own_page(source, headers, settings)
     if not ours:
-        raise Forbidden(
-            "Another site's page may not use this server. To allow one, add its origin to the cors_origins "
-            "setting. A reverse proxy must pass on the Host header."
-        )
+        raise Forbidden("other_site")
 
 
 def cors_origins(settings: Settings) -> list[str]:
@@ -73,7 +67,7 @@ def _split(authority: str) -> tuple[str, int | None]:
         parts = urlsplit(f"//{authority}")
         return (parts.hostname or "").removesuffix("."), parts.port
     except ValueError:
-        raise Forbidden(f"{authority[:255]!r} is not a host name.") from None
+        raise Forbidden("not_a_host", authority=authority[:255]) from None
 
 
 def _is_private(name: str) -> bool:

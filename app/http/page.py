@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 
 from ... import webui
+from ...runtime import messages
 from ...runtime.errors import NotFound
 
 MEDIA_TYPES = {
@@ -33,7 +34,7 @@ def icon(http: Request) -> Response:
 @router.api_route("/ui/{name:path}", methods=["GET", "HEAD"])
 def page_file(http: Request, name: str) -> Response:
     if not (path := _files().get(name)):
-        raise NotFound("The page has no such file.")
+        raise NotFound("no_page_file")
     content, headers = path.read_bytes(), {"Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
     if "gzip" in http.headers.get("accept-encoding", ""):
         content, headers["Content-Encoding"] = gzip.compress(content, mtime=0), "gzip"
@@ -43,6 +44,7 @@ def page_file(http: Request, name: str) -> Response:
 @functools.cache
 def _files() -> dict[str, Path]:
     folder = Path(webui.__file__).parent
-    return {
+    own = {
         path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.suffix in MEDIA_TYPES
     }
+    return own | {f"messages/{path.name}": path for path in Path(messages.__file__).parent.glob("*.json")}

@@ -24,14 +24,10 @@ def listen(host: str, port: int) -> list[socket.socket]:
                 port = sockets[0].getsockname()[1]
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise Unavailable(
-                f"Port {port} on {host} is in use. Stop what has it, or choose another with --port."
-            ) from error
-        raise Unavailable(
-            f"Cannot listen on {host!r}, port {port}: {error}. See --host and --port."
-        ) from error
+            raise Unavailable("port_in_use", port=port, host=host) from error
+        raise Unavailable("cannot_listen", host=host, port=port, cause=error) from error
     if not sockets:
-        raise Unavailable(f"{host} is not an address of this machine. Try --host 0.0.0.0.")
+        raise Unavailable("not_our_address", host=host)
     return sockets
 
 

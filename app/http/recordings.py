@@ -6,25 +6,27 @@ import re
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
+from pydantic import TypeAdapter
 from starlette.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
 from ...runtime.audio.captions import CAPTION_FORMATS, Captioner, Cue
+from ...runtime.audio.codecs import Sink
 from ...runtime.audio.decode import read_back
-from ...runtime.audio.encode import FORMATS, output_rate, write_audio
+from ...runtime.audio.encode import FORMATS, Encoder, output_rate, write_audio
 from ...runtime.errors import Damaged, NotFound
 from ...runtime.settings import Settings
 from ...runtime.speech import Chunk, Word
 from ...runtime.system.bounded_folder import BoundedFolder
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
-from .speaking import in_thread
+from ...runtime.threads import in_thread
 
 FORMAT = 1
 NAME = re.compile(r"([0-9a-f]{32})\.([a-z0-9]+)")
@@ -39,11 +41,14 @@ class Recording(NamedTuple):
     sample_rate: int
     duration: float
     cues: list[Cue]
-    words: Sequence[Word] = ()
-    size: int = 0  # bytes; an earlier release did not note it
+    words: list[Word]
+    size: int  # bytes
 
     def url(self, format: str) -> str:
         return f"/static/{self.token}.{format}"
+
+
+STORED = TypeAdapter(Recording)
 
 
 class Recordings:
@@ -55,15 +60,23 @@ class Recordings:
         )
         self._converting = threading.Lock()  # needs no key, so it never gets more than one core
 
-    def save(self, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None) -> Recording:
-        """Write the chunks as they come."""
+    def record(
+        self, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None
+    ) -> Iterator[Chunk | Recording]:
+        """Each chunk as it is written, and last the recording."""
         rate = output_rate(format, source_rate, rate)
         token, captioner = secrets.token_hex(16), Captioner()
         audio = self._path(token, format)
-        duration = write_audio(audio, captioner.through(chunks), source_rate, format, rate, durable=False)
+        with (
+            atomic_write(audio, durable=False) as out,
+            Encoder(Sink(out), format, source_rate, rate) as encoder,
+        ):
+            for chunk in captioner.through(chunks):
+                encoder.write(chunk.samples)
+                yield chunk
         cues = [Cue(round(start, 3), round(end, 3), text) for start, end, text in captioner.cues]
         recording = Recording(
-            token, format, rate, round(duration, 3), cues, captioner.words, audio.stat().st_size
+            token, format, rate, round(encoder.seconds, 3), cues, captioner.words, audio.stat().st_size
         )
         try:
             with atomic_write(self._path(token, "json"), durable=False) as file:
@@ -72,16 +85,18 @@ class Recordings:
             audio.unlink(missing_ok=True)
             raise
         self.folder.added(size + recording.size)
-        return recording
+        yield recording
+
+    def save(self, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None) -> Recording:
+        made = self.record(chunks, source_rate, format, rate)
+        return next(each for each in made if isinstance(each, Recording))
 
     def describe(self, token: str) -> Recording:
         path = self._fresh(token, "json")
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(path.read_bytes())
             if stored["format"] == FORMAT:
-                recording = Recording(**stored["recording"])
-                cues, words = [Cue(*cue) for cue in recording.cues], [Word(*word) for word in recording.words]
-                return recording._replace(cues=cues, words=words)
+                return STORED.validate_python(stored["recording"])
         raise self.gone()
 
     def audio(self, token: str, format: str, wanted: str) -> Path:
@@ -107,10 +122,7 @@ class Recordings:
         return target
 
     def gone(self) -> NotFound:
-        return NotFound(
-            f"There is no such audio. Audio is kept for {self.folder.lifetime / 60:g} minutes, "
-            "or less when its share of the disk is full."
-        )
+        return NotFound("audio_gone", minutes=self.folder.lifetime / 60)
 
     def _fresh(self, token: str, suffix: str) -> Path:
         path = self._path(token, suffix)

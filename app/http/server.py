@@ -6,7 +6,6 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
@@ -14,12 +13,13 @@ import uvicorn
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ...runtime.messages import language
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
-from ..installer import Installer
+from ...runtime.threads import in_thread
+from ..service import Service
 from .connection import connection_class, websocket_connection
 from .ports import url_of
-from .speaking import in_thread
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -35,44 +35,43 @@ log = logging.getLogger("cosyvoice_lite.http")
 async def serve(synthesizer: Synthesizer, sockets: list[socket.socket]) -> None:
     """Serve until SIGTERM or SIGINT, and close `synthesizer`."""
     settings = synthesizer.settings
+    language.set("en")  # of the log, and of protocols that cannot ask for another
     async with AsyncExitStack() as stack:
-        stack.enter_context(synthesizer)
-        installer = stack.enter_context(closing(Installer(settings)))
-        porch = Porch()
-        server = Server(porch, synthesizer, installer)
+        service = stack.enter_context(closing(Service(synthesizer)))
+        gate = StartupGate()
+        server = Server(gate, service)
         # uvicorn hands each signal on when it is done. It must not end the process before this stack unwinds.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
         if settings.wyoming:
             from ..wyoming import server as wyoming_server
 
-            await stack.enter_async_context(wyoming_server.serving(synthesizer))
+            await stack.enter_async_context(wyoming_server.serving(service))
         if settings.grpc:
             from ..grpc import server as grpc_server
 
-            await stack.enter_async_context(grpc_server.serving(synthesizer, installer))
+            await stack.enter_async_context(grpc_server.serving(service))
         running = asyncio.create_task(server.serve(sockets))
         while not (server.started or running.done()):
             await asyncio.sleep(0.001)
-        app = await in_thread(lambda: _load_app(synthesizer, installer))
-        chores = (_sweep(app), _run_jobs(app, server), _enforce_stop(server))
-        for chore in (*chores, *([warm(app)] if settings.warm else [])):
+        app = await in_thread(lambda: _load_app(service))
+        for chore in (_sweep(app), _enforce_stop(server), *([warm(app)] if settings.warm else [])):
             stack.callback(asyncio.create_task(chore).cancel)
-        porch.open(app)
+        gate.open(app)
         log.info("CosyVoice Lite is at %s", url_of(sockets[0]))
         await running
 
 
-def _load_app(synthesizer: Synthesizer, installer: Installer) -> "FastAPI":
+def _load_app(service: Service) -> "FastAPI":
     from .application import create_app
 
-    installer.first_start()
-    app = create_app(synthesizer, installer)
+    service.installer.first_start()
+    app = create_app(service)
     app.openapi()  # makes FastAPI build its routes now, which a first request would do on the event loop
     return app
 
 
-class Porch:
+class StartupGate:
     """Answers /health while FastAPI is imported, which is most of a launch. Other requests wait for it."""
 
     def __init__(self) -> None:
@@ -88,14 +87,14 @@ class Porch:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: ASGIApp, synthesizer: Synthesizer, installer: Installer) -> None:
-        connection = connection_class(synthesizer.settings)
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        connection = connection_class(service.settings)
         super().__init__(
             uvicorn.Config(
                 app,
                 http=connection,
                 ws=websocket_connection,  # type: ignore[arg-type]
-                ws_max_size=int(synthesizer.settings.max_body_mb * MB),
+                ws_max_size=int(service.settings.max_body_mb * MB),
                 ws_per_message_deflate=False,
                 ws_ping_timeout=None,  # a client that plays as it reads finds our ping behind the audio
                 lifespan="off",
@@ -107,8 +106,7 @@ class Server(uvicorn.Server):
                 server_header=False,
             )
         )
-        self._synthesizer, self._installer = synthesizer, installer
-        self.before_stop: list[Callable[[], None]] = []
+        self._service = service
         # We cut a body off on purpose, and have logged why.
         logging.getLogger("uvicorn.error").addFilter(
             lambda record: "without completing" not in str(record.msg)
@@ -118,15 +116,14 @@ class Server(uvicorn.Server):
         """Let requests finish for a while, then cancel them, then drop whoever is still connected."""
         log.info("Stopping.")
         stopping = asyncio.create_task(super().shutdown(sockets))
-        for stop in self.before_stop:
-            await in_thread(stop)
+        await in_thread(self._service.jobs.close)  # nobody waits for a job
+        scheduler = self._service.synthesizer.scheduler
         with suppress(TimeoutError):
             async with asyncio.timeout(FINISH_SECONDS):
                 # Wyoming's and gRPC's requests count too. A second Ctrl+C ends the wait.
-                while (self._synthesizer.scheduler.requests or not stopping.done()) and not self.force_exit:
+                while (scheduler.requests or not stopping.done()) and not self.force_exit:
                     await asyncio.sleep(0.02)
-        await in_thread(self._synthesizer.close)
-        await in_thread(self._installer.close)  # a first clone may be waiting for it
+        await in_thread(self._service.close)
         await asyncio.wait([stopping], timeout=FAREWELL_SECONDS)
         for connection in list(self.server_state.connections):
             connection.transport.abort()
@@ -148,26 +145,19 @@ async def _enforce_stop(server: Server) -> None:
 
 
 async def _sweep(app: "FastAPI") -> None:
-    """Expired audio leaves the disk even while no request comes."""
+    """Take up jobs that an earlier run or another server left, and delete expired audio."""
     folder = app.state.recordings.folder
     while True:
+        with suppress(OSError):
+            await in_thread(app.state.service.jobs.wake)
         await asyncio.sleep(min(SWEEP_SECONDS, max(1.0, folder.lifetime)))
         with suppress(OSError):
             await in_thread(folder.trim)
 
 
-async def _run_jobs(app: "FastAPI", server: Server) -> None:
-    """Take up what an earlier run or another server left. At a stop, nobody waits for a job."""
-    runner = app.state.jobs.runner
-    server.before_stop.append(runner.close)
-    while True:
-        await in_thread(runner.wake)
-        await asyncio.sleep(SWEEP_SECONDS)
-
-
 async def warm(app: "FastAPI") -> None:
     """Load what is installed, and then what a first start brings."""
-    synthesizer, installer = app.state.synthesizer, app.state.installer
+    synthesizer, installer = app.state.synthesizer, app.state.service.installer
     app.state.warming = True
     while True:
         installing = installer.busy

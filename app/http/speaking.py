@@ -1,164 +1,150 @@
-"""Speaking for an HTTP caller: off the event loop, and only for as long as the caller stays."""
+"""Speech as an HTTP reply, for only as long as the caller stays."""
 
 import asyncio
+import io
 import json
-import logging
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+import tempfile
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
-from starlette.datastructures import State
+from starlette.requests import HTTPConnection
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from ...runtime.audio.encode import FORMATS, encode_stream, output_rate
+from ...runtime.audio.encode import FORMATS, encode_file, encode_stream, output_rate
 from ...runtime.errors import Cancelled, SpeechError
+from ...runtime.messages import Message
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
-from ...runtime.speech import Chunk
-from ..callers import Caller
-from ..logs import redacted
-from .arrivals import open_when_installed
-from .errors import LOGGED, explain
+from ...runtime.threads import in_thread, iterate
+from ..service import Service
 
 T = TypeVar("T")
 
 MAX_WARNINGS_HEADER = 2000  # bytes; proxies refuse replies whose headers pass 4 KB
+BLOCK_BYTES = 64 * 1024
 
-log = logging.getLogger("cosyvoice_lite.http")
-
-# A thread is made only when none is idle, and a connection holds at most one, so max_connections bounds
-# them. No request ever waits for a thread behind one that is blocked on synthesis or on a slow reader.
-_threads = ThreadPoolExecutor(sys.maxsize, "http")
+Reply = tuple[dict[str, str], Iterator[bytes]]  # its headers and its body
 
 
-async def in_thread(work: Callable[[], T]) -> T:
-    return await asyncio.wrap_future(_threads.submit(work))
+class Left(Cancelled):
+    logged = True  # as its stream was closed
 
 
-async def while_connected(http: HttpRequest, work: Callable[[Caller], T]) -> T:
-    """Run `work` in a thread, for a caller that leaves by hanging up. The body must have been read."""
-    caller = Caller()
+def service_of(http: HTTPConnection) -> Service:
+    service: Service = http.app.state.service
+    return service
+
+
+@asynccontextmanager
+async def while_connected(http: HttpRequest) -> AsyncIterator[None]:
+    """The block is cancelled if the caller hangs up. The body must have been read."""
 
     async def watch() -> None:
-        with caller:
-            while (await http.receive())["type"] != "http.disconnect":
-                pass
+        while (await http.receive())["type"] != "http.disconnect":
+            pass
+        scope.reschedule(0)
 
-    watcher = asyncio.create_task(watch())
     try:
-        return await in_thread(lambda: work(caller))
-    finally:
-        watcher.cancel()
+        async with asyncio.timeout(None) as scope:
+            watcher = asyncio.create_task(watch())
+            try:
+                yield
+            finally:
+                watcher.cancel()
+    except TimeoutError:
+        raise Left("cancelled") from None
 
 
-async def speak(http: HttpRequest, request: Request, work: Callable[[Stream], T]) -> T:
-    """Open a stream and run `work` on it, both in one thread. The stream closes if the caller leaves."""
-    http.scope[LOGGED] = True
-
-    def run(caller: Caller) -> T:
-        with open_for(caller, http.app.state, request) as stream:
-            return work(stream)
-
-    return await while_connected(http, run)
-
-
-def open_for(caller: Caller, state: State, request: Request) -> Stream:
-    return caller.owning(open_when_installed(state.synthesizer, state.installer, request, caller.left))
-
-
-class Wire:
-    """A response as its speaking thread sees it. Sending blocks while the reader is behind."""
-
-    def __init__(self, send: Send) -> None:
-        self._send = send
-        self._loop = asyncio.get_running_loop()
-        self.started = False
-
-    def start(self, media_type: str, headers: Mapping[str, str]) -> None:
-        fields = {
-            "content-type": media_type,
-            "cache-control": "no-store",
-            "x-accel-buffering": "no",
-            **headers,
-        }
-        raw = [(name.lower().encode(), value.encode()) for name, value in fields.items()]
-        self.started = True
-        self._pass({"type": "http.response.start", "status": 200, "headers": raw})
-
-    def send(self, data: bytes) -> None:
-        if data:
-            self._pass({"type": "http.response.body", "body": data, "more_body": True})
-
-    def _pass(self, message: Message) -> None:
-        async def deliver() -> None:
-            await self._send(message)
-
-        asyncio.run_coroutine_threadsafe(deliver(), self._loop).result()
+async def spoken(http: HttpRequest, request: Request, work: Callable[[Stream], T]) -> T:
+    """What `work` makes of the whole stream, in a thread."""
+    async with while_connected(http), service_of(http).speak(request) as stream:
+        return await in_thread(lambda: work(stream))
 
 
 class StreamedSpeech(Response):
-    """What `write` sends, as it sends it. An error before `wire.start` gets its own status.
+    """The reply that `render` begins, sent as it is made. An error until then gets its own status.
 
-    After that, `last_words(error)` ends the body; without any, the body is cut off, which clients report.
+    After that, `error_trailer(error)` ends the body; without one, the body is cut off, which clients report.
     """
 
     def __init__(
         self,
         request: Request,
-        write: Callable[[Stream, Wire], None],
-        last_words: Callable[[SpeechError], bytes] | None = None,
+        render: Callable[[Stream], Reply],
+        error_trailer: Callable[[SpeechError], bytes] | None = None,
     ) -> None:
         super().__init__()
-        self._request = request
-        self._write = write
-        self._last_words = last_words
+        self._request, self._render, self._error_trailer = request, render, error_trailer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        wire, ending = Wire(send), b""
+        http, body, ending = HttpRequest(scope, receive), None, b""
         try:
-            await speak(HttpRequest(scope, receive), self._request, lambda stream: self._write(stream, wire))
-        except Exception as error:
-            if not wire.started:
+            async with while_connected(http), service_of(http).speak(self._request) as stream:
+                headers, body = await in_thread(lambda: self._render(stream))
+                headers |= {"cache-control": "no-store", "x-accel-buffering": "no"}
+                raw = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
+                await send({"type": "http.response.start", "status": 200, "headers": raw})
+                async for data in iterate(body):
+                    await send({"type": "http.response.body", "body": data, "more_body": True})
+        except SpeechError as error:
+            if body is None:
                 raise
-            failure = explain(error)
-            if not isinstance(failure, Cancelled):
-                log.warning("A stream ended early: %s", redacted(str(failure)))
-            if not self._last_words:
+            if not self._error_trailer:
                 return
-            ending = self._last_words(failure)
+            ending = self._error_trailer(error)
         with suppress(OSError):
             await send({"type": "http.response.body", "body": ending})
 
 
 def streamed_audio(
-    request: Request, format: str = "wav", sample_rate: int | None = None, notes: Sequence[str] = ()
+    request: Request, format: str = "wav", sample_rate: int | None = None, notes: Sequence[Message] = ()
 ) -> Response:
-    """The response that speaks `request` as audio bytes. `notes` join the stream's warnings."""
+    """Audio bytes as they are made. `notes` join the stream's warnings."""
 
-    def write(stream: Stream, wire: Wire) -> None:
+    def render(stream: Stream) -> Reply:
         rate = output_rate(format, stream.sample_rate, sample_rate)
-        chunks = after_first_audio(stream)
-        wire.start(FORMATS[format].media_type, speech_headers(stream, rate, notes))
-        for data in encode_stream(chunks, stream.sample_rate, format, rate):
-            wire.send(data)
+        body = encode_stream(begun(stream), stream.sample_rate, format, rate)
+        return speech_headers(stream, FORMATS[format].media_type, rate, notes), body
 
-    return StreamedSpeech(request, write)
+    return StreamedSpeech(request, render)
 
 
-def after_first_audio(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-    """The same chunks, once the first is made: a failure until then can still have its status."""
-    return chain(list(islice(chunks, 1)), chunks)
+def whole_audio(request: Request, format: str, scratch: Path, notes: Sequence[Message] = ()) -> Response:
+    """A file that states its length, and is not kept. It waits in `scratch`, since /tmp may be memory."""
+
+    def render(stream: Stream) -> Reply:
+        headers: dict[str, str] = {}
+
+        def blocks() -> Iterator[bytes]:
+            scratch.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryFile(dir=scratch) as file:
+                encode_file(file, stream, stream.sample_rate, format)
+                headers["Content-Length"] = str(file.seek(0, io.SEEK_END))
+                file.seek(0)
+                yield from iter(lambda: file.read(BLOCK_BYTES), b"")
+
+        body = begun(blocks())
+        return headers | speech_headers(stream, FORMATS[format].media_type, stream.sample_rate, notes), body
+
+    return StreamedSpeech(request, render)
 
 
-def speech_headers(stream: Stream, sample_rate: int, notes: Iterable[str] = ()) -> dict[str, str]:
-    headers = {"X-Voice": quote(stream.voice), "X-Sample-Rate": str(sample_rate)}
-    if warnings := [warning[:300] for warning in (*notes, *stream.warnings)]:
+def begun(items: Iterator[T]) -> Iterator[T]:
+    """The same items, once the first is made: a failure until then can still have its status."""
+    return chain(list(islice(items, 1)), items)
+
+
+def speech_headers(
+    stream: Stream, media_type: str, rate: int, notes: Iterable[Message] = ()
+) -> dict[str, str]:
+    headers = {"Content-Type": media_type, "X-Voice": quote(stream.voice), "X-Sample-Rate": str(rate)}
+    if warnings := [str(warning)[:300] for warning in (*notes, *stream.notes)]:
         while len(listed := json.dumps(warnings)) > MAX_WARNINGS_HEADER:
             warnings.pop()
         headers["X-Warnings"] = listed

@@ -6,8 +6,7 @@ from prometheus_client.exposition import choose_encoder
 from ...runtime.errors import Unavailable
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.selection import nothing_to_speak_with
-from ..installer import Installing
-from .arrivals import progress
+from ..tasks.installs import Installing
 
 router = APIRouter()
 
@@ -30,11 +29,11 @@ def ready(http: Request) -> dict[str, str]:
     """200 when a voice can speak; else 503, with the reason."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     if not synthesizer.voices():
-        if news := progress(http.app.state.installer):
-            raise Installing(news)
+        if news := http.app.state.service.installer.news():
+            raise Installing(news[0].then(*news[1:]))
         raise nothing_to_speak_with(synthesizer.models)
     if http.app.state.warming:
-        raise Warming("The models are being loaded.")
+        raise Warming("warming")
     return {"status": "ready"}
 
 

@@ -3,22 +3,20 @@
 from fastapi import Request
 from pydantic import Field
 
-from ...runtime.messages import notes
+from ...runtime.options import SpeechOptions
 from ...runtime.request import Request as SpeechRequest
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.text import Segment
-from ...runtime.text.readings import Entry
-from .bodies import Body, json_router
+from ...runtime.text.readings import LexiconEntry
+from ...runtime.threads import in_thread
+from .bodies import Body, json_router, warned
 from .speaking import while_connected
 
 router = json_router()
 
 
-class TextBody(Body):
+class TextBody(SpeechOptions, Body, extra="allow", defer_build=False):
     text: str = Field(examples=["It costs $3.50."])
-    language: str = Field("auto", examples=["auto", "en"])
-    voice: str | None = Field(None, examples=["female_en"])
-    dialogue_voice: str | None = Field(None, examples=["male_en"])
 
 
 class EntryBody(Body):
@@ -37,15 +35,9 @@ class NewEntryBody(EntryBody):
 async def text(http: Request, body: TextBody) -> dict[str, object]:
     """The sentences as a voice would get them. Loads no model."""
     synthesizer: Synthesizer = http.app.state.synthesizer
-    request = SpeechRequest(
-        body.text, body.voice, body.language or "auto", dialogue_voice=body.dialogue_voice
-    )
-    segments, warnings = await while_connected(http, lambda caller: synthesizer.preview(request, caller.left))
-    return {
-        "segments": [_described(segment) for segment in segments],
-        "warnings": warnings,
-        "notes": notes(warnings),
-    }
+    async with while_connected(http):
+        segments, warnings = await in_thread(lambda: synthesizer.preview(SpeechRequest.of(body, body.text)))
+    return {"segments": [_described(segment) for segment in segments], **warned(warnings)}
 
 
 def _described(segment: Segment) -> dict[str, object]:
@@ -73,11 +65,9 @@ def lexicon(http: Request) -> dict[str, object]:
 @router.post("/api/lexicon")
 def add_reading(http: Request, body: NewEntryBody) -> dict[str, object]:
     """Save how a word is read, in place of any earlier reading. Replies with every entry."""
-    listed = [Entry(old.word, old.reading, old.language or "auto") for old in body.replaces or ()]
+    listed = [LexiconEntry(old.word, old.reading, old.language) for old in body.replaces or ()]
     replaces = None if body.replaces is None else listed
-    http.app.state.synthesizer.lexicon.add(
-        body.word, body.reading, body.language or "auto", replaces=replaces
-    )
+    http.app.state.synthesizer.lexicon.add(body.word, body.reading, body.language, replaces=replaces)
     return {"status": "success", **lexicon(http)}
 
 

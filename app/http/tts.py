@@ -1,24 +1,24 @@
 """Our own speaking routes: a whole file behind a URL, or audio as it is made."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
-from typing import Literal
+from collections.abc import Iterator
+from typing import Annotated, Literal
 
 from fastapi import Request as HttpRequest
 from fastapi import Response
 from pydantic import BaseModel, Field
 
-from ...runtime.audio.encode import FORMATS, output_rate, pcm16
+from ...runtime.audio.encode import FORMATS, pcm16
 from ...runtime.errors import BadInput, SpeechError
-from ...runtime.messages import notes
-from ...runtime.request import FASTEST, LOUDEST, SLOWEST, Request
+from ...runtime.options import SpeechOptions
+from ...runtime.request import Request, Text
 from ...runtime.scheduling.stream import Stream
-from ...runtime.settings import QUALITY_STEPS
 from ...runtime.speech import Chunk, words_of
-from .bodies import Body, json_router
+from ..batch.options import Lower
+from .bodies import Body, json_router, warned
 from .errors import our_shape, to_json
-from .recordings import AudioFile, Recordings
-from .speaking import StreamedSpeech, Wire, after_first_audio, speak, speech_headers, streamed_audio
+from .recordings import AudioFile, Recording, Recordings
+from .speaking import Reply, StreamedSpeech, begun, speech_headers, spoken, streamed_audio
 
 NDJSON = "application/x-ndjson"
 AUDIO_TYPES: dict[str, dict[str, object]] = {format.media_type: {} for format in FORMATS.values()}
@@ -28,41 +28,18 @@ Event = dict[str, object]
 router = json_router()
 
 
-class Options(Body):
-    speaker: str = Field("", description="MODEL/NAME, NAME, or a role such as female_zh", examples=["female"])
-    voice: str = Field("", description="Another name for speaker", examples=[""])
-    dialogue_voice: str = Field("", description="Who reads speech in quotation marks", examples=[""])
-    language: str = Field("auto", examples=["auto", "en"])
-    speed: float = Field(1.0, json_schema_extra={"minimum": SLOWEST, "maximum": FASTEST})
-    volume: float = Field(1.0, json_schema_extra={"minimum": 0, "maximum": LOUDEST})
-    seed: int = Field(0, json_schema_extra={"minimum": 0})
-    quality: str = Field("", json_schema_extra={"enum": ["", *QUALITY_STEPS]})
-    instruct: str = Field("", description="How to speak, for voices that follow instructions", examples=[""])
-    format: str = Field("wav", json_schema_extra={"enum": list(FORMATS)})
+class ReplyOptions(SpeechOptions, Body, extra="allow", defer_build=False):
+    speaker: str | None = Field(None, description="Another name for voice", examples=[""])
+    format: Annotated[str, Lower] = Field("wav", json_schema_extra={"enum": list(FORMATS)})
     sample_rate: int | None = Field(None, examples=[16_000])
 
-    def request(self, text: str | Iterable[str], *, streamed: bool) -> Request:
+    def request(self, text: Text, *, streamed: bool) -> Request:
         if self.speaker and self.voice and self.speaker != self.voice:
-            raise BadInput("speaker and voice mean the same, and differ here. Send one.", field="voice")
-        return Request(
-            text,
-            self.speaker or self.voice or None,
-            self.language or "auto",
-            self.speed,
-            self.seed,
-            self.quality.lower() or None,
-            self.instruct or None,
-            streamed=streamed,
-            volume=self.volume,
-            dialogue_voice=self.dialogue_voice or None,
-        )
-
-    @property
-    def format_name(self) -> str:
-        return self.format.lower() or "wav"
+            raise BadInput("two_voices", field="voice")
+        return Request.of(self, text, voice=self.speaker or self.voice, streamed=streamed)
 
 
-class SpeechBody(Options):
+class SpeechBody(ReplyOptions):
     text: str = Field(examples=["Hello there."])
 
 
@@ -92,11 +69,11 @@ async def tts(http: HttpRequest, body: SpeechBody) -> SpeechReply:
     """Speak the text into a file, and reply with its URL."""
     recordings: Recordings = http.app.state.recordings
 
-    return await speak(
-        http,
-        body.request(body.text, streamed=False),
-        lambda stream: _record(body, stream, stream, recordings),
-    )
+    def respond(stream: Stream) -> SpeechReply:
+        made = recordings.save(stream, stream.sample_rate, body.format, body.sample_rate)
+        return _reply(body, stream, made)
+
+    return await spoken(http, body.request(body.text, streamed=False), respond)
 
 
 @router.post("/api/tts/file", response_class=Response, responses={200: {"content": AUDIO_TYPES}})
@@ -105,14 +82,11 @@ async def tts_file(http: HttpRequest, body: SpeechBody) -> Response:
     recordings: Recordings = http.app.state.recordings
 
     def respond(stream: Stream) -> Response:
-        made = recordings.save(stream, stream.sample_rate, body.format_name, body.sample_rate)
-        return AudioFile(
-            recordings.audio(made.token, made.format, made.format),
-            headers=speech_headers(stream, made.sample_rate, body.notes()),
-            media_type=FORMATS[made.format].media_type,
-        )
+        made = recordings.save(stream, stream.sample_rate, body.format, body.sample_rate)
+        headers = speech_headers(stream, FORMATS[made.format].media_type, made.sample_rate, body.notes())
+        return AudioFile(recordings.audio(made.token, made.format, made.format), headers=headers)
 
-    return await speak(http, body.request(body.text, streamed=False), respond)
+    return await spoken(http, body.request(body.text, streamed=False), respond)
 
 
 @router.post(
@@ -122,36 +96,26 @@ async def tts_stream(http: HttpRequest, body: SpeechBody) -> Response:
     """Audio as it is made; or, to a client that accepts application/x-ndjson, JSON lines that carry it."""
     request = body.request(body.text, streamed=True)
     if NDJSON not in http.headers.get("accept", "").lower():
-        return streamed_audio(request, body.format_name, body.sample_rate, body.notes())
-    recordings: Recordings = http.app.state.recordings
+        return streamed_audio(request, body.format, body.sample_rate, body.notes())
 
-    def write(stream: Stream, wire: Wire) -> None:
-        def send(event: Event) -> None:
-            if not wire.started:
-                wire.start(NDJSON, speech_headers(stream, stream.sample_rate, body.notes()))
-            wire.send(_line(event))
+    def render(stream: Stream) -> Reply:
+        lines = begun(map(_line, events(body, stream, http.app.state.recordings)))
+        return speech_headers(stream, NDJSON, stream.sample_rate, body.notes()), lines
 
-        send_events(body, stream, recordings, send)
-
-    return StreamedSpeech(request, write, lambda error: _line(error_event(error)))
+    return StreamedSpeech(request, render, lambda error: _line(error_event(error)))
 
 
-def send_events(
-    options: Options, stream: Stream, recordings: Recordings, send: Callable[[Event], None]
-) -> None:
+def events(options: ReplyOptions, stream: Stream, recordings: Recordings) -> Iterator[Event]:
     """`start` once there is audio, `audio` for each chunk, and `done` when all is recorded."""
-
-    def sending(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-        elapsed = 0.0
-        for chunk in chunks:
-            send(_audio_event(chunk, elapsed))
-            elapsed += chunk.duration
-            yield chunk
-
-    output_rate(options.format_name, stream.sample_rate, options.sample_rate)  # refuses before any work
-    chunks = after_first_audio(stream)
-    send({"type": "start", "voice": stream.voice, "sample_rate": stream.sample_rate})
-    send({"type": "done", **_record(options, stream, sending(chunks), recordings).model_dump()})
+    made = begun(recordings.record(stream, stream.sample_rate, options.format, options.sample_rate))
+    yield {"type": "start", "voice": stream.voice, "sample_rate": stream.sample_rate}
+    elapsed = 0.0
+    for each in made:
+        if isinstance(each, Chunk):
+            yield _audio_event(each, elapsed)
+            elapsed += each.duration
+        else:
+            yield {"type": "done", **_reply(options, stream, each).model_dump()}
 
 
 def _audio_event(chunk: Chunk, start: float) -> Event:
@@ -172,17 +136,14 @@ def _line(event: Event) -> bytes:
     return to_json(event) + b"\n"
 
 
-def _record(options: Options, stream: Stream, chunks: Iterator[Chunk], recordings: Recordings) -> SpeechReply:
-    recording = recordings.save(chunks, stream.sample_rate, options.format_name, options.sample_rate)
-    warnings = [*options.notes(), *stream.warnings]
+def _reply(options: ReplyOptions, stream: Stream, recording: Recording) -> SpeechReply:
     return SpeechReply(
         status="success",
         audio_url=recording.url(recording.format),
         voice=stream.voice,
         duration=recording.duration,
         cached=stream.cached,
-        warnings=warnings,
-        notes=[dict(note) for note in notes(warnings)],
+        **warned([*options.notes(), *stream.notes]),
         sentences=[Span(**cue._asdict()) for cue in recording.cues],
         words=[Span(**word._asdict()) for word in recording.words],
         srt_url=recording.url("srt"),

@@ -1,31 +1,28 @@
 """Cloning, designing, mixing and removing saved voices."""
 
-import io
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
-from pydantic import Field, StrictFloat
+from pydantic import AllowInfNan, Field, StrictFloat
 
 from ...runtime.audio.decode import Clip, decode
-from ...runtime.audio.encode import encode_file
-from ...runtime.errors import Cancelled
-from ...runtime.messages import notes
+from ...runtime.engines.family import Graphs
+from ...runtime.messages import Message
 from ...runtime.request import Request as SpeechRequest
-from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.threads import check_cancelled, in_thread
 from ...runtime.voices.cloning import clone
 from ...runtime.voices.design import design, sample_request
 from ...runtime.voices.mixing import mix
 from ...runtime.voices.saved import Taken
 from ...runtime.voices.voice import Made
-from ..callers import Caller
-from .arrivals import graphs_in_time
-from .bodies import Body, json_router
+from .bodies import Body, json_router, warned
 from .forms import FormRoute
 from .library import describe_voice
-from .speaking import in_thread, speak, while_connected
+from .speaking import service_of, while_connected, whole_audio
 
 Text = Annotated[str, Form()]
 REPLACE = "Replace a saved voice of this name"
@@ -36,7 +33,7 @@ from_json = json_router()
 
 
 class Blend(Body):
-    voices: dict[str, StrictFloat] = Field(
+    voices: dict[str, Annotated[StrictFloat, AllowInfNan(True)]] = Field(
         description="Each voice's weight", examples=[{"中文女": 2, "英文女": 1}]
     )
 
@@ -76,22 +73,17 @@ async def clone_voice(
     replace: Annotated[bool, Form(description=REPLACE)] = False,
 ) -> dict[str, object]:
     """Clone the voice in a clip of 1 to 30 seconds, and save it. Get the speaker's consent first."""
-    synthesizer: Synthesizer = http.app.state.synthesizer
-    graphs = graphs_in_time(synthesizer, http.app.state.installer)
-    about = {"transcript": transcript, "language": language, "gender": gender, "model": model}
-    return await _save(
-        http, name, replace, lambda: clone(synthesizer, name, recording_in(clip), graphs, **about)
-    )
+    about: dict[str, Any] = {"transcript": transcript, "language": language, "gender": gender, "model": model}
+    make = partial(clone, http.app.state.synthesizer, name, recording_in(clip), **about)
+    return await _save(http, "clone", name, replace, make)
 
 
 @from_json.post("/api/voices/design")
 async def design_voice(http: Request, body: DesignBody) -> dict[str, object]:
     """Make a voice from a description, and save it as a clone is saved."""
-    synthesizer: Synthesizer = http.app.state.synthesizer
-    graphs = graphs_in_time(synthesizer, http.app.state.installer)
     about = body.model_dump(include={"language", "seed", "gender", "model"})
-    make = partial(design, synthesizer, body.name, body.description, graphs, **about)
-    return await _save(http, body.name, body.replace, make, body.notes())
+    make = partial(design, http.app.state.synthesizer, body.name, body.description, **about)
+    return await _save(http, "design", body.name, body.replace, make, body.notes())
 
 
 @from_json.post("/api/voices/design/audition", response_class=Response, responses=WAV)
@@ -99,21 +91,21 @@ async def audition_design(http: Request, body: Described) -> Response:
     """The sample that a design with the same fields would clone. Nothing is saved."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     request = await in_thread(lambda: sample_request(synthesizer, body.description, body.language, body.seed))
-    return await speak(http, request, _wav)
+    return whole_audio(request, "wav", synthesizer.settings.data)
 
 
 @from_json.post("/api/voices/mix")
 async def mix_voices(http: Request, body: MixBody) -> dict[str, object]:
     """Blend voices of one family by weight, and save the blend as a clone is saved."""
     make = partial(mix, http.app.state.synthesizer, body.name, body.voices, body.gender)
-    return await _save(http, body.name, body.replace, make, body.notes())
+    return await _save(http, "mix", body.name, body.replace, lambda _: make(), body.notes())
 
 
 @from_json.post("/api/voices/mix/audition", response_class=Response, responses=WAV)
 async def audition_mix(http: Request, body: MixAudition) -> Response:
     """The text in a blend of voices. Nothing is saved."""
     made = await in_thread(lambda: mix(http.app.state.synthesizer, "mix", body.voices))
-    return await speak(http, SpeechRequest(body.text, made.voice), _wav)
+    return whole_audio(SpeechRequest(body.text, made.voice), "wav", service_of(http).settings.data)
 
 
 router.include_router(from_json)
@@ -131,35 +123,29 @@ def recording_in(upload: UploadFile) -> Callable[[float], Clip]:
 
 
 async def _save(
-    http: Request, name: str, replace: bool, make: Callable[[], Made], remarks: Sequence[str] = ()
+    http: Request,
+    kind: str,
+    name: str,
+    replace: bool,
+    make: Callable[[Callable[[Graphs], Path]], Made],
+    remarks: Sequence[Message] = (),
 ) -> dict[str, object]:
     """Make a voice, and keep it unless its caller has left meanwhile."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     saved, only_if_new = synthesizer.saved_voices, http.headers.get("if-none-match") == "*"
     replace = replace and not only_if_new
 
-    def work(caller: Caller) -> dict[str, object]:
-        saved.check_name(name, synthesizer.models.usable(), replace=replace)  # a refusal costs no work
-        made = make()
-        if caller.left.is_set():
-            raise Cancelled("The caller left.")
-        voice = synthesizer.save_voice(made.voice, replace=replace)
-        warnings = [*remarks, *made.warnings]
-        return {
-            "status": "success",
-            **describe_voice(voice, synthesizer),
-            "warnings": warnings,
-            "notes": notes(warnings),
-        }
+    def work(graphs: Callable[[Graphs], Path]) -> dict[str, object]:
+        made = make(graphs)
+        check_cancelled()
+        voice = describe_voice(synthesizer.save_voice(made.voice, replace=replace), synthesizer)
+        return {"status": "success", **voice, **warned([*remarks, *made.warnings])}
 
     try:
-        return await while_connected(http, work)
+        async with while_connected(http):
+            # A refusal costs no work, and waits for none.
+            await in_thread(lambda: saved.check_name(name, synthesizer.models.usable(), replace=replace))
+            return await service_of(http).make_voice(kind, work)
     except Taken as error:
         error.status = 412 if only_if_new else error.status  # as HTTP answers a precondition
         raise
-
-
-def _wav(stream: Stream) -> Response:
-    speech, file = stream.collect(), io.BytesIO()
-    encode_file(file, speech.chunks, speech.sample_rate, "wav")
-    return Response(file.getvalue(), media_type="audio/wav")

@@ -14,17 +14,16 @@ class BoundedReader:
 
     def __init__(self, reader: asyncio.StreamReader, most: int) -> None:
         self._reader, self._most = reader, most
-        self._too_large = f"An event may have at most {most:,} bytes. Send less, or raise max_body_mb."
 
     async def readline(self) -> bytes:
         try:
             return await self._reader.readuntil()
         except asyncio.LimitOverrunError:
-            raise TooLarge(self._too_large) from None
+            raise TooLarge("event_too_large", most=self._most) from None
 
     async def readexactly(self, count: int) -> bytes:
         if count > self._most:
-            raise TooLarge(self._too_large)
+            raise TooLarge("event_too_large", most=self._most)
         return await self._reader.readexactly(count)
 
     async def event(self) -> Event:
@@ -32,4 +31,4 @@ class BoundedReader:
             event = await async_read_event(cast(asyncio.StreamReader, self))
             if event and isinstance(event.data, dict):
                 return event
-        raise BadInput("That is not a Wyoming event: expected a line of JSON with a type.")
+        raise BadInput("not_wyoming")

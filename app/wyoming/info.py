@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
 
+from ...runtime.families import family_of
 from ...runtime.settings import Settings
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.voice import Voice
@@ -39,20 +40,20 @@ def _voices(synthesizer: Synthesizer) -> list[TtsVoice]:
     """Home Assistant sorts a language's voices by description and takes the first, so we number them."""
     defaults = synthesizer.settings.default_voices
 
-    def shortcomings(listing: Listing) -> tuple[int, ...]:
+    def rank(listing: Listing) -> tuple[int, ...]:
         voice = listing.voice
         places = (place for place, name in enumerate(defaults) if name in (voice.id, voice.name))
         place = next(places, len(defaults))
         return not synthesizer.runs_live(voice), not listing.native, place, voice.kind != "preset"
 
     voices = synthesizer.voices(offered_saved_voices(synthesizer.settings))
-    listings = sorted((each for voice in voices for each in _listings(voice)), key=shortcomings)
+    listings = sorted((each for voice in voices for each in _listings(voice)), key=rank)
     digits = len(str(len(listings)))
     return [
         TtsVoice(
             name=voice.id,
             description=f"{number:0{digits}}. {voice.id}{'' if synthesizer.runs_live(voice) else ' (slow)'}",
-            attribution=Attribution(voice.model.family.maker, voice.model.family.url),
+            attribution=Attribution(family_of(voice.model).maker, family_of(voice.model).url),
             installed=True,
             version=None,
             languages=[*languages, *(["zh-HK"] if "yue" in languages else [])],

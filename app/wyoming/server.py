@@ -5,22 +5,22 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from ...runtime.errors import Unavailable
-from ...runtime.synthesizer import Synthesizer
 from ...runtime.system.machine import MB
-from .connection import Connection
+from ..service import Service
+from .connection import WyomingConnection
 from .discovery import announcing
 
 
 @asynccontextmanager
-async def serving(synthesizer: Synthesizer) -> AsyncIterator[asyncio.Server]:
-    settings = synthesizer.settings
+async def serving(service: Service) -> AsyncIterator[asyncio.Server]:
+    settings = service.settings
     talks: set[asyncio.Task[None]] = set()
 
     def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(talks) >= 2 * settings.max_connections:  # too many even to be told so
             writer.transport.abort()
             return
-        connection = Connection(synthesizer, reader, writer)
+        connection = WyomingConnection(service, reader, writer)
         talk = asyncio.create_task(connection.run(admitted=len(talks) < settings.max_connections))
         talks.add(talk)
         talk.add_done_callback(talks.discard)
@@ -30,8 +30,7 @@ async def serving(synthesizer: Synthesizer) -> AsyncIterator[asyncio.Server]:
         server = await asyncio.start_server(connected, settings.host, settings.wyoming, limit=limit)
     except OSError as error:
         raise Unavailable(
-            f"Cannot listen for Wyoming on {settings.host}:{settings.wyoming}: {error.strerror}. "
-            "Choose another port with --wyoming."
+            "wyoming_port", host=settings.host, port=settings.wyoming, cause=error.strerror
         ) from error
     try:
         async with announcing(settings):

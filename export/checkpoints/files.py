@@ -13,21 +13,18 @@ GRAPH_FIELD, OPSET_FIELD = 7, 8  # of an ONNX ModelProto
 
 def check_folder(folder: Path) -> None:
     if not folder.is_dir():
-        cause = "is a file: name the folder that holds it" if folder.exists() else "does not exist"
-        raise BadInput(f"{folder} {cause}.")
+        raise BadInput("folder_is_file" if folder.exists() else "no_folder", folder=folder)
 
 
 def check_present(path: Path) -> None:
     if not path.is_file():
-        raise BadInput(f"{path.name} is missing from {path.parent}.")
+        raise BadInput("file_missing", name=path.name, parent=path.parent)
     with path.open("rb") as file:
         head = file.read(len(LFS_POINTER))
     if not head:
-        raise BadInput(f"{path} is empty. Download it again.")
+        raise BadInput("file_blank", path=path)
     if head == LFS_POINTER:
-        raise BadInput(
-            f"{path} is a git-lfs pointer, not the file itself. Install git-lfs and run `git lfs pull` there."
-        )
+        raise BadInput("lfs_pointer", path=path)
 
 
 def check_whole_graph(path: Path) -> None:
@@ -43,7 +40,7 @@ def check_whole_graph(path: Path) -> None:
             file.seek(value if wire_type == BYTES else 0, io.SEEK_CUR)
             fields.add(field)
         if file.tell() != size or not fields >= {GRAPH_FIELD, OPSET_FIELD}:
-            raise BadInput(f"{path} is truncated, or is not an ONNX graph. Download it again.")
+            raise BadInput("not_whole", path=path, kind="ONNX")
 
 
 def _varint(file: BinaryIO) -> int:

@@ -1,94 +1,82 @@
 """The sizes and tensors of a HiFT vocoder, plain or causal. The defaults are the official ones."""
 
 import math
-from dataclasses import dataclass
+from typing import Literal
 
-from .hyperparameters import KIND, Section
+from .configuration import KIND, ConfigSection, Number, Rules, Share, Size, Sizes, at
 from .tensors import Rows, layer, transposed
 
-DILATIONS = [1, 3, 5]
+DILATIONS = (1, 3, 5)
 
 
-@dataclass(frozen=True)
-class Hift:
-    causal: bool
-    mel_bins: int
-    first_kernel: int
-    pitch_channels: int
-    harmonics: int  # the fundamental included
-    sine_amplitude: float
-    noise_std: float
-    voiced_threshold: float
-    vocoder_channels: int
-    upsample_rates: tuple[int, ...]
-    upsample_kernels: tuple[int, ...]
-    resblock_kernels: tuple[int, ...]
-    resblock_dilations: tuple[tuple[int, ...], ...]
-    source_resblock_kernels: tuple[int, ...]
-    source_resblock_dilations: tuple[tuple[int, ...], ...]
-    n_fft: int
-    fft_hop: int
-    leaky_slope: float
-    audio_limit: float
+class Hift(ConfigSection):
+    kind: Literal["HiFTGenerator", "CausalHiFTGenerator"] = at(KIND)
+    pitch_kind: str = at(f"f0_predictor.{KIND}")
+    sampling_rate: Size = 22050
+    mel_bins: Size = at("in_channels", 80)
+    conv_pre_look_right: Size = 4
+    pitch_channels: Size = at("f0_predictor.cond_channels", 512)
+    nb_harmonics: Size = 8
+    sine_amplitude: Number = at("nsf_alpha", 0.1)
+    noise_std: Number = at("nsf_sigma", 0.003)
+    voiced_threshold: Number = at("nsf_voiced_threshold", 10.0)
+    vocoder_channels: Size = at("base_channels", 512)
+    upsample_rates: Sizes = (8, 8)
+    upsample_kernels: Sizes = at("upsample_kernel_sizes", (16, 16))
+    resblock_kernels: Sizes = at("resblock_kernel_sizes", (3, 7, 11))
+    resblock_dilations: tuple[Sizes, ...] = at("resblock_dilation_sizes", (DILATIONS,) * 3)
+    source_resblock_kernels: Sizes = at("source_resblock_kernel_sizes", (7, 11))
+    source_resblock_dilations: tuple[Sizes, ...] = at("source_resblock_dilation_sizes", (DILATIONS,) * 2)
+    n_fft: Size = at("istft_params.n_fft", 16)
+    fft_hop: Size = at("istft_params.hop_len", 4)
+    leaky_slope: Number = at("lrelu_slope", 0.1)
+    audio_limit: Share = 0.99
+
+    @property
+    def causal(self) -> bool:
+        return self.kind.startswith("Causal")
+
+    @property
+    def first_kernel(self) -> int:
+        return self.conv_pre_look_right + 1 if self.causal else 7
+
+    @property
+    def harmonics(self) -> int:
+        """The fundamental included."""
+        return self.nb_harmonics + 1
 
     @property
     def frame_samples(self) -> int:
         return math.prod(self.upsample_rates) * self.fft_hop
 
+    def rules(self) -> Rules:
+        rates, kernels = self.upsample_rates, self.upsample_kernels
+        pitch = "Causal" * self.causal + "ConvRNNF0Predictor"
+        yield "f0_predictor", self.pitch_kind, self.pitch_kind == pitch, pitch
+        yield (
+            "istft_params.n_fft",
+            self.n_fft,
+            not self.n_fft % (2 * self.fft_hop),
+            "an even multiple of hop_len",
+        )
+        yield "upsample_rates", rates, min(len(rates), *rates) > 1, "two or more, each above 1"
+        twice = self.causal or kernels == tuple(2 * rate for rate in rates)
+        yield "upsample_kernel_sizes", kernels, twice, "twice the upsample_rates"
+        for key, values, count in [
+            ("upsample_kernel_sizes", kernels, len(rates)),
+            ("resblock_dilation_sizes", self.resblock_dilations, len(self.resblock_kernels)),
+            ("source_resblock_kernel_sizes", self.source_resblock_kernels, len(rates)),
+            ("source_resblock_dilation_sizes", self.source_resblock_dilations, len(rates)),
+        ]:
+            yield key, values, len(values) == count, f"{count} entries"
+        sizes = self.resblock_kernels + self.source_resblock_kernels
+        yield "resblock_kernel_sizes", sizes, all(size % 2 for size in sizes), "odd sizes, the source's too"
 
-def read_hift(hift: Section, sample_rate: int, mel_bins: int, mel_hop: int, *, causal: bool = False) -> Hift:
-    pitch = hift.section("f0_predictor")
-    hift.require(KIND, "Causal" * causal + "HiFTGenerator")
-    pitch.require(KIND, "Causal" * causal + "ConvRNNF0Predictor")
-    hift.require("sampling_rate", sample_rate, 22050)
-    istft = hift.section("istft_params", {"n_fft": 16, "hop_len": 4})
-    config = Hift(
-        causal=causal,
-        mel_bins=mel_bins,
-        first_kernel=hift.size("conv_pre_look_right", 4) + 1 if causal else 7,
-        pitch_channels=pitch.size("cond_channels", 512),
-        harmonics=hift.size("nb_harmonics", 8) + 1,
-        sine_amplitude=hift.number("nsf_alpha", 0.1),
-        noise_std=hift.number("nsf_sigma", 0.003),
-        voiced_threshold=hift.number("nsf_voiced_threshold", 10),
-        vocoder_channels=hift.size("base_channels", 512),
-        upsample_rates=hift.sizes("upsample_rates", [8, 8]),
-        upsample_kernels=hift.sizes("upsample_kernel_sizes", [16, 16]),
-        resblock_kernels=hift.sizes("resblock_kernel_sizes", [3, 7, 11]),
-        resblock_dilations=hift.table("resblock_dilation_sizes", [DILATIONS] * 3),
-        source_resblock_kernels=hift.sizes("source_resblock_kernel_sizes", [7, 11]),
-        source_resblock_dilations=hift.table("source_resblock_dilation_sizes", [DILATIONS] * 2),
-        n_fft=istft.size("n_fft"),
-        fft_hop=istft.size("hop_len"),
-        leaky_slope=hift.number("lrelu_slope", 0.1),
-        audio_limit=hift.number("audio_limit", 0.99, most=1),
-    )
-    _check(hift, config, mel_hop)
-    if config.n_fft % (2 * config.fft_hop):
-        raise istft.refusal("n_fft", config.n_fft, "an even multiple of hop_len")
-    return config
-
-
-def _check(hift: Section, config: Hift, mel_hop: int) -> None:
-    rates, kernels = config.upsample_rates, config.upsample_kernels
-    if len(rates) < 2 or min(rates) < 2 or config.frame_samples != mel_hop:
-        raise hift.refusal("upsample_rates", rates, f"two or more whose product with hop_len is {mel_hop}")
-    if not config.causal and kernels != tuple(2 * rate for rate in rates):
-        raise hift.refusal("upsample_kernel_sizes", kernels, "twice the upsample_rates")
-    for key, values, count in [
-        ("upsample_kernel_sizes", kernels, len(rates)),
-        ("resblock_dilation_sizes", config.resblock_dilations, len(config.resblock_kernels)),
-        ("source_resblock_kernel_sizes", config.source_resblock_kernels, len(rates)),
-        ("source_resblock_dilation_sizes", config.source_resblock_dilations, len(rates)),
-    ]:
-        if len(values) != count:
-            raise hift.refusal(key, values, f"{count} entries")
-    for key, sizes in [
-        ("resblock_kernel_sizes", config.resblock_kernels),
-        ("source_resblock_kernel_sizes", config.source_resblock_kernels),
-    ]:
-        if not all(size % 2 for size in sizes):
-            raise hift.refusal(key, sizes, "odd sizes")
+    def serves(self, sample_rate: int, mel_hop: int, *, causal: bool) -> Rules:
+        yield "hift", self.kind, self.causal == causal, "Causal" * causal + "HiFTGenerator"
+        yield "hift.sampling_rate", self.sampling_rate, self.sampling_rate == sample_rate, str(sample_rate)
+        hop = f"rates whose product with hop_len is {mel_hop}"
+        yield "hift.upsample_rates", self.upsample_rates, self.frame_samples == mel_hop, hop
 
 
 def layout(config: Hift) -> Rows:

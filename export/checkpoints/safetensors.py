@@ -35,9 +35,7 @@ class Tensor(NamedTuple):
 
     def values(self, first: int, count: int) -> NDArray[np.float32]:
         if not self.is_float:
-            raise BadInput(
-                f"{self.path}: the tensor {self.name} holds {self.kind:.20}, not floating-point weights."
-            )
+            raise BadInput("not_floats", path=self.path, name=self.name, kind=self.kind)
         dtype = np.dtype(FLOATS[self.kind])
         values = np.fromfile(self.path, dtype, count, offset=self.offset + first * dtype.itemsize)
         if self.kind == "BF16":  # the upper half of a float32
@@ -54,9 +52,7 @@ class Safetensors(Mapping[str, NDArray[np.float32]]):
         try:
             self.stored = _read_header(path)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            raise BadInput(
-                f"{path} is truncated, or is not a safetensors file. Download it again."
-            ) from error
+            raise BadInput("not_whole", path=path, kind="safetensors") from error
         self.shapes = {name: tensor.shape for name, tensor in self.stored.items()}
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import BadInput
-from ...runtime.models import Preset
+from ...runtime.model import Preset
 from ...runtime.voices.voice import Arrays
 from .torch_file import Tensor, read_torch_file
 
@@ -36,7 +36,7 @@ def read_voices(path: Path, form: VoiceForm) -> dict[str, Arrays]:
     """Each voice's arrays. A file that is one bare voice is named after itself."""
     saved = read_torch_file(path)
     if not isinstance(saved, dict):
-        raise BadInput(f"{path} holds no voices: it should map each name to an embedding.")
+        raise BadInput("no_embeddings", path=path)
     if any(isinstance(saved.get(key), Tensor) for key in ("embedding", "flow_embedding")):
         saved = {path.stem: saved}
     speakers = {}
@@ -44,7 +44,7 @@ def read_voices(path: Path, form: VoiceForm) -> dict[str, Arrays]:
         try:
             speakers[str(name)] = _arrays(fields, form)
         except ValueError as error:
-            raise BadInput(f"The voice {name!r:.80} in {path} cannot be used: {error}.") from error
+            raise BadInput("voice_unusable", name=name, path=path, cause=error) from error
     return speakers
 
 

@@ -57,7 +57,7 @@ class CheckedTensors(Mapping[str, NDArray[np.float32]]):
         self._check_layout()
         for name, values in self.items():
             if not np.isfinite(values).all():
-                raise BadInput(f"{path}: the tensor {name} holds NaN or infinite values.")
+                raise BadInput("not_finite", path=path, name=name)
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         if name not in self.shapes:
@@ -91,22 +91,27 @@ class CheckedTensors(Mapping[str, NDArray[np.float32]]):
         if extra := [name for name in self._tensors if name not in stored]:
             faults.append(f"unexpected {_some(extra)}")
         if faults:
-            raise BadInput(f"{self.path} does not match {self._config}: {'; '.join(faults)}.")
+            raise BadInput("tensors_mismatch", path=self.path, config=self._config, faults="; ".join(faults))
         for name, shape in stored.items():
             tensor = self._tensors[name]
             if tensor.shape != shape:
                 raise BadInput(
-                    f"{self.path}: {name} has shape {tensor.shape}, but {self._config} calls for {shape}."
+                    "shape_mismatch",
+                    path=self.path,
+                    name=name,
+                    shape=tensor.shape,
+                    config=self._config,
+                    wanted=shape,
                 )
             if not tensor.is_float:
-                raise BadInput(f"{self.path}: the tensor {name} holds integers, not floating-point weights.")
+                raise BadInput("not_floats", path=self.path, name=name, kind="integers")
 
 
 def read_state(path: Path) -> dict[str, Tensor]:
     """The file's tensors under the published names, whichever way training saved them."""
     saved: Any = read_torch_file(path)
     if not isinstance(saved, dict):
-        raise BadInput(f"{path} does not hold a state dict.")
+        raise BadInput("no_state_dict", path=path)
     for key in ("state_dict", "model", "module"):
         if isinstance(saved.get(key), dict):
             saved = saved[key]
@@ -119,7 +124,7 @@ def read_state(path: Path) -> dict[str, Tensor]:
             name = name.replace(newer, older)
         if isinstance(value, Tensor) and name not in COUNTERS and not name.startswith("discriminator."):
             if name in tensors:
-                raise BadInput(f"{path} holds the tensor {name!r:.120} twice, under different names.")
+                raise BadInput("tensor_twice", path=path, name=name)
             tensors[name] = value
     return tensors
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from .files import check_present
 
 BFLOAT16 = "u2"  # numpy has no such type: it is the upper half of a float32
@@ -48,7 +49,7 @@ class Storage:
                 packed.seek(start * values.itemsize)
                 size = io.BufferedReader(packed).readinto(values.view(np.uint8).data)  # type: ignore[type-var]
         if size != values.nbytes:
-            raise BadInput(f"{self.path} was cut short while it was being read.")
+            raise BadInput("cut_while_read", path=self.path)
         return values
 
 
@@ -90,11 +91,11 @@ def read_torch_file(path: Path) -> Any:
             _check_sums(archive)
             return _Unpickler(path, archive).load()
     except zipfile.BadZipFile as error:
-        raise BadInput(f"{path} {_diagnose(path, error)}") from error
+        raise BadInput(_diagnose(path, error)) from error
     except (BadInput, PermissionError):
         raise
     except Exception as error:  # a damaged pickle can raise almost anything
-        raise BadInput(f"{path} is damaged, or was not written by torch.save ({error!r:.200}).") from error
+        raise BadInput("not_torch_save", path=path, cause=repr(error)) from error
 
 
 def _check_sums(archive: zipfile.ZipFile) -> None:
@@ -109,16 +110,16 @@ def _check_sums(archive: zipfile.ZipFile) -> None:
                 raise zipfile.BadZipFile(f"Bad data in {entry.filename!r}") from error
 
 
-def _diagnose(path: Path, error: Exception) -> str:
+def _diagnose(path: Path, error: Exception) -> Message:
     with path.open("rb") as file:
         head = file.read(32)
     if LEGACY_MAGIC in head:
-        return "is in the format of torch before 1.6. Load it and save it again with a newer torch."
+        return Message("torch_legacy", path=path)
     if not head.startswith(b"PK"):
-        return "is not a torch file. A failed download may have left an error page there: download it again."
+        return Message("not_torch", path=path)
     if "not a zip file" in str(error):
-        return f"is truncated: it stops after {path.stat().st_size:,} bytes. Download it again."
-    return f"is damaged ({error}). Download it again."
+        return Message("torch_truncated", path=path, size=path.stat().st_size)
+    return Message("torch_damaged", path=path, cause=error)
 
 
 class _Dict(dict[Any, Any]):
@@ -133,9 +134,7 @@ def _tensor(storage: Storage, offset: int, shape: Any, strides: Any, *ignored: o
     if not all(isinstance(number, int) and number >= 0 for number in (offset, *shape, *strides)):
         raise ValueError("a tensor has a negative size or stride")
     if tensor.span and (offset + tensor.span) * storage.dtype.itemsize > storage.entry.file_size:
-        raise BadInput(
-            f"{storage.path} is truncated: a tensor runs past the end of {storage.entry.filename}."
-        )
+        raise BadInput("tensor_past_end", path=storage.path, filename=storage.entry.filename)
     return tensor
 
 
@@ -153,7 +152,7 @@ class _Unpickler(pickle.Unpickler):
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         pickles = [name for name in archive.namelist() if name.split("/")[1:] == ["data.pkl"]]
         if not pickles or archive.getinfo(pickles[0]).file_size > MAX_PICKLE:
-            raise BadInput(f"{path} is a zip archive, but not one that torch.save wrote.")
+            raise BadInput("other_zip", path=path)
         data = archive.read(pickles[0])
         # pickle allocates as far as any index or length says, so one wrong byte could ask for gigabytes.
         for operation, argument, _ in pickletools.genops(data):
@@ -169,10 +168,7 @@ class _Unpickler(pickle.Unpickler):
             return STORAGES[name]
         if builder := BUILDERS.get(f"{module}.{name}"):
             return lambda *arguments: builder(*arguments)  # a new function, for a pickle can set attributes
-        raise BadInput(
-            f"{self._path} asks to run {f'{module}.{name}'!r:.120}. Only tensors and plain data are read,"
-            " and nothing is run: save the state dict alone."
-        )
+        raise BadInput("pickle_runs", path=self._path, name=f"{module}.{name}")
 
     def persistent_load(self, identifier: Any) -> Storage:
         _, code, key, _device, _count = identifier

@@ -5,19 +5,23 @@ from functools import partial
 from pathlib import Path
 
 from ...runtime.errors import BadInput
-from ...runtime.models import Model
+from ...runtime.messages import Progress
+from ...runtime.model import Model
 from ...runtime.voices.importing import Imported
-from ..graphs.solver_report import solver_remarks
-from ..install.progress import Progress
-from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import read_manifest
-from ..install.workspace import Workspace
-from .checkpoint import SPEAKERS, WEIGHTS, Checkpoint
+from ..checkpoints.cosyvoice import CONFIGS, SPEAKERS
+from ..install.recipes import (
+    Description,
+    Exporter,
+    Files,
+    Order,
+    Recipe,
+    exporting,
+)
+from .checkpoint import WEIGHTS, Checkpoint
 from .config import CONFIG, read_config
 from .speakers import imported, read_speakers
 
-NEWER_CONFIGS = ("cosyvoice2.yaml", "cosyvoice3.yaml")
-VARIANTS = ("sft", "instruct", "base")
+VARIANTS = {variant: variant for variant in ("sft", "instruct", "base")}
 # The disk that an export takes at its fullest, for each byte of float32 weights.
 EXPORT_SHARE = {"int8": 0.6, "fp32": 1.05}
 
@@ -42,45 +46,30 @@ PUBLISHED = {digest for hashes in HASHES.values() for digest in hashes.values()}
 
 
 def recipe(order: Order) -> Recipe:
-    if order.variant not in (None, *VARIANTS):
-        raise BadInput(f"The variant must be sft, instruct or base, not {order.variant!r}.", field="variant")
-    required, screening = (CONFIG, *WEIGHTS), (CONFIG, *NEWER_CONFIGS)
-    wanted = (*screening, SPEAKERS, *WEIGHTS)
-    files = Files(order.repo, required, wanted, EXPORT_SHARE[order.precision], screening, read_config)
+    def convert(
+        checkpoint: Checkpoint, target: Path, hashes: dict[str, str], progress: Progress
+    ) -> Description:
+        from .convert import convert
+
+        guess = (
+            "base" if not checkpoint.speakers else "instruct" if "instruct" in order.label.lower() else "sft"
+        )
+        kind = VARIANT_OF_LLM.get(hashes["llm.pt"]) or order.variant or guess
+        if kind != "base" and not checkpoint.speakers:
+            raise BadInput("no_speakers", speakers=SPEAKERS, kind=kind, source=checkpoint.folder)
+        return convert(checkpoint, target, order.precision, kind, progress)
+
     # No public source attests Instruct's hashes: they may name the variant, but must refuse no download.
     variant = order.entry.variant if order.entry else None
     hashes = HASHES[variant] if variant in ("sft", "base") else {}
-    return Recipe(files, partial(_convert, order)).fetching(hashes=hashes)
-
-
-def remarks(model: Model, asked_variant: str | None) -> list[str]:
-    sources = read_manifest(model.folder)["sources"]
-    published = {sources[name] for name in WEIGHTS} <= PUBLISHED
-    origin = "the published" if published else "not a published one; taken for a fine-tune of the"
-    said = [f"The checkpoint is {origin} {model.variant} model."]
-    if asked_variant not in (None, model.variant):
-        said.append(f"warning: llm.pt's hash says {model.variant}, not {asked_variant}.")
-    return said + solver_remarks(model)
+    screening, share = tuple(CONFIGS.values()), EXPORT_SHARE[order.precision]
+    wanted = (*screening, SPEAKERS, *WEIGHTS)
+    files = Files(order.repo, (CONFIG, *WEIGHTS), wanted, share, screening, read_config, hashes=hashes)
+    return exporting(files, Checkpoint, convert)
 
 
 def read_voices(path: Path, model: Model) -> dict[str, Callable[[], Imported]]:
     return {name: partial(imported, arrays) for name, arrays in read_speakers(path).items()}
-
-
-def _convert(order: Order, source: Path, space: Workspace, progress: Progress) -> Description:
-    from .convert import convert
-
-    checkpoint = Checkpoint(source, progress)
-    values = sum(weights.size for weights in (checkpoint.llm, checkpoint.flow, checkpoint.hift))
-    space.require_space(int(4 * values * EXPORT_SHARE[order.precision]))
-    hashes = hashes_of(source, (CONFIG, *WEIGHTS, SPEAKERS))
-    guess = "base" if not checkpoint.speakers else "instruct" if "instruct" in order.label.lower() else "sft"
-    kind = VARIANT_OF_LLM.get(hashes["llm.pt"]) or order.variant or guess
-    if kind != "base" and not checkpoint.speakers:
-        raise BadInput(
-            f"{SPEAKERS}, which holds the voices of this {kind} model, is missing or empty in {source}."
-        )
-    return noting_sources(convert(checkpoint, space.staging, order.precision, kind, progress), hashes)
 
 
 GRAPHS = (
@@ -88,5 +77,10 @@ GRAPHS = (
 )
 WRITES = (r"lm_inputs\.npz", rf"({GRAPHS})\.(onnx|weights)|voice\d+\.npz")
 EXPORTER = Exporter(
-    (CONFIG, "cosyvoice2.yaml", *WEIGHTS), recipe, WRITES, remarks=remarks, read_voices=read_voices
+    (CONFIG, "cosyvoice2.yaml", *WEIGHTS),
+    recipe,
+    WRITES,
+    variants=VARIANTS,
+    published=PUBLISHED,
+    read_voices=read_voices,
 )

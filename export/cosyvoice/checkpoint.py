@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from ...runtime.voices.voice import Arrays
-from ..checkpoints.files import check_folder, check_present
-from ..checkpoints.tensors import CheckedTensors, Rows, read_state
-from ..install.progress import Progress, silent
+from ...runtime.messages import Progress, silent
+from ..checkpoints.cosyvoice import SPEAKERS, has_speakers, read_weights
+from ..checkpoints.files import check_folder
 from . import layout
-from .config import CONFIG, read_config
+from .config import TITLE, read_config
 from .speakers import read_speakers
 
 WEIGHTS = ("llm.pt", "flow.pt", "hift.pt")
-SPEAKERS = "spk2info.pt"
 
 
 class Checkpoint:
@@ -19,16 +17,8 @@ class Checkpoint:
         check_folder(folder)
         self.folder = folder
         self.config = config = read_config(folder)
-        for name in WEIGHTS:
-            check_present(folder / name)
-        self.speakers: dict[str, Arrays] = {}
-        if (folder / SPEAKERS).exists() or (folder / SPEAKERS).is_symlink():
-            sizes = config.speaker_size, config.mel_bins, config.speech_tokens
-            self.speakers = read_speakers(folder / SPEAKERS, *sizes)
-        progress("Checking the tensors", 0, 0)
-        self.hift = self._read("hift.pt", layout.hift(config))
-        self.flow = self._read("flow.pt", layout.flow(config))
-        self.llm = self._read("llm.pt", layout.llm(config))
-
-    def _read(self, name: str, expected: Rows) -> CheckedTensors:
-        return CheckedTensors(self.folder / name, read_state(self.folder / name), expected, CONFIG)
+        sizes = config.speaker_size, config.mel_bins, config.speech_tokens
+        self.speakers = read_speakers(folder / SPEAKERS, *sizes) if has_speakers(folder) else {}
+        layouts = zip(WEIGHTS, (layout.llm(config), layout.flow(config), layout.hift(config)), strict=True)
+        self.llm, self.flow, self.hift = read_weights(folder, dict(layouts), TITLE, progress)
+        self.bytes = 4 * (self.llm.size + self.flow.size + self.hift.size)

@@ -9,17 +9,24 @@ import numpy as np
 
 from ...runtime.engines.cosyvoice import LANGUAGES
 from ...runtime.engines.cosyvoice.config import Config
+from ...runtime.messages import Progress
 from ...runtime.voices.voice import Arrays
 from ..checkpoints.speakers import write_presets
 from ..graphs.hift import vocoder_config, write_vocoder
-from ..graphs.ladder import ESTIMATOR_LADDER, HALF, OUTLIER_LADDER, ROWS_LADDER, Stage, write_stages
 from ..graphs.layers import FP32, Weights
-from ..install.progress import Progress
+from ..graphs.precision import (
+    ESTIMATOR_FALLBACKS,
+    HALF,
+    OUTLIER_FALLBACKS,
+    ROWS_FALLBACKS,
+    Stage,
+    write_stages,
+)
 from ..install.recipes import Description
 from .checkpoint import Checkpoint
 from .flow import write_estimator, write_flow_encoder
 from .language_model import cache_shape, write_language_model, write_text_encoder
-from .precision_check import LEAST, Output, Probe, cache_peaks, make_probes, run_stage
+from .precision_check import MIN_DB, Output, Probe, cache_peaks, make_probes, run_stage
 from .solver_examples import fit_flow
 
 STRANGERS = 7  # made-up voices, for checking a model that has none
@@ -48,11 +55,11 @@ def _stages(checkpoint: Checkpoint, probes: list[Probe]) -> list[Stage]:
         return partial(run_stage, output, probes)
 
     return [
-        Stage("text encoder", write_text_encoder, llm, ROWS_LADDER, on(Probe.text), LEAST),
-        Stage("language model", language_model, llm, OUTLIER_LADDER, on(Probe.logits), LEAST),
-        Stage("flow encoder", write_flow_encoder, flow, ROWS_LADDER, on(Probe.mu), LEAST),
-        Stage("flow estimator", estimator, flow, ESTIMATOR_LADDER, on(Probe.mel), LEAST),
-        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), on(Probe.wave), LEAST),
+        Stage("text encoder", write_text_encoder, llm, ROWS_FALLBACKS, on(Probe.text), MIN_DB),
+        Stage("language model", language_model, llm, OUTLIER_FALLBACKS, on(Probe.logits), MIN_DB),
+        Stage("flow encoder", write_flow_encoder, flow, ROWS_FALLBACKS, on(Probe.mu), MIN_DB),
+        Stage("flow estimator", estimator, flow, ESTIMATOR_FALLBACKS, on(Probe.mel), MIN_DB),
+        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), on(Probe.wave), MIN_DB),
     ]
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ...runtime.engines.cosyvoice.language_model import POSITION_BLOCK
 from ..graphs.graph import MICROSOFT, GraphFile, Value
-from ..graphs.ladder import ROTATED
 from ..graphs.layers import FP32, Weights, embedding, linear
 from ..graphs.matmul import TINY, Floats
+from ..graphs.precision import ROTATED
 from .encoder import encode, positions, project, stack
 
 TABLE_BITS = 6  # significant

@@ -2,10 +2,10 @@
 
 from ..checkpoints.hift import layout as vocoder_layout
 from ..checkpoints.tensors import Rows, layer, transposed
-from .config import Config, Stack
+from .config import CheckpointConfig, Stack
 
 
-def llm(config: Config) -> Rows:
+def llm(config: CheckpointConfig) -> Rows:
     text, lm = config.text_encoder, config.llm
     yield "text_embedding.weight", (config.text_tokens, text.input_size)
     yield from _stack("text_encoder", text, ("norm_mha", "norm_ff"))
@@ -17,20 +17,20 @@ def llm(config: Config) -> Rows:
     yield from layer("llm_decoder", config.speech_tokens + 1, lm.width)
 
 
-def flow(config: Config) -> Rows:
+def flow(config: CheckpointConfig) -> Rows:
     bins = config.mel_bins
     yield "input_embedding.weight", (config.speech_tokens, config.flow_encoder.input_size)
     yield from layer("spk_embed_affine_layer", bins, config.speaker_size)
     yield from _stack("encoder", config.flow_encoder, ("norm_mha", "norm_ff"))
     yield from layer("encoder_proj", bins, config.flow_encoder.width)
-    for block in range(config.regulator_blocks):
+    for block in range(len(config.regulator_ratios)):
         yield from layer(f"length_regulator.model.{3 * block}", bins, bins, 3)
         yield from layer(f"length_regulator.model.{3 * block + 1}", bins)
-    yield from layer(f"length_regulator.model.{3 * config.regulator_blocks}", bins, bins, 1)
+    yield from layer(f"length_regulator.model.{3 * len(config.regulator_ratios)}", bins, bins, 1)
     yield from ((f"decoder.estimator.{name}", shape) for name, shape in _estimator(config))
 
 
-def hift(config: Config) -> Rows:
+def hift(config: CheckpointConfig) -> Rows:
     return vocoder_layout(config.vocoder)
 
 
@@ -52,7 +52,7 @@ def _stack(name: str, stack: Stack, norms: tuple[str, str]) -> Rows:
     yield from layer(f"{name}.after_norm", width)
 
 
-def _estimator(config: Config) -> Rows:
+def _estimator(config: CheckpointConfig) -> Rows:
     inputs, (outer, inner) = 4 * config.mel_bins, config.estimator_channels
     yield from layer("time_mlp.linear_1", 4 * outer, inputs)
     yield from layer("time_mlp.linear_2", 4 * outer, 4 * outer)
@@ -70,7 +70,7 @@ def _estimator(config: Config) -> Rows:
     yield from layer("final_proj", config.mel_bins, outer, 1)
 
 
-def _level(name: str, config: Config, inputs: int, width: int) -> Rows:
+def _level(name: str, config: CheckpointConfig, inputs: int, width: int) -> Rows:
     """A resnet and its transformers."""
     yield from layer(f"{name}.0.mlp.1", width, 4 * config.estimator_channels[0])
     yield from _block(f"{name}.0.block1", inputs, width)

@@ -7,15 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from ...runtime.engines.cosyvoice.config import Config
-from ...runtime.engines.cosyvoice.engine import open_sessions
 from ...runtime.engines.cosyvoice.flow import Flow
 from ...runtime.engines.cosyvoice.language_model import LanguageModel
 from ...runtime.engines.cosyvoice.prompt import Prompt
 from ...runtime.engines.cosyvoice.tokenizer import encode
-from ...runtime.engines.cosyvoice.trace import decode, replay
+from ...runtime.inference.batching import decode, replay
 from ...runtime.inference.lengths import Lengths
 from ...runtime.inference.sampling import RepeatAwareSampler
-from ...runtime.inference.sessions import Sessions
+from ...runtime.inference.sessions import Sessions, open_sessions
 from ...runtime.inference.solver import STEPS, Euler
 from ...runtime.inference.vocoder import Source, Vocoder
 from ...runtime.voices.voice import Arrays
@@ -23,7 +22,7 @@ from ..graphs.matmul import Floats
 
 SENTENCES = ("今天下午可能会下雨，出门记得带伞。", "The train to the coast leaves from platform nine.")
 TOKENS = 60  # drawn for each sentence
-LEAST = {"text": 25, "logits": 22, "mu": 25, "velocity": 18, "mel": 22, "f0": 60, "wave": 25}  # decibels
+MIN_DB = {"text": 25, "logits": 22, "mu": 25, "velocity": 18, "mel": 22, "f0": 60, "wave": 25}  # decibels
 
 
 @dataclass
@@ -67,7 +66,9 @@ class Probe:
                 self.kept.setdefault("cache_peaks", np.abs(model.cache.copy_of(0)).max(axis=2))
             return choose(logits, tokens)
 
-        self.tokens, logits = decode(model, self.prompt, self.kept["text"], draw)
+        ((self.tokens, logits),) = decode(
+            model, [(replace(self.prompt, encoded_text=self.kept["text"]), draw)]
+        )
         return {"logits": logits - logits.mean(axis=1, keepdims=True)}  # an offset changes no draw
 
     def mu(self, sessions: Sessions) -> Arrays:
@@ -114,8 +115,5 @@ def cache_peaks(probes: list[Probe]) -> Floats:
 
 
 def run_stage(output: Output, probes: list[Probe], folder: Path) -> list[Arrays]:
-    sessions = open_sessions(folder, threads=0)
-    try:
+    with open_sessions(folder) as sessions:
         return [output(probe, sessions) for probe in probes]
-    finally:
-        sessions.unload()

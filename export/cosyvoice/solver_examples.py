@@ -9,50 +9,48 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...runtime.engines.cosyvoice.config import Config
-from ...runtime.engines.cosyvoice.engine import open_sessions
 from ...runtime.engines.cosyvoice.flow import Flow
 from ...runtime.engines.cosyvoice.language_model import LanguageModel
 from ...runtime.engines.cosyvoice.prompt import SHORT_FLOW_PROMPT, Prompt
 from ...runtime.engines.cosyvoice.tokenizer import encode
-from ...runtime.engines.cosyvoice.trace import decode
+from ...runtime.inference.batching import decode
 from ...runtime.inference.lengths import Lengths
 from ...runtime.inference.sampling import RepeatAwareSampler
-from ...runtime.inference.sessions import Sessions
+from ...runtime.inference.sessions import Sessions, open_sessions
 from ...runtime.inference.solver import PLAIN, PROMPTED, STEPS, Euler
+from ...runtime.messages import Message, Progress
 from ..graphs.matmul import Floats
 from ..graphs.solver_fitting import Example, fit_solvers
-from ..install.progress import Progress
 
 
-class Line(NamedTuple):
+class Sentence(NamedTuple):
     text: str
     voice: int  # of the published presets, one of the text's language
     tokens: int  # the most that are drawn; the flow is given these alone, as with a streamed chunk
 
 
 FITTED_ON = (
-    Line("请把窗户关上，外面的风太大了。", 0, 45),
-    Line("Please call your brother before you leave.", 4, 70),
-    Line("The shop is closed on Monday morning.", 4, 45),
+    Sentence("请把窗户关上，外面的风太大了。", 0, 45),
+    Sentence("Please call your brother before you leave.", 4, 70),
+    Sentence("The shop is closed on Monday morning.", 4, 45),
 )
 CHECKED_ON = (
-    Line("Good evening, your dinner is ready.", 5, 41),  # the shortest chunk that is streamed
-    Line("明天早上八点我们在车站见面。", 1, 90),
-    Line("The meeting was moved to Friday, because the train from the city will be late.", 6, 160),
+    Sentence("Good evening, your dinner is ready.", 5, 41),  # the shortest chunk that is streamed
+    Sentence("明天早上八点我们在车站见面。", 1, 90),
+    Sentence("The meeting was moved to Friday, because the train from the city will be late.", 6, 160),
 )
 CLIP_TOKENS = (SHORT_FLOW_PROMPT, 50)  # of the last of those, as a clip before each of the others
 
 
-class Speech(NamedTuple):
+class Sampled(NamedTuple):
     prompt: Prompt
     tokens: list[int]
 
 
 def fit_flow(folder: Path, config: Config, speakers: Sequence[Floats], progress: Progress) -> dict[str, Any]:
     """The manifest's `solvers`, for the graphs in this folder."""
-    progress("Making speech to fit the flow solver to", 0, 0)
-    sessions = open_sessions(folder, threads=0)
-    try:
+    progress(Message("making_examples"), 0, 0)
+    with open_sessions(folder) as sessions:
         fitting, checking = (_draw(sessions, config, speakers, lines) for lines in (FITTED_ON, CHECKED_ON))
         sessions.unload()  # the language model need not be in memory beside the flow
         example = partial(_example, Flow(sessions, config), np.random.default_rng(0))
@@ -65,26 +63,24 @@ def fit_flow(folder: Path, config: Config, speakers: Sequence[Floats], progress:
             clone = replace(
                 clip.prompt, flow_prompt_tokens=tokens, prompt_mel=mel[: config.frames(len(tokens))].T
             )
-            prompted.append(example(Speech(clone, speech.tokens)))
+            prompted.append(example(Sampled(clone, speech.tokens)))
         scoring = {PLAIN: plain, PROMPTED: prompted}
         return fit_solvers(list(map(example, fitting)), scoring, config.guidance, progress)
-    finally:
-        sessions.unload()
 
 
 def _draw(
-    sessions: Sessions, config: Config, speakers: Sequence[Floats], lines: Sequence[Line]
-) -> list[Speech]:
+    sessions: Sessions, config: Config, speakers: Sequence[Floats], lines: Sequence[Sentence]
+) -> list[Sampled]:
     model, drawn = LanguageModel(sessions, config), []
     for text, voice, most in lines:
         speaker = speakers[voice % len(speakers)]
         prompt = Prompt(np.array(encode(text)), flow_speaker=speaker, llm_speaker=speaker)
         sampler = RepeatAwareSampler(config, Lengths(most // 2, 0, most, most), np.random.default_rng(0))
-        drawn.append(Speech(prompt, decode(model, prompt, model.encode_text(prompt), sampler)[0]))
+        drawn.append(Sampled(prompt, decode(model, [(prompt, sampler)])[0][0]))
     return drawn
 
 
-def _example(flow: Flow, random: np.random.Generator, speech: Speech) -> Example:
+def _example(flow: Flow, random: np.random.Generator, speech: Sampled) -> Example:
     mu, speaker = flow.encode(*speech)
     conditions = flow.conditions(mu, speaker, speech.prompt, guided=True)
     return Example(

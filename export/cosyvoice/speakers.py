@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from ...runtime.voices.cloning import LONGEST
 from ...runtime.voices.importing import Imported
 from ...runtime.voices.voice import Arrays
@@ -27,11 +28,8 @@ def imported(arrays: Arrays) -> Imported:
     seconds = len(arrays["flow_prompt_tokens"]) / TOKEN_RATE
     rate = arrays["prompt_mel"].shape[1] * MEL_HOP / seconds
     if seconds > LONGEST or not 21_000 < rate < 25_000:
-        raise BadInput("That voice was saved for another model than CosyVoice-300M. Clone it from its clip.")
-    warning = (
-        "The release of the official code that saved this voice read its clip at 24 kHz, where the model "
-        "expects 22,050 Hz. Cloning from the clip itself avoids that."
-    )
+        raise BadInput("voice_of_other_model", title="CosyVoice-300M")
+    warning = Message("saved_at_24_khz")
     return Imported(arrays, "clone", [warning] if rate > 23_000 else [])
 
 

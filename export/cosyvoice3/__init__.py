@@ -5,15 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from ...runtime.engines.cosyvoice3.enrolment import REVISION
-from ...runtime.errors import BadInput
-from ...runtime.models import Model
+from ...runtime.messages import Message, Progress
+from ...runtime.model import Model
 from ...runtime.voices.importing import Imported
-from ..graphs.solver_report import solver_remarks
-from ..install.progress import Progress
-from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
-from ..install.store import read_manifest
-from ..install.workspace import Workspace
-from .checkpoint import LANGUAGE_MODELS, SPEAKERS, Checkpoint, weights_of
+from ..checkpoints.cosyvoice import SPEAKERS
+from ..install.recipes import (
+    Description,
+    Exporter,
+    Files,
+    Order,
+    Recipe,
+    exporting,
+)
+from .checkpoint import LANGUAGE_MODELS, Checkpoint, weights_of
 from .config import CONFIG, QWEN, QWEN_CONFIG, read_config
 from .speakers import imported, read_speakers
 
@@ -41,8 +45,12 @@ PRESETS = Files(
 
 
 def recipe(order: Order) -> Recipe:
-    if (variant := order.variant or "base") not in LANGUAGE_MODELS:
-        raise BadInput(f"The variant must be base or rl, not {variant!r}.", field="variant")
+    def convert(checkpoint: Checkpoint, target: Path, _: object, progress: Progress) -> Description:
+        from .convert import convert
+
+        return convert(checkpoint, target, order.precision, progress)
+
+    variant = order.variant or "base"
     required = (*SMALL_FILES, *weights_of(variant))
     files = Files(
         order.repo,
@@ -55,23 +63,7 @@ def recipe(order: Order) -> Recipe:
         hashes=PUBLISHED,
         borrowed=(PRESETS,),
     )
-    return Recipe(files, partial(_convert, variant, order.precision))
-
-
-def remarks(model: Model, asked_variant: str | None) -> list[str]:
-    sources = read_manifest(model.folder)["sources"]
-    published = all(sources[name] == PUBLISHED[name] for name in weights_of(model.variant or "base"))
-    origin = "the published" if published else "not a published one; taken for a fine-tune of the"
-    voices = (
-        f"Its presets come from {SPEAKERS}. How another model's voices sound here is unmeasured."
-        if model.presets
-        else "It has no preset voices."
-    )
-    return [
-        f"The checkpoint is {origin} CosyVoice 3 {model.variant} model.",
-        f"{voices} To clone one: cosyvoice-lite voices add NAME CLIP",
-        *solver_remarks(model),
-    ]
+    return exporting(files, lambda folder, progress: Checkpoint(folder, variant, progress), convert)
 
 
 def read_voices(path: Path, model: Model) -> dict[str, Callable[[], Imported]]:
@@ -79,19 +71,17 @@ def read_voices(path: Path, model: Model) -> dict[str, Callable[[], Imported]]:
     return {name: partial(imported, arrays) for name, arrays in voices.items()}
 
 
-def _convert(variant: str, precision: str, source: Path, space: Workspace, progress: Progress) -> Description:
-    from .convert import convert
-
-    checkpoint = Checkpoint(source, variant, progress)
-    values = checkpoint.llm.size + checkpoint.flow.size + checkpoint.hift.size
-    space.require_space(int(4 * values * EXPORT_SHARE[precision]))
-    hashes = hashes_of(source, (*SMALL_FILES, *weights_of(variant), SPEAKERS))
-    return noting_sources(convert(checkpoint, space.staging, precision, progress), hashes)
-
-
 WRITES = (
     r"(lm_text|lm_speech|flow_noise|flow_modulations)\.npy|tokenizer\.npz|voice\d+\.npz",
     r"(lm|flow_encoder|estimator|pitch|vocoder_coarse|vocoder_fine)\.onnx",
     r"(lm|flow_encoder|estimator|pitch|vocoder_coarse|vocoder_fine)\.weights",
 )
-EXPORTER = Exporter((CONFIG,), recipe, WRITES, remarks=remarks, read_voices=read_voices)
+EXPORTER = Exporter(
+    (CONFIG,),
+    recipe,
+    WRITES,
+    variants={variant: f"CosyVoice 3 {variant}" for variant in LANGUAGE_MODELS},
+    published=PUBLISHED.values(),
+    remarks=lambda model: [Message("borrowed_presets" if model.presets else "no_presets")],
+    read_voices=read_voices,
+)

@@ -3,18 +3,16 @@
 from pathlib import Path
 
 from ...runtime.engines.cosyvoice3.tokenizer import FIRST_ADDED
-from ...runtime.voices.voice import Arrays
+from ...runtime.messages import Progress, silent
 from ..checkpoints import hift
 from ..checkpoints.bpe import read_bpe
-from ..checkpoints.files import check_folder, check_present
-from ..checkpoints.tensors import CheckedTensors, Rows, read_state
-from ..install.progress import Progress, silent
+from ..checkpoints.cosyvoice import SPEAKERS, has_speakers, read_weights
+from ..checkpoints.files import check_folder
 from . import layout
-from .config import CONFIG, QWEN, read_config
+from .config import QWEN, TITLE, read_config
 from .speakers import read_speakers
 
 LANGUAGE_MODELS = {"base": "llm.pt", "rl": "llm.rl.pt"}  # by variant
-SPEAKERS = "spk2info.pt"
 
 
 def weights_of(variant: str) -> tuple[str, str, str]:
@@ -24,20 +22,12 @@ def weights_of(variant: str) -> tuple[str, str, str]:
 class Checkpoint:
     def __init__(self, folder: Path, variant: str = "base", progress: Progress = silent) -> None:
         check_folder(folder)
-        self.folder, self.variant = folder, variant
-        self.config = config = read_config(folder)
-        for name in weights_of(variant):
-            check_present(folder / name)
+        self.variant = variant
+        self.config, self.qwen = config, qwen = read_config(folder)
         self.tokenizer = read_bpe(folder / QWEN, FIRST_ADDED)
-        self.speakers: dict[str, Arrays] = {}
-        if (folder / SPEAKERS).exists() or (folder / SPEAKERS).is_symlink():
-            self.speakers = read_speakers(folder / SPEAKERS, config.speech_tokens, config.speaker_size)
-        progress("Checking the tensors", 0, 0)
-        self.hift = self._read("hift.pt", hift.layout(config.vocoder))
-        self.flow = self._read("flow.pt", layout.flow(config))
-        self.llm = self._read(LANGUAGE_MODELS[variant], layout.llm(config))
-
-    def _read(self, name: str, expected: Rows) -> CheckedTensors:
-        stored = read_state(self.folder / name)
-        stored.pop(layout.UNUSED, None)
-        return CheckedTensors(self.folder / name, stored, expected, CONFIG)
+        sizes = config.speech_tokens, config.speaker_size
+        self.speakers = read_speakers(folder / SPEAKERS, *sizes) if has_speakers(folder) else {}
+        rows = layout.llm(config, qwen), layout.flow(config), hift.layout(config.vocoder)
+        layouts = dict(zip(weights_of(variant), rows, strict=True))
+        self.llm, self.flow, self.hift = read_weights(folder, layouts, TITLE, progress, layout.UNUSED)
+        self.bytes = 4 * (self.llm.size + self.flow.size + self.hift.size)

@@ -9,21 +9,21 @@ import numpy as np
 from ...runtime.engines.cosyvoice3 import LANGUAGES, tokenizer
 from ...runtime.engines.cosyvoice3.config import Config
 from ...runtime.engines.cosyvoice3.enrolment import MEL_RATE
+from ...runtime.messages import Progress
 from ..checkpoints.speakers import write_presets
 from ..graphs.hift import vocoder_config, write_vocoder
-from ..graphs.ladder import BLOCKS, HALF, ROWS_LADDER, Stage, write_stages
 from ..graphs.layers import FP32, Precision
 from ..graphs.matmul import float16, int8_blocks, int8_rows, int8_tensor
-from ..install.progress import Progress
+from ..graphs.precision import BLOCKS, HALF, ROWS_FALLBACKS, Stage, write_stages
 from ..install.recipes import Description
 from .checkpoint import Checkpoint
 from .config import POSITIONS
 from .flow import TIMES, write_flow
 from .language_model import write_language_model
 from .layout import MARKERS
-from .probes import LEAST, SENTENCES, Probes
+from .probes import MIN_DB, SENTENCES, Probes
 
-FLOW_LADDER = (
+FLOW_FALLBACKS = (
     Precision("int8", int8_tensor, int8_tensor, float16),
     Precision("int8-rows", int8_rows, int8_rows, float16),
     Precision("int8-mixed", int8_rows, int8_blocks, float16),
@@ -46,24 +46,25 @@ def convert(checkpoint: Checkpoint, target: Path, precision: str, progress: Prog
 
 
 def _stages(checkpoint: Checkpoint, probes: Probes) -> list[Stage]:
-    lm, flow = (partial(write, config=checkpoint.config) for write in (write_language_model, write_flow))
+    lm = partial(write_language_model, config=checkpoint.qwen)
+    flow = partial(write_flow, config=checkpoint.config)
     vocoder = partial(write_vocoder, config=checkpoint.config.vocoder)
     return [
         # Its reference has half-precision weights: in float32 it alone would take 1.4 GB.
-        Stage("language model", lm, checkpoint.llm, (*ROWS_LADDER, FP32), probes.logits, LEAST, HALF),
-        Stage("flow", flow, checkpoint.flow, FLOW_LADDER, probes.mels, LEAST),
-        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), probes.waves, LEAST),
+        Stage("language model", lm, checkpoint.llm, (*ROWS_FALLBACKS, FP32), probes.logits, MIN_DB, HALF),
+        Stage("flow", flow, checkpoint.flow, FLOW_FALLBACKS, probes.mels, MIN_DB),
+        Stage("vocoder", vocoder, checkpoint.hift, (HALF,), probes.waves, MIN_DB),
     ]
 
 
 def _runtime_config(checkpoint: Checkpoint) -> Config:
-    given = checkpoint.config
+    given, qwen = checkpoint.config, checkpoint.qwen
     return Config(
         variant=checkpoint.variant,
-        cache_shape=[given.lm_layers, given.lm_key_heads, given.lm_head_size],
+        cache_shape=[qwen.layers, qwen.key_heads, qwen.head_size],
         positions=POSITIONS,
         markers=MARKERS,
         times=TIMES,
-        **vars(vocoder_config(checkpoint.hift, given.vocoder, MEL_RATE)),
-        **{name: value for name, value in vars(given).items() if name in Config.__dataclass_fields__},
+        **vars(vocoder_config(checkpoint.hift, given.vocoder, MEL_RATE))
+        | {name: value for name, value in vars(given).items() if name in Config.__dataclass_fields__},
     )

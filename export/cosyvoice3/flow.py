@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...runtime.engines.cosyvoice3.config import MOST_STEPS
+from ...runtime.engines.cosyvoice3.config import MAX_STEPS
 from ...runtime.engines.cosyvoice3.enrolment import MEL_BINS
 from ...runtime.inference.solver import schedule
 from ..graphs import matmul
@@ -15,15 +15,15 @@ from ..graphs.graph import MICROSOFT, Graph, GraphFile, Value, join
 from ..graphs.layers import FP32, Weights, conv, embedding, linear, mish
 from ..graphs.matmul import Floats
 from ..graphs.tables import write_table
-from .config import Config
+from .config import CheckpointConfig
 from .layout import POSITION_GROUPS, POSITION_TAPS, TIME_SIZE
 
 EPSILON = 1e-6
 NOISE_FRAMES = 15_000
-TIMES = sorted({float(time) for steps in range(1, MOST_STEPS + 1) for time in schedule(steps)[:-1]})
+TIMES = sorted({float(time) for steps in range(1, MAX_STEPS + 1) for time in schedule(steps)[:-1]})
 
 
-def write_flow(folder: Path, w: Weights, config: Config) -> None:
+def write_flow(folder: Path, w: Weights, config: CheckpointConfig) -> None:
     _write_encoder(folder, replace(w, precision=FP32))
     _write_estimator(folder, w / "decoder.estimator", config)
     table = _modulations(w / "decoder.estimator")
@@ -63,7 +63,7 @@ def _write_encoder(folder: Path, w: Weights) -> None:
         graph.output("projected_speaker", linear(unit, w / "spk_embed_affine_layer"))
 
 
-def _write_estimator(folder: Path, w: Weights, config: Config) -> None:
+def _write_estimator(folder: Path, w: Weights, config: CheckpointConfig) -> None:
     """Every new frame sees all past and all new ones. The runtime makes the mask, by a block at a time."""
     width, blocks = config.flow_width, (w / "transformer_blocks").numbered()
     dtype = np.float32 if w.precision is FP32 else np.float16
@@ -100,7 +100,7 @@ def _grouped_conv(past: Value, x: Value, w: Weights) -> Value:
     return columns.op("Conv", w.weight, w.bias, group=POSITION_GROUPS).op("Squeeze", [0]).transpose(1, 0)
 
 
-def _attention(x: Value, w: Weights, config: Config, states: States, angles: Value) -> Value:
+def _attention(x: Value, w: Weights, config: CheckpointConfig, states: States, angles: Value) -> Value:
     def turned(y: Value) -> Value:
         """Only the first head has positions."""
         return y.op("Unsqueeze", [0]).op(

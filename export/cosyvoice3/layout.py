@@ -2,7 +2,7 @@
 
 from ...runtime.engines.cosyvoice3.enrolment import MEL_BINS
 from ..checkpoints.tensors import Rows, layer
-from .config import Config
+from .config import CheckpointConfig, Qwen2
 
 STACK = "llm.model.model"
 UNUSED = "llm.model.lm_head.weight"  # the text table again
@@ -11,12 +11,12 @@ TIME_SIZE = 256
 POSITION_TAPS, POSITION_GROUPS = 31, 16
 
 
-def llm(config: Config) -> Rows:
-    width, hidden = config.lm_width, config.lm_feed_forward
-    yield f"{STACK}.embed_tokens.weight", (config.text_tokens, width)
-    for name in (f"{STACK}.layers.{number}" for number in range(config.lm_layers)):
-        for part, heads in {"q": config.lm_heads, "k": config.lm_key_heads, "v": config.lm_key_heads}.items():
-            yield from layer(f"{name}.self_attn.{part}_proj", heads * config.lm_head_size, width)
+def llm(config: CheckpointConfig, qwen: Qwen2) -> Rows:
+    width, hidden = qwen.width, qwen.feed_forward
+    yield f"{STACK}.embed_tokens.weight", (qwen.text_tokens, width)
+    for name in (f"{STACK}.layers.{number}" for number in range(qwen.layers)):
+        for part, heads in {"q": qwen.heads, "k": qwen.key_heads, "v": qwen.key_heads}.items():
+            yield from layer(f"{name}.self_attn.{part}_proj", heads * qwen.head_size, width)
         yield f"{name}.self_attn.o_proj.weight", (width, width)
         yield f"{name}.mlp.gate_proj.weight", (hidden, width)
         yield f"{name}.mlp.up_proj.weight", (hidden, width)
@@ -28,7 +28,7 @@ def llm(config: Config) -> Rows:
         yield f"{name}.weight", (config.speech_tokens + MARKERS, width)
 
 
-def flow(config: Config) -> Rows:
+def flow(config: CheckpointConfig) -> Rows:
     yield "input_embedding.weight", (config.speech_tokens, MEL_BINS)
     yield from layer("spk_embed_affine_layer", MEL_BINS, config.speaker_size)
     yield from layer("pre_lookahead_layer.conv1", config.lookahead_channels, MEL_BINS, config.lookahead + 1)
@@ -37,7 +37,7 @@ def flow(config: Config) -> Rows:
         yield f"decoder.estimator.{name}", shape
 
 
-def _estimator(config: Config) -> Rows:
+def _estimator(config: CheckpointConfig) -> Rows:
     width, inner = config.flow_width, config.flow_heads * config.flow_head_size
     yield from layer("time_embed.time_mlp.0", width, TIME_SIZE)
     yield from layer("time_embed.time_mlp.2", width, width)
@@ -52,7 +52,7 @@ def _estimator(config: Config) -> Rows:
         for part in "qkv":
             yield from layer(f"{name}.attn.to_{part}", inner, width)
         yield from layer(f"{name}.attn.to_out.0", width, inner)
-        yield from layer(f"{name}.ff.ff.0.0", config.flow_feed_forward, width)
-        yield from layer(f"{name}.ff.ff.2", width, config.flow_feed_forward)
+        yield from layer(f"{name}.ff.ff.0.0", config.flow_expansion * width, width)
+        yield from layer(f"{name}.ff.ff.2", width, config.flow_expansion * width)
     yield from layer("norm_out.linear", 2 * width, width)
     yield from layer("proj_out", MEL_BINS, width)

@@ -1,7 +1,6 @@
 """The speech on which an export checks its precisions and fits its solver."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,22 +10,23 @@ import numpy as np
 
 from ...runtime.engines.cosyvoice3 import FAMILY
 from ...runtime.engines.cosyvoice3.config import Config
-from ...runtime.engines.cosyvoice3.engine import open_sessions, source_for
+from ...runtime.engines.cosyvoice3.engine import source_for
 from ...runtime.engines.cosyvoice3.flow import Flow, MaskedFlow, branches_for
 from ...runtime.engines.cosyvoice3.language_model import LanguageModel
-from ...runtime.engines.cosyvoice3.prompt import SYSTEM, Prompt
+from ...runtime.engines.cosyvoice3.prompt import SYSTEM
 from ...runtime.engines.cosyvoice3.tokenizer import END_OF_PROMPT, encode
-from ...runtime.engines.cosyvoice3.trace import decode, replay
+from ...runtime.inference.batching import decode, replay
+from ...runtime.inference.clip_prompt import ClipPrompt
 from ...runtime.inference.lengths import Lengths
 from ...runtime.inference.sampling import RepeatAwareSampler
-from ...runtime.inference.sessions import Sessions
+from ...runtime.inference.sessions import open_sessions
 from ...runtime.inference.solver import PLAIN, PROMPTED, STEPS, Euler
 from ...runtime.inference.vocoder import Vocoder, WaveStream
+from ...runtime.messages import Progress
 from ...runtime.voices.voice import Arrays
-from ..graphs.decoder import LEAST_LOGITS
+from ..graphs.decoder import MIN_LOGITS_DB
 from ..graphs.matmul import Floats
 from ..graphs.solver_fitting import Example, fit_solvers
-from ..install.progress import Progress
 
 SENTENCES = (
     "今天下午可能会下雨，出门记得带伞。",
@@ -35,7 +35,7 @@ SENTENCES = (
     "She counted the coins twice and put them away.",
 )
 TOKENS, PROMPT_TOKENS = 50, 18  # of each sentence; so few bound the cost of fitting
-LEAST = {"logits": LEAST_LOGITS, "velocity": 18, "mel": 22, "wave": 25}  # decibels
+MIN_DB = {"logits": MIN_LOGITS_DB, "velocity": 18, "mel": 22, "wave": 25}  # decibels
 
 
 class Probes:
@@ -45,7 +45,7 @@ class Probes:
         self._config = config
         system = np.array([*encode(folder, SYSTEM), END_OF_PROMPT])
         self._prompts = [
-            Prompt(np.array(encode(folder, sentence)), speakers[number % len(speakers)], system)
+            ClipPrompt(np.array(encode(folder, sentence)), speakers[number % len(speakers)], system)
             for number, sentence in enumerate(SENTENCES)
         ]
         self._tokens: list[list[int]] = []
@@ -55,7 +55,7 @@ class Probes:
 
     def logits(self, folder: Path) -> list[Arrays]:
         """Each sentence alone. Then the first two stand for clips, which the others go on from."""
-        with _opened(folder) as sessions:
+        with open_sessions(folder) as sessions:
             model = LanguageModel(sessions, self._config, len(SENTENCES))
             self._tokens, alone = self._decode(model, self._prompts, self._tokens)
             clones = [
@@ -73,7 +73,7 @@ class Probes:
     def mels(self, folder: Path) -> list[Arrays]:
         """One sentence alone, and two after a clip: one masked, and one whole."""
         results, solver = [], Euler(STEPS, self._config.guidance)
-        with _opened(folder) as sessions:
+        with open_sessions(folder) as sessions:
             make = partial(self._example, Flow(sessions, self._config))
             for example in (make(0), make(1, masked=True, prompted=True), make(2, prompted=True)):
                 first, *_, mel = solver.solve(example.noise, _by_step(example, solver))
@@ -83,14 +83,14 @@ class Probes:
         return results
 
     def waves(self, folder: Path) -> list[Arrays]:
-        with _opened(folder) as sessions:
+        with open_sessions(folder) as sessions:
             vocoder, random = Vocoder(sessions, self._config), np.random.default_rng(0)
             waves = WaveStream(vocoder, source_for(vocoder, lambda shape: random.random(shape, np.float32)))
             return [{"wave": np.concatenate(list(waves.push(np.concatenate(self._mels), last=True)))}]
 
     def solvers(self, folder: Path, progress: Progress) -> dict[str, Any]:
         """Fitted on two sentences and scored on the other two, with and without a clip and the mask."""
-        with _opened(folder) as sessions:
+        with open_sessions(folder) as sessions:
             example = partial(self._example, Flow(sessions, self._config))
             fitting = [example(0, masked=True), example(1, prompted=True)]
             scoring = {PLAIN: [example(2), example(3, masked=True)]}
@@ -98,12 +98,12 @@ class Probes:
             return fit_solvers(fitting, scoring, self._config.guidance, progress, FAMILY.plain_steps)
 
     def _decode(
-        self, model: LanguageModel, prompts: list[Prompt], drawn: list[list[int]]
+        self, model: LanguageModel, prompts: list[ClipPrompt], drawn: list[list[int]]
     ) -> tuple[list[list[int]], list[Arrays]]:
         """Each prompt's tokens, which are those `drawn` before if there are any, and its logits."""
         lengths, random = Lengths(TOKENS, TOKENS, TOKENS, TOKENS), np.random.default_rng(0)
         samplers = [RepeatAwareSampler(self._config, lengths, random, self._config.markers) for _ in prompts]
-        decoded = decode(model, prompts, [replay(each) for each in drawn] or samplers)
+        decoded = decode(model, zip(prompts, [replay(each) for each in drawn] or samplers, strict=True))
         # An offset changes no draw.
         centred = [{"logits": logits - logits.mean(axis=1, keepdims=True)} for _, logits in decoded]
         return [tokens for tokens, _ in decoded], centred
@@ -127,12 +127,3 @@ class Probes:
 
 def _by_step(example: Example, solver: Euler) -> Callable[[int, Floats], Any]:
     return lambda step, x: example.velocities(solver.times[step], x)
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[Sessions]:
-    sessions = open_sessions(folder, threads=0)
-    try:
-        yield sessions
-    finally:
-        sessions.unload()

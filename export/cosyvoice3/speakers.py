@@ -5,6 +5,7 @@ from pathlib import Path
 from ...runtime.engines.cosyvoice3.enrolment import MEL_BINS, MEL_HOP, MEL_RATE
 from ...runtime.engines.cosyvoice3.tokenizer import ADDED, END_OF_PROMPT
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message
 from ...runtime.voices.cloning import LONGEST
 from ...runtime.voices.importing import Imported
 from ...runtime.voices.voice import Arrays
@@ -13,7 +14,7 @@ from .config import TITLE
 
 
 def read_speakers(path: Path, speech_tokens: int, speaker_size: int = 192) -> dict[str, Arrays]:
-    """Each voice's arrays, as `Prompt` names them."""
+    """Each voice's arrays, as `ClipPrompt` names them."""
     sizes = max(ADDED.values()) + 1, speech_tokens, speaker_size, MEL_BINS
     voices = read_voices(path, VoiceForm(TITLE, "CosyVoice-300M or 2", *sizes, _check_prompt))
     for name, arrays in voices.items():
@@ -22,10 +23,7 @@ def read_speakers(path: Path, speech_tokens: int, speaker_size: int = 192) -> di
             continue
         words = arrays.pop("prompt_text_tokens")
         if END_OF_PROMPT not in words:
-            raise BadInput(
-                f"The voice {name!r:.80} in {path} has no <|endofprompt|> before its transcript, so it was"
-                f" saved for an older model than {TITLE}. Clone it from its clip."
-            )
+            raise BadInput("voice_of_older_model", name=name, path=path, title=TITLE)
         if (transcript := words[words.tolist().index(END_OF_PROMPT) + 1 :]).size:
             arrays["prompt_text_tokens"] = transcript
         else:
@@ -36,10 +34,7 @@ def read_speakers(path: Path, speech_tokens: int, speaker_size: int = 192) -> di
 def imported(arrays: Arrays) -> Imported:
     if "prompt_mel" not in arrays:
         return Imported(arrays, "imported", [])
-    doubt = (
-        "Nothing in this voice tells whether CosyVoice 3 or 2 saved it. If it was 2, clone it from its clip:"
-        " their speech tokens differ."
-    )
+    doubt = Message("generation_unknown", title=TITLE)
     return Imported(arrays, "clone", [] if "prompt_text_tokens" in arrays else [doubt])
 
 

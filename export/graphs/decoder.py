@@ -12,7 +12,7 @@ from .graph import MICROSOFT, Graph, Value
 from .layers import Weights, linear
 
 # Decibels. A trained decoder's perplexity rose by 6% at 21, and by about 1% or less from 27.
-LEAST_LOGITS = 25
+MIN_LOGITS_DB = 25
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,11 @@ def load_graph(path: Path, inputs: set[str], kind: str) -> ModelProto:
     try:
         model = onnx.load(path, format="protobuf", load_external_data=False)
     except DecodeError as error:
-        raise BadInput(f"{path} is truncated or is not an ONNX file. Download it again.") from error
+        raise BadInput("not_whole", path=path, kind="ONNX") from error
     if missing := inputs - input_names(model.graph):
-        raise BadInput(f"{path} is not {kind}: it has no input called {', '.join(sorted(missing))}.")
+        raise BadInput("graph_lacks_input", path=path, kind=kind, names=", ".join(sorted(missing)))
     if any(map(uses_external_data, model.graph.initializer)):
-        raise BadInput(f"{path} keeps its weights in other files. Supply {kind} that is one file.")
+        raise BadInput("graph_in_parts", path=path, kind=kind)
     return model
 
 
@@ -49,7 +49,7 @@ def blaming(origin: Path) -> Iterator[None]:
     except (BadInput, DiskFull, MemoryError):
         raise
     except Exception as error:  # onnxruntime's errors have no common base
-        raise BadInput(f"onnxruntime cannot load {origin}: {error.__cause__ or error}") from error
+        raise BadInput("graph_unloadable", origin=origin, cause=error.__cause__ or error) from error
 
 
 def input_names(graph: GraphProto) -> set[str]:
@@ -99,7 +99,7 @@ def feed_noise(graph: GraphProto) -> int:
     for row, place in reversed(list(enumerate(places))):
         draw = graph.node.pop(place)
         if draw.op_type != "RandomNormalLike" or any(a.name in ("mean", "scale") for a in draw.attribute):
-            raise BadInput(f"The graph draws noise in a way that cannot be seeded ({draw.op_type}).")
+            raise BadInput("graph_unseeded", op_type=draw.op_type)
         steps = _Steps(graph, place, f"noise_{row}")
         source = steps.add("Gather", "noise", steps.constant(row))
         positions = steps.add("Range", steps.constant(0), steps.add("Size", draw.input[0]), steps.constant(1))

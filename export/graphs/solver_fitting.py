@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime.inference.solver import MIN_FITTED_DB, STEPS, Euler, Fitted, Solver, mix, schedule
+from ...runtime.messages import Message, Progress
 from ...runtime.settings import QUALITY_STEPS
-from ..install.progress import Progress
-from .ladder import decibels
 from .matmul import Floats
+from .precision import decibels
 
-LEAST = 30.0  # decibels of agreement that `best` needs
+MIN_DB = 30.0  # decibels of agreement that `best` needs
 CANDIDATES = 4  # sets of steps that are run, of each size
 LASTING = 0.2  # roughly the share of a hop's error that later steps do not mend
-HOPE = 3.0  # decibels short of a goal, within which more work may still reach it
-FITTING = "Fitting the flow solver"
+MARGIN_DB = 3.0  # decibels short of a goal, within which more work may still reach it
+FITTING = Message("fitting_solver")
 
 Visited = tuple[int, ...]
 
@@ -93,8 +93,8 @@ class Search:
     def best(self, steps: int, goal: float) -> Fitted | None:
         """None if it is far from the goal even on the speech that it was fitted to."""
         sets = [(0, *later) for later in combinations(range(1, STEPS), steps - 1)]
-        first, *others = sorted(sets, key=self._promise)[:CANDIDATES]
-        if self._fit(first)[0] < goal - HOPE:
+        first, *others = sorted(sets, key=self._estimated_error)[:CANDIDATES]
+        if self._fit(first)[0] < goal - MARGIN_DB:
             return None
         return max(map(self._fit, [first, *others]), key=lambda fit: fit[0])[1]
 
@@ -116,7 +116,7 @@ class Search:
         row = _least_squares(terms, self._path[visited[-1]])
         return [*rows, row], [*terms, *self._velocities(visited[-1], mix(row, terms))]
 
-    def _promise(self, visited: Visited) -> float:
+    def _estimated_error(self, visited: Visited) -> float:
         """The error of each hop if it began on the official path, summed. It costs no run of the network."""
         earlier = sum(self._hop_error(visited[:hop], visited[hop]) for hop in range(1, len(visited)))
         return LASTING * earlier + self._hop_error(visited, STEPS)
@@ -149,8 +149,8 @@ class Judge:
         self._score = cache(self._score_uncached)
         plain = [self._score(example, Euler(fast_steps, guidance)) for example in examples]
         # `fast` is as close as Euler's was, within the floor and what `best` needs.
-        fast = [min(max(score, MIN_FITTED_DB), LEAST) for score in plain]
-        self.goals = {"best": [LEAST] * len(examples), "fast": fast}
+        fast = [min(max(score, MIN_FITTED_DB), MIN_DB) for score in plain]
+        self.goals = {"best": [MIN_DB] * len(examples), "fast": fast}
 
     def passes(self, solver: Fitted, goals: Sequence[float]) -> bool:
         return all(

@@ -7,13 +7,13 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from . import fft_tiles
 from .graph import MICROSOFT, Graph, Value
 
-LEAST_OPSET = 15  # that has every operator of the tiles
+MIN_OPSET = 15  # that has every operator of the tiles
 
 
 def tile_convolutions(model: ModelProto, worthwhile: Callable[[int, int], bool]) -> None:
     """`worthwhile(inputs, taps)` chooses them. The graph must run one sentence at a time."""
     opsets = {opset.domain: opset.version for opset in model.opset_import}
-    if opsets.get("", 0) < LEAST_OPSET:
+    if opsets.get("", 0) < MIN_OPSET:
         return
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer}

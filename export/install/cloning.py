@@ -7,12 +7,12 @@ from pathlib import Path
 from ...runtime import families
 from ...runtime.engines.family import Graphs
 from ...runtime.errors import BadInput, DiskFull
-from ...runtime.models import Model
+from ...runtime.families import family_of
+from ...runtime.messages import Message, Progress, silent
+from ...runtime.model import Model
 from ...runtime.settings import Settings
 from ..checkpoints.files import check_folder, check_whole_graph
-from .messages import advising
-from .progress import Progress, silent
-from .recipes import Files
+from .recipes import Files, advising
 from .workspace import Workspace, workspace
 
 
@@ -45,7 +45,7 @@ def cloning_graphs(
 
 def adopt_cloning_graphs(model: Model, source: Path, settings: Settings) -> None:
     """If a model is for cloning and its folder has the graphs, the first clone need not download them."""
-    cloning = model.family.cloning
+    cloning = family_of(model).cloning
     if not (cloning and cloning.trained(model) and (graphs := cloning.graphs)):
         return
     if has_graphs(source, graphs) and not has_graphs(settings.models / graphs.folder, graphs):
@@ -80,9 +80,6 @@ def _download(graphs: Graphs, space: Workspace, offline: bool, progress: Progres
         hashes=hashes,
         modelscope=graphs.modelscope,
     )
-    with advising(
-        f"Cloning needs its {' and '.join(graphs.files)}, which every checkpoint has."
-        " To take them from a folder: cosyvoice-lite voices add NAME CLIP --from DIR"
-    ):
+    with advising(Message("graphs_from_folder", files=" and ".join(graphs.files))):
         download(files, space, offline, progress)
     space.downloads.rename(space.staging)

@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ...runtime.errors import BadInput, Unavailable
-from ...runtime.messages import message_of
+from ...runtime.messages import Message, Progress, message_of, silent
 from ...runtime.system.files import PARTIAL, sha256
 from .hub import MODELSCOPE, Hub, RemoteFile, Unreachable, open_hub
-from .messages import message
-from .progress import Progress, silent
 from .recipes import Files
 from .workspace import Workspace
 
@@ -36,7 +34,10 @@ def download(files: Files, space: Workspace, offline: bool, progress: Progress) 
             files.screen(folder)
         except BadInput as error:  # no later attempt could use these files
             shutil.rmtree(folder, ignore_errors=True)
-            raise BadInput(str(error).replace(str(folder), files.repo)) from error
+            cause = message_of(error)
+            paths = {name: value for name, value in cause.values.items() if isinstance(value, str)}
+            remote = {name: value.replace(str(folder), files.repo) for name, value in paths.items()}
+            raise BadInput(Message(cause.code, **cause.values | remote)) from error
     _check_offered(files, hub, found)
     size = sum(file.size or 0 for file in found)
     space.require_space(max(0, size - space.downloaded()) + int(size * files.share))
@@ -46,7 +47,7 @@ def download(files: Files, space: Workspace, offline: bool, progress: Progress) 
 def _locate(files: Files, offline: bool, progress: Progress) -> tuple[Hub, list[RemoteFile]]:
     def ask(repo: str) -> tuple[Hub, list[RemoteFile]]:
         hub = open_hub(repo, offline=offline)
-        progress(message("asking", host=hub.host, repo=hub.repo), 0, 0)
+        progress(Message("asking", host=hub.host, repo=hub.repo), 0, 0)
         found = hub.find(files.wanted, files.revision)
         if not found and files.revision and files.hashes:  # publishers rewrite history; the hashes still hold
             found = hub.find(files.wanted)
@@ -63,17 +64,17 @@ def _locate(files: Files, offline: bool, progress: Progress) -> tuple[Hub, list[
         try:
             return ask(MODELSCOPE + files.modelscope)
         except Unavailable as second:
-            raise Unavailable(message_of(first).then(str(second))) from second
+            raise Unavailable(message_of(first).then(message_of(second))) from second
 
 
 def _check_offered(files: Files, hub: Hub, found: Sequence[RemoteFile]) -> None:
     if lacking := files.lacking([file.path for file in found]):
-        raise Unavailable(message("not_offered", host=hub.host, repo=hub.repo, files=", ".join(lacking)))
+        raise Unavailable("not_offered", host=hub.host, repo=hub.repo, files=", ".join(lacking))
 
 
 def _pinned(hub: Hub, file: RemoteFile, known: str | None) -> RemoteFile:
     if known and len(file.digest) == len(known) and file.digest != known:
-        raise Unavailable(message("not_published", host=hub.host, repo=hub.repo, file=file.path))
+        raise Unavailable("not_published", host=hub.host, repo=hub.repo, file=file.path)
     return replace(file, digest=known or file.digest)
 
 
@@ -86,7 +87,7 @@ def _keep_only(files: Sequence[RemoteFile], folder: Path) -> None:
 
 
 def _fetch_all(hub: Hub, files: Sequence[RemoteFile], folder: Path, progress: Progress) -> None:
-    what, total, finished = message("downloading", repo=hub.repo), sum(file.size or 0 for file in files), 0
+    what, total, finished = Message("downloading", repo=hub.repo), sum(file.size or 0 for file in files), 0
 
     def report(done: int) -> None:
         progress(what, finished + done, total and max(total, finished + done))
@@ -104,7 +105,7 @@ def _fetch(hub: Hub, file: RemoteFile, folder: Path, report: Callable[[int], Non
     partial.parent.mkdir(parents=True, exist_ok=True)
     if file.size is None:  # nothing could tell whether there is more to ask for
         partial.unlink(missing_ok=True)
-    damaged = Unavailable(message("corrupt", host=hub.host, repo=hub.repo, file=file.path))
+    damaged = Unavailable("corrupt", host=hub.host, repo=hub.repo, file=file.path)
 
     class Output(io.BufferedWriter):
         def write(self, block: Any) -> int:

@@ -8,12 +8,12 @@ from pathlib import Path
 from ...runtime import catalogue, families
 from ...runtime.inference.speed import keeps_up
 from ...runtime.messages import Message
-from ...runtime.models import Model, ModelFolder
+from ...runtime.model import Model
+from ...runtime.models import ModelFolder
 from ...runtime.settings import Settings
 from ...runtime.system import machine
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
-from .messages import message
 from .workspace import Workspace
 
 FORMAT = 1
@@ -38,7 +38,7 @@ def is_due(models: Path) -> bool:
     return _read(models) is None and not ModelFolder(models).scan()
 
 
-def owed(settings: Settings) -> list[str]:
+def pending(settings: Settings) -> list[str]:
     if is_due(settings.models):
         return plan(settings)
     installed = ModelFolder(settings.models).scan()
@@ -50,19 +50,18 @@ def owed(settings: Settings) -> list[str]:
 
 
 def begin(settings: Settings) -> list[str]:
-    """Record what is owed, and return it."""
-    names = owed(settings)
+    """Record what is pending, and return it."""
+    names = pending(settings)
     if names != (_read(settings.models) or []):
         _write(settings.models, names)
     return names
 
 
-def settle(settings: Settings, name: str) -> None:
+def mark_done(settings: Settings, name: str) -> None:
     """`name` has been installed or removed, so no start fetches it again."""
-    pending = _read(settings.models)
-    could_be_owed = (FIRST_VOICE, MULTILINGUAL, SMALL_MANDARIN, FIRST_EXPORT) if pending is None else pending
-    if name in could_be_owed:
-        _write(settings.models, [other for other in owed(settings) if other != name])
+    recorded = _read(settings.models)
+    if name in ((FIRST_VOICE, MULTILINGUAL, SMALL_MANDARIN, FIRST_EXPORT) if recorded is None else recorded):
+        _write(settings.models, [other for other in pending(settings) if other != name])
 
 
 def obstacle(models: Path, name: str) -> Message | None:
@@ -71,17 +70,14 @@ def obstacle(models: Path, name: str) -> Message | None:
         return None
     disk = EXPORT_DISK - Workspace(models / name).downloaded()
     if not machine.is_x86():
-        cause = message("export_needs_x86", name=name)
+        cause = Message("export_needs_x86", name=name)
     elif (free := machine.free_memory()) < EXPORT_MEMORY:
-        cause = message("export_needs_memory", needed_bytes=EXPORT_MEMORY, free_bytes=free)
+        cause = Message("export_needs_memory", needed_bytes=EXPORT_MEMORY, free_bytes=free)
     elif (free := shutil.disk_usage(models).free) < disk:
-        cause = message("export_needs_disk", needed_bytes=disk, free_bytes=free, folder=str(models))
+        cause = Message("export_needs_disk", needed_bytes=disk, free_bytes=free, folder=str(models))
     else:
         return None
-    return cause.then(
-        f"To install it all the same: cosyvoice-lite models add {name} (with --from DIR if you have"
-        " its files). A model folder exported on another machine can be copied here too."
-    )
+    return cause.then(Message("install_anyway", line=f"models add {name}"))
 
 
 def _suits(name: str, settings: Settings) -> bool:

@@ -15,8 +15,6 @@ from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers, disable_progress_bars, hf_raise_for_status  # type: ignore[attr-defined]
 
 from ...runtime.errors import BadInput, SpeechError, Unavailable
-from ...runtime.settings import ON
-from .messages import message
 
 MODELSCOPE = "modelscope:"
 HASH = re.compile(r"[0-9a-f]{64}|[0-9a-f]{40}")
@@ -45,7 +43,7 @@ class Hub:
     """A repository on Hugging Face, or on the mirror that HF_ENDPOINT names."""
 
     variable, default_endpoint = "HF_ENDPOINT", "https://huggingface.co"
-    remedy = "Where Hugging Face is blocked, set HF_ENDPOINT to the address of a mirror."
+    silence = "unreachable"  # the code of its never answering
 
     def __init__(self, repo: str) -> None:
         self.repo = repo
@@ -115,15 +113,15 @@ class Hub:
     def _failure(self, error: Exception) -> Unavailable:
         if status := _status(error):
             code = "refused" if status in (401, 403, 404) else "hub_busy"
-            return Unavailable(message(code, host=self.host, repo=self.repo, status=status))
+            return Unavailable(code, host=self.host, repo=self.repo, status=status)
         cause = str(error).rstrip(".") or type(error).__name__
-        failure = message("unreachable", host=self.host, repo=self.repo, cause=cause)
-        return Unavailable(failure) if self._answered else Unreachable(failure.then(self.remedy))
+        kind, code = (Unavailable, "download_failed") if self._answered else (Unreachable, self.silence)
+        return kind(code, host=self.host, repo=self.repo, cause=cause)
 
 
 class ModelScope(Hub):
     variable, default_endpoint = "MODELSCOPE_ENDPOINT", "https://modelscope.cn"
-    remedy = ""
+    silence = "download_failed"
 
     def find(self, paths: Sequence[str], revision: str | None = None) -> list[RemoteFile]:
         """Its history is not Hugging Face's, so a revision means nothing here."""
@@ -146,9 +144,7 @@ class ModelScope(Hub):
                 ]
             except (ValueError, KeyError, TypeError) as error:
                 cause = "it gave no list of files"
-                raise Unavailable(
-                    message("unreachable", host=self.host, repo=self.repo, cause=cause)
-                ) from error
+                raise Unavailable("download_failed", host=self.host, repo=self.repo, cause=cause) from error
 
         return self._retry(ask)
 
@@ -157,8 +153,8 @@ class ModelScope(Hub):
 
 
 def open_hub(repo: str, *, offline: bool) -> Hub:
-    if offline or os.environ.get("HF_HUB_OFFLINE", "").lower() in ON:
-        raise Unavailable(message("offline", repo=repo, setting="--offline" if offline else "HF_HUB_OFFLINE"))
+    if offline or os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+        raise Unavailable("offline", repo=repo, setting="--offline" if offline else "HF_HUB_OFFLINE")
     _prepare_client()
     return ModelScope(repo.removeprefix(MODELSCOPE)) if repo.startswith((MODELSCOPE, "iic/")) else Hub(repo)
 
@@ -167,7 +163,7 @@ def read_file(repo: str, path: str, *, offline: bool) -> bytes:
     """One small file, such as an index."""
     hub, output = open_hub(repo, offline=offline), io.BytesIO()
     if not (found := hub.find([path])):
-        raise Unavailable(message("not_offered", host=hub.host, repo=hub.repo, files=path))
+        raise Unavailable("not_offered", host=hub.host, repo=hub.repo, files=path)
     hub.append(found[0], output)
     return output.getvalue()
 
@@ -190,7 +186,7 @@ def _prepare_client() -> None:
 
 
 def _unusable(variable: str, cause: str) -> BadInput:
-    return BadInput(message("network_settings", variable=variable, cause=cause))
+    return BadInput("network_settings", variable=variable, cause=cause)
 
 
 def _status(error: Exception) -> int:

@@ -4,44 +4,36 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
+from ...runtime.engines import completed
 from ...runtime.engines.level import Levelled, measure
-from ...runtime.models import Model
+from ...runtime.families import family_of
+from ...runtime.messages import Message, Progress
+from ...runtime.model import Model
 from ...runtime.settings import Settings
 from ...runtime.system import machine
-from ...runtime.voices.voice import Voice, presets
-from .progress import Progress
+from ...runtime.voices.voice import presets
 from .recipes import Description
 
-MEASURING = "Measuring the voices' loudness"
-MOST_PRESETS = 12  # of a fine-tune's hundreds, few are ever used
+MAX_PRESETS = 12  # of a fine-tune's hundreds, few are ever used
 
 
 def with_levels(description: Description, folder: Path, progress: Progress) -> Description:
     """`folder` holds the files that it describes. A machine that could not run them measures nothing."""
     model, settings = _staged(description, folder), Settings()
-    engine = model.family.create(model, settings)
+    engine = family_of(model).create(model, settings)
     machine.release_memory()
     if not isinstance(engine, Levelled) or engine.memory > machine.free_memory():
         return description
-    voices = [voice for voice in presets(model) if engine.known(voice) is None][:MOST_PRESETS]
+    voices = [voice for voice in presets(model) if engine.known(voice) is None][:MAX_PRESETS]
     levels = {}
     try:
         for done, voice in enumerate(voices):
-            progress(MEASURING, done, len(voices))
-            if math.isfinite(level := _level(engine, voice, settings)):
+            progress(Message("measuring_loudness"), done, len(voices))
+            if math.isfinite(level := completed(measure(engine.engine, voice, settings))):
                 levels[voice.name] = level
     finally:
         engine.unload()
     return replace(description, notes=description.notes | {"levels": levels}) if levels else description
-
-
-def _level(engine: Levelled, voice: Voice, settings: Settings) -> float:
-    steps = measure(engine.engine, voice, settings)
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return float(end.value)
 
 
 def _staged(description: Description, folder: Path) -> Model:
@@ -55,6 +47,6 @@ def _staged(description: Description, folder: Path) -> Model:
         languages=tuple(description.languages),
         presets=tuple(description.presets),
         config=description.config,
-        files={path.name: {"bytes": path.stat().st_size} for path in folder.iterdir()},
-        solvers=description.notes.get("solvers"),
+        files={path.name: {"bytes": path.stat().st_size, "sha256": ""} for path in folder.iterdir()},
+        solvers=description.notes.get("solvers", {}),
     )

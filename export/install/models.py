@@ -8,8 +8,9 @@ from pathlib import Path
 from ...runtime import catalogue, families
 from ...runtime.engines.family import Entry
 from ...runtime.errors import BadInput, DiskFull, NotFound, near_matches
-from ...runtime.messages import Message
-from ...runtime.models import MANIFEST, Model, ModelFolder, read_model
+from ...runtime.messages import Message, Progress, silent
+from ...runtime.model import MANIFEST, Model
+from ...runtime.models import ModelFolder, read_model
 from ...runtime.settings import Settings
 from ...runtime.system import machine
 from ..checkpoints.files import check_folder
@@ -17,9 +18,7 @@ from . import first_start, recipes, store
 from .cloning import adopt_cloning_graphs
 from .cloning import cloning_graphs as cloning_graphs
 from .levels import with_levels
-from .messages import advising, message
-from .progress import Progress, silent
-from .recipes import Order, exporter
+from .recipes import Order, advising, exporter
 from .workspace import Workspace, tidy, workspace
 
 REPO = re.compile(r"(modelscope:)?\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -42,19 +41,12 @@ def add_model(
     engine = entry.engine if entry else recipes.engine_of(source or Path())
     if source and not (source.exists() and exporter(engine).file_suffixes):
         check_folder(source)
-    remedy = f"To install it from a folder of its files: cosyvoice-lite models add {name} --from DIR"
+    remedy = Message("install_from_folder", name=name)
     if entry and not source:
         check_memory(entry)
         if entry.modelscope:
-            command = [
-                "export",
-                f"modelscope:{entry.modelscope}",
-                "--variant",
-                entry.variant or "",
-                "-o",
-                str(folder),
-            ]
-            remedy += f" (or from ModelScope: cosyvoice-lite {shlex.join(command)})"
+            command = f"export modelscope:{entry.modelscope} --variant {entry.variant} -o "
+            remedy = remedy.then(Message("install_from_modelscope", line=command + shlex.quote(str(folder))))
     repo, variant = (entry.repo, entry.variant) if entry else ("", None)
     label = f"{name} {source.resolve().name if source else ''}"
     recipe = _recipe(engine, Order(name, entry, repo, precision, variant, label))
@@ -79,11 +71,11 @@ def export_model(
     local = None if repo else Path(source).expanduser()
     if local:
         check_folder(local)
-    remedy = "There is no folder of that name either. To export files that you have, name their folder."
+    remedy = Message("no_such_folder_either")
     entry = None if local else catalogue.lookup(str(source)) or _entry_of(repo)
     engine = recipes.engine_of(local) if local else entry.engine if entry else _ask_hub(repo, offline, remedy)
     if not exporter(engine).converts:
-        raise BadInput(f"{source} needs no export. Run: cosyvoice-lite models add NAME --from DIR")
+        raise BadInput("needs_no_export", source=source, command="models add NAME --from DIR")
     label = local.resolve().name if local else repo
     order = Order(folder.name, entry, repo, precision, variant or (entry and entry.variant) or None, label)
     recipe = _recipe(engine, order)
@@ -107,32 +99,22 @@ def remove_model(name: str, settings: Settings) -> None:
     if name not in installed:  # a folder that `export -o` made may have any name
         store.model_folder(settings.models, name)
         if not (folder.exists() or Workspace(folder).path.exists()):
-            raise NotFound(
-                Message(
-                    f"No model {name!r} is installed.{near_matches(name, installed)}",
-                    "model_gone",
-                    name=name[:80],
-                ),
-                field="name",
-            )
+            raise NotFound("model_gone", name=name[:80], field="name", **near_matches(name, installed))
     if folder.is_symlink() and name in installed:
         folder.unlink()  # what it points to is not ours to delete
     else:
         store.remove(folder)
     with suppress(DiskFull):
-        first_start.settle(settings, name)
+        first_start.mark_done(settings, name)
 
 
 def check_memory(entry: Entry) -> None:
     """Refuse to download a model that could not speak here."""
     if entry.memory_bytes > (total := machine.total_memory()):
-        cause = message("low_memory", name=entry.name, needed_bytes=entry.memory_bytes, total_bytes=total)
+        cause = Message("low_memory", name=entry.name, needed_bytes=entry.memory_bytes, total_bytes=total)
         converts = exporter(entry.engine).converts
         command = f"export {entry.name}" if converts else f"models add {entry.name} --from DIR"
-        raise BadInput(
-            cause.then(f"Choose a smaller model. To install it all the same: cosyvoice-lite {command}"),
-            field="name",
-        )
+        raise BadInput(cause.then(Message("install_anyway", line=command)), field="name")
 
 
 def _repo(source: str | Path) -> str:
@@ -142,7 +124,7 @@ def _repo(source: str | Path) -> str:
     if (entry := catalogue.lookup(source)) and exporter(entry.engine).converts:
         return entry.repo
     if entry:
-        raise BadInput(f"{source} needs no export. Run: cosyvoice-lite models add {entry.name}")
+        raise BadInput("needs_no_export", source=source, command=f"models add {entry.name}")
     return source if REPO.fullmatch(source) and not Path(source).parent.exists() else ""
 
 
@@ -154,7 +136,7 @@ def _entry_of(repo: str) -> Entry | None:
     )
 
 
-def _ask_hub(repo: str, offline: bool, remedy: str) -> str:
+def _ask_hub(repo: str, offline: bool, remedy: Message) -> str:
     """Whose checkpoint a repository holds."""
     from .hub import open_hub
 
@@ -168,7 +150,9 @@ def _ask_hub(repo: str, offline: bool, remedy: str) -> str:
 
 def _recipe(engine: str, order: Order) -> recipes.Recipe:
     if order.precision not in recipes.PRECISIONS:
-        raise BadInput(f"The precision must be int8 or fp32, not {order.precision!r}.", field="precision")
+        raise BadInput("unknown_precision", precision=order.precision, field="precision")
+    if (variants := tuple(exporter(engine).variants)) and order.variant not in (None, *variants):
+        raise BadInput("unknown_variant", variants=variants, variant=order.variant, field="variant")
     recipe = exporter(engine).recipe(order)
     if order.entry and order.entry.repo == order.repo:
         return recipe.fetching(modelscope=order.entry.modelscope)
@@ -181,13 +165,11 @@ def _install(
     folder: Path,
     offline: bool,
     progress: Progress,
-    remedy: str,
+    remedy: Message,
     replace: bool = True,
 ) -> Model:
     if source and source.resolve().is_relative_to(folder.resolve()):
-        raise BadInput(
-            f"The model would take the place of its own source, {source}. Move that elsewhere first."
-        )
+        raise BadInput("replaces_source", source=source)
     store.check_replaceable(folder.resolve())
     with workspace(folder, progress) as space:
         if replace or not (folder / MANIFEST).exists():
@@ -199,6 +181,6 @@ def _install(
             space.staging.mkdir()
             description = recipe.convert(source or space.downloads, space, progress)
             description = with_levels(description, space.staging, progress)
-            progress(message("saving", name=space.folder.name), 0, 0)
+            progress(Message("saving", name=space.folder.name), 0, 0)
             store.publish(space, description)
         return read_model(folder)

@@ -2,23 +2,26 @@
 
 import importlib
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from ...runtime import families
 from ...runtime.engines.family import Entry
-from ...runtime.errors import BadInput
-from ...runtime.models import Model, Preset
+from ...runtime.errors import BadInput, Unavailable
+from ...runtime.messages import Message, Progress, message_of
+from ...runtime.model import Model, Preset
 from ...runtime.system.files import sha256
 from ...runtime.voices.importing import Imported
 from ..checkpoints.files import check_folder
-from .progress import Progress
 from .workspace import Workspace
 
 PRECISIONS = ("int8", "fp32")
+
+Read = TypeVar("Read", bound="Checkpoint")
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,9 @@ class Exporter:
     stamp: bytes = b""  # in a graph that it writes, where those names alone would not tell
     converts: bool = True  # from a checkpoint, at a precision; else its published files are graphs already
     file_suffixes: tuple[str, ...] = ()  # a user may name such a file in place of its folder
-    remarks: Callable[[Model, str | None], list[str]] = lambda model, variant: []  # on one just installed
+    variants: Mapping[str, str] = field(default_factory=dict)  # of its checkpoints, and their published names
+    published: Collection[str] = ()  # the SHA-256 of every file of weights that its makers publish
+    remarks: Callable[[Model], list[Message]] = lambda model: []  # on one just installed
     # The voices in a file that its official code saved, each made or refused when called.
     read_voices: Callable[[Path, Model], Mapping[str, Callable[[], Imported]]] | None = None
     # The models in its makers' own list, given a way to read a file of a repository.
@@ -111,8 +116,7 @@ def recognise(holds: Callable[[str], bool], place: object) -> str:
     for engine in families.NAMES:
         if any(map(holds, exporter(engine).markers)):
             return engine
-    *others, last = (family.title for family in families.families())
-    raise BadInput(f"{place} holds no model of {', '.join(others)} or {last}.")
+    raise BadInput("no_model_here", place=place, titles=tuple(family.title for family in families.families()))
 
 
 def is_models_folder(folder: Path, names: Collection[str]) -> bool:
@@ -130,9 +134,38 @@ def is_models_folder(folder: Path, names: Collection[str]) -> bool:
     return bool(names) and any(wrote(exporter(engine)) for engine in families.NAMES)
 
 
+class Checkpoint(Protocol):
+    bytes: int  # of its weights
+
+
+def exporting(
+    files: Files,
+    read: Callable[[Path, Progress], Read],
+    convert: Callable[[Read, Path, dict[str, str], Progress], Description],
+) -> Recipe:
+    """The recipe of a checkpoint. `convert` is given its files' hashes too."""
+
+    def export(source: Path, space: Workspace, progress: Progress) -> Description:
+        checkpoint = read(source, progress)
+        space.require_space(int(checkpoint.bytes * files.share))
+        hashes = hashes_of(source, files.wanted)
+        return noting_sources(convert(checkpoint, space.staging, hashes, progress), hashes)
+
+    return Recipe(files, export)
+
+
 def hashes_of(folder: Path, names: Sequence[str]) -> dict[str, str]:
     return {name: sha256(folder / name) for name in names if (folder / name).is_file()}
 
 
 def noting_sources(description: Description, hashes: dict[str, str]) -> Description:
     return replace(description, notes={"sources": hashes, **description.notes})
+
+
+@contextmanager
+def advising(remedy: Message) -> Iterator[None]:
+    """Add a remedy to a download's failure."""
+    try:
+        yield
+    except Unavailable as error:
+        raise Unavailable(message_of(error).then(remedy)) from error

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...runtime.errors import BadInput, DiskFull
-from ...runtime.messages import Message
-from ...runtime.models import FORMAT, FORMATS, MANIFEST
+from ...runtime.model import FORMAT, FORMATS, MANIFEST
 from ...runtime.system.files import sha256
 from .recipes import Description, is_models_folder
 from .workspace import Workspace, workspace
@@ -19,15 +18,7 @@ NAME = re.compile(r"\w[\w.+-]{0,63}")
 
 def model_folder(models: Path, name: str) -> Path:
     if not NAME.fullmatch(name):
-        raise BadInput(
-            Message(
-                f"{name[:80]!r} cannot name a model: use up to 64 letters, digits and _ . + -,"
-                " starting with a letter or digit.",
-                "unknown_model",
-                name=name[:80],
-            ),
-            field="name",
-        )
+        raise BadInput("bad_model_name", name=name[:80], field="name")
     return models / name
 
 
@@ -72,18 +63,18 @@ def check_replaceable(folder: Path) -> None:
     if not folder.exists():
         return
     if not folder.is_dir():
-        raise BadInput(f"{folder} is a file, not a model, so it was left alone.")
+        raise BadInput("model_is_file", folder=folder)
     if folder.is_mount() or folder == Path.cwd():
-        raise BadInput(f"{folder} is a mount point or the current folder. Name a new folder inside it.")
+        raise BadInput("model_is_mount", folder=folder)
     if not any(folder.iterdir()):
         return
     own = _own_files(folder)
     if own is None:
-        raise BadInput(f"{folder} is not a model, so it was left alone. Move it, or name another folder.")
+        raise BadInput("not_a_model", folder=folder)
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
         if not (path.is_dir() or name in own or name == MANIFEST or _is_litter(path)):
-            raise BadInput(f"{folder} also holds {name}, which is not the model's. Move that out first.")
+            raise BadInput("model_holds_more", folder=folder, name=name)
 
 
 def _own_files(folder: Path) -> set[str] | None:
@@ -95,7 +86,7 @@ def _own_files(folder: Path) -> set[str] | None:
     except ValueError:
         manifest = {}
     if {"format", "engine"} <= manifest.keys() and manifest["format"] not in FORMATS:
-        raise BadInput(f"{folder} was made by a newer release, so it was left alone. Upgrade CosyVoice Lite.")
+        raise BadInput("model_newer", folder=folder)
     if {"format", "engine"} <= manifest.keys() and isinstance(manifest.get("files"), dict):
         return set(manifest["files"])
     files = [path for path in folder.rglob("*") if not (path.is_dir() or _is_litter(path))]

@@ -2,20 +2,21 @@
 
 import ctypes
 import errno
-import fcntl
 import os
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from ...runtime.errors import Busy, DiskFull
-from ...runtime.messages import Message
+from ...runtime.messages import Message, Progress, silent
 from ...runtime.system.files import naming_full_disk, sync
-from .messages import message
-from .progress import Progress
 
 SUFFIX = ".installing"
+POLL_SECONDS = 0.05
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
 
 
@@ -65,7 +66,7 @@ class Workspace:
     def require_space(self, size: int) -> None:
         if size > (free := shutil.disk_usage(self.path).free):
             name, parent = self.folder.name, str(self.folder.parent)
-            raise DiskFull(message("low_disk", name=name, folder=parent, needed_bytes=size, free_bytes=free))
+            raise DiskFull("low_disk", name=name, folder=parent, needed_bytes=size, free_bytes=free)
 
 
 @contextmanager
@@ -107,27 +108,22 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
         space.path.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
             space.path.mkdir()
-        try:
-            file = path.open("ab")
-        except FileNotFoundError:
-            if space.path.is_symlink():
-                raise
-            continue  # the last holder has just removed the folder
-        with file:
+        with ExitStack() as held:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+                file = held.enter_context(path.open("ab"))
+                held.enter_context(FileLock(path, blocking=False))
+            except FileNotFoundError:
+                if space.path.is_symlink():
+                    raise
+                continue  # the last holder has just removed the folder
+            except Timeout:
                 if waiting is None:
-                    raise Busy(
-                        Message(
-                            f"{space.folder.name} is being installed. Try again afterwards.",
-                            "being_installed",
-                            name=space.folder.name,
-                        )
-                    ) from None
-                waiting(message("waiting", name=space.folder.name), 0, 0)
-                fcntl.flock(file, fcntl.LOCK_EX)
-            if not _is_at(file.fileno(), path):  # its last holder unlinked it, so it locks nothing
+                    raise Busy("being_installed", name=space.folder.name) from None
+                waiting(Message("waiting", name=space.folder.name), 0, 0)
+                waiting = silent
+                time.sleep(POLL_SECONDS)
+                continue
+            if not _is_at(file.fileno(), path):  # its last holder unlinked it, so it may lock nothing
                 continue
             try:
                 yield

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..install.progress import Progress
+from ...runtime.messages import Message, Progress
 from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
 from ..install.workspace import Workspace
 
@@ -13,7 +13,7 @@ def recipe(order: Order) -> Recipe:
     from .convert import convert, wanted
 
     def prepare(source: Path, space: Workspace, progress: Progress) -> Description:
-        progress("Preparing kokoro", 0, 0)
+        progress(Message("preparing", name=order.name), 0, 0)
         return noting_sources(convert(source, space.staging), hashes_of(source, wanted()))
 
     required = [*(path for path in wanted() if not path.startswith("voices/")), "voices/*.bin"]

@@ -1,15 +1,15 @@
 """Kokoro-82M, from a folder laid out as its hub repository is."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 
 from ...runtime.engines.kokoro import ENTRY
-from ...runtime.engines.kokoro.engine import GRAPH, MOST_PHONEMES, SAMPLE_RATE
+from ...runtime.engines.kokoro.engine import GRAPH, MAX_PHONEMES, SAMPLE_RATE
 from ...runtime.errors import BadInput
-from ...runtime.models import Preset
+from ...runtime.model import Preset
 from ...runtime.system.files import naming_full_disk
+from ..checkpoints.configuration import ConfigSection, at
 from ..checkpoints.files import check_present
 from ..graphs import passes
 from ..install.recipes import Description
@@ -46,6 +46,10 @@ VOICES = """
 """.split()  # noqa: SIM905
 
 
+class Tokenizer(ConfigSection):
+    vocabulary: dict[str, int] = at("model.vocab")
+
+
 def wanted() -> list[str]:
     """The files to take from the hub's repository."""
     return [MODEL, TOKENIZER, *(f"voices/{name}.bin" for name in VOICES)]
@@ -54,11 +58,11 @@ def wanted() -> list[str]:
 def convert(source: Path, target: Path) -> Description:
     for name in (MODEL, TOKENIZER):
         if not (source / name).is_file():
-            raise BadInput(f"{source} has no {name}. It should be laid out as {REPO} is.")
-    config = {"vocabulary": _read_vocabulary(source / TOKENIZER)}
+            raise BadInput("source_lacks", source=source, name=name, repo=REPO)
+    config = {"vocabulary": Tokenizer.read(source / TOKENIZER, "Kokoro").vocabulary}
     names = [name for name in VOICES if (source / "voices" / f"{name}.bin").is_file()]
     if not names:
-        raise BadInput(f"{source} has no voices. Put files such as voices/{VOICES[0]}.bin from {REPO} in it.")
+        raise BadInput("source_lacks_voices", source=source, name=VOICES[0], repo=REPO)
     presets = [_convert_voice(source / "voices" / f"{name}.bin", target) for name in names]
     _convert_graph(source / MODEL, target)
     passes.require_loadable(target / f"{GRAPH}.onnx", source / MODEL)
@@ -81,22 +85,11 @@ def _convert_graph(source: Path, target: Path) -> None:
 def _convert_voice(path: Path, target: Path) -> Preset:
     check_present(path)
     size = path.stat().st_size
-    styles = np.fromfile(path, "<f4", MOST_PHONEMES * STYLE_SIZE)
-    if size % (4 * STYLE_SIZE) or len(styles) < MOST_PHONEMES * STYLE_SIZE or not np.isfinite(styles).all():
-        raise BadInput(f"{path} is truncated or is not a Kokoro voice. Download it again.")
+    styles = np.fromfile(path, "<f4", MAX_PHONEMES * STYLE_SIZE)
+    if size % (4 * STYLE_SIZE) or len(styles) < MAX_PHONEMES * STYLE_SIZE or not np.isfinite(styles).all():
+        raise BadInput("not_whole", path=path, kind="Kokoro voice")
     file = f"voices/{path.stem}.npz"
     with naming_full_disk(target / file):
         (target / "voices").mkdir(exist_ok=True)
-        np.savez(target / file, style=styles.reshape(MOST_PHONEMES, STYLE_SIZE))
+        np.savez(target / file, style=styles.reshape(MAX_PHONEMES, STYLE_SIZE))
     return Preset(path.stem, LANGUAGES[path.stem[0]], GENDERS[path.stem[1]], file)
-
-
-def _read_vocabulary(path: Path) -> dict[str, int]:
-    try:
-        return {
-            symbol: int(number) for symbol, number in json.loads(path.read_bytes())["model"]["vocab"].items()
-        }
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise BadInput(
-            f"{path} is not Kokoro's tokenizer: it has no readable vocabulary ({error})."
-        ) from error

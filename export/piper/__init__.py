@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...runtime.engines.family import Entry
-from ..install.progress import Progress
+from ...runtime.messages import Message, Progress
 from ..install.recipes import Description, Exporter, Files, Order, Recipe, hashes_of, noting_sources
 from ..install.workspace import Workspace
 
@@ -19,7 +19,7 @@ def recipe(order: Order) -> Recipe:
     from .convert import convert, find_graph, is_voice_name, wanted
 
     def prepare(source: Path, space: Workspace, progress: Progress) -> Description:
-        progress(f"Preparing {order.name}", 0, 0)
+        progress(Message("preparing", name=order.name), 0, 0)
         description = convert(source, space.staging, order.name)
         graph = find_graph(source, order.name)
         return noting_sources(description, hashes_of(graph.parent, [graph.name, f"{graph.name}.json"]))

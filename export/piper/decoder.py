@@ -10,7 +10,7 @@ from onnx import ModelProto
 
 from ...runtime.engines.loudness import gated
 from ...runtime.engines.piper import engine
-from ...runtime.engines.piper.decoder import GRAPH, Decoder, features
+from ...runtime.engines.piper.decoder import GRAPH, WindowedDecoder, features
 from ...runtime.inference.sessions import Sessions, make_session
 from ..graphs import passes
 from ..graphs.matmul import Floats
@@ -20,7 +20,7 @@ PROBE_FRAMES = 81
 FITTING, CHECKING = 12, 5  # sentences
 CONSONANTS, VOWELS = "bdfhjklmnpstvwzɡɹʃ", "aeiouæɑɔəɛɪʊ"
 RIDGE = 0.1  # of the features' mean square, for each hundred frames
-MOST_ERROR = 1.0  # LU, root mean square
+MAX_ERROR = 1.0  # LU, root mean square
 
 
 def split_decoder(model: ModelProto) -> tuple[ModelProto, ModelProto] | None:
@@ -53,7 +53,7 @@ def measure(decoder: ModelProto) -> dict[str, Any]:
 def fit_amplitude(folder: Path, config: dict[str, Any], rate: int) -> list[float]:
     """Weights that foresee a frame's amplitude, if they tell the loudness of other sentences well enough."""
     sessions = Sessions(folder, 0, spread=(GRAPH,))
-    decoder = Decoder(sessions, rate, **config["decoder"])
+    decoder = WindowedDecoder(sessions, rate, **config["decoder"])
     spoken = [(frames, decoder.take(frames).powers) for frames in _babble(sessions, config)]
     sessions.unload()
     x = np.concatenate([features(frames) for frames, _ in spoken[:FITTING]], axis=1).astype(np.float64)
@@ -70,7 +70,7 @@ def fit_amplitude(folder: Path, config: dict[str, Any], rate: int) -> list[float
     errors = [
         gated(decoder.foresee(frames), rate) - gated(powers, rate) for frames, powers in spoken[FITTING:]
     ]
-    return list(decoder.amplitude) if np.sqrt(np.mean(np.square(errors))) < MOST_ERROR else []
+    return list(decoder.amplitude) if np.sqrt(np.mean(np.square(errors))) < MAX_ERROR else []
 
 
 def _babble(sessions: Sessions, config: dict[str, Any]) -> Iterator[Floats]:
@@ -90,5 +90,5 @@ def _babble(sessions: Sessions, config: dict[str, Any]) -> Iterator[Floats]:
         text = engine.START + " ".join(words) + random.choice(list("..?!"))
         ids = [each for symbol in text if symbol in table for each in (*table[symbol], *table[engine.BLANK])]
         speaker = random.choice(speakers) if speakers else None
-        inputs = engine.inputs_for(config, [*ids, *table[engine.END]], speaker, 1, random)
+        inputs = engine.inputs_for(engine.Config(**config), [*ids, *table[engine.END]], speaker, 1, random)
         yield sessions.run(engine.GRAPH, **inputs)[0]

@@ -25,5 +25,5 @@ def entries(read_file: Callable[[str, str], bytes]) -> list[Entry]:
             size = sum(file["size_bytes"] for file in voice["files"].values())
             found.append(entry(name, about, size, f"Piper：{kind_zh}"))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise Unavailable(f"{INDEX} of {REPO} is not Piper's list of voices ({error!r}).") from error
+        raise Unavailable("bad_index", index=INDEX, repo=REPO, cause=repr(error)) from error
     return list(filter(None, found))

@@ -54,7 +54,7 @@ def _dequantise(codes: Value, w: Weights) -> Value:
 
 
 def _transformer(x: Value, w: Weights, stack: CodecStack) -> Value:
-    shape, window = stack
+    shape, window = stack.shape(), stack.window
     done = state(x.graph, "position", 1)
     carry(done, done + x.size().cast(np.float32))
     steps = x.size().count_up()

@@ -1,33 +1,64 @@
-"""A checkpoint's sizes, ids and settings, from its three JSON files."""
+"""What a checkpoint's three JSON files must say, and what is taken from them."""
 
-import json
 import math
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from ...runtime.engines.qwen3.config import POSITIONS, Config
+from pydantic import ConfigDict, Field
+
+from ...runtime.engines.qwen3.config import Config
 from ...runtime.errors import BadInput
-from ..checkpoints.files import check_present
-from ..checkpoints.hyperparameters import Section
+from ..checkpoints.configuration import ConfigSection, Number, Rules, Share, Size, Sizes, at, load
 from ..graphs.decoder import DecoderShape
 from .files import CODEC_CONFIG, CONFIG, GENERATION
 
+TITLE = "Qwen3-TTS"
 VARIANTS = {"custom_voice": "custom", "base": "base", "voice_design": "design"}
 TEXT_IDS = ("im_start", "im_end", "tts_pad", "tts_bos", "tts_eos")
 TAG_IDS = ("pad", "bos", "eos_token", "think", "nothink", "think_bos", "think_eos")
 
 
-class Stack(NamedTuple):
-    width: int
-    feed_forward: int
-    layers: int
-    shape: DecoderShape
+class Stack(ConfigSection):
+    width: Size = at("hidden_size")
+    feed_forward: Size = at("intermediate_size")
+    layers: Size = at("num_hidden_layers")
+    heads: Size = at("num_attention_heads")
+    key_heads: Size = at("num_key_value_heads")
+    head_size: Size = at("head_dim")
+    rotary_base: Number = at("rope_theta", 1e4)
+    epsilon: Number = at("rms_norm_eps", 1e-6)
+
+    def shape(self, positions: int = 0) -> DecoderShape:
+        return DecoderShape(
+            self.heads, self.key_heads, self.head_size, self.rotary_base, self.epsilon, positions
+        )
 
 
-class CodecStack(NamedTuple):
-    shape: DecoderShape
-    window: int  # positions that each one sees, itself among them
+class CodecStack(Stack):
+    window: Size = at("sliding_window")  # positions that each one sees, itself among them
+    codebook_dim: Size
+    upsampling_ratios: Sizes
+
+    def rules(self) -> Rules:
+        yield "num_key_value_heads", self.key_heads, self.key_heads == self.heads, "num_attention_heads"
+
+
+class CodecDecoder(CodecStack):
+    num_quantizers: Size
+    latent_dim: Size
+    decoder_dim: Size
+    upsample_rates: Sizes
+
+
+class CodecEncoder(CodecStack):
+    epsilon: Number = at("norm_eps", 1e-6)
+    num_filters: Size
+
+
+class CodecConfig(ConfigSection):
+    output_sample_rate: Size
+    decoder: CodecDecoder = at("decoder_config")
+    encoder: CodecEncoder = at("encoder_config")
 
 
 class Sampling(NamedTuple):
@@ -36,142 +67,123 @@ class Sampling(NamedTuple):
     top_p: float
 
 
-class Speaker(NamedTuple):
+class Generation(ConfigSection):
+    do_sample: bool = True
+    temperature: Number = 0.9
+    top_k: Annotated[int, Field(ge=0)] = 50
+    top_p: Share = 1.0
+    repetition_penalty: Number = 1.05
+    max_new_tokens: Size = 2048
+
+    def among(self, size: int) -> Sampling:
+        if not (self.do_sample and self.temperature and self.top_p):
+            return Sampling(1.0, 1, 1.0)
+        return Sampling(self.temperature, min(self.top_k or size, size), self.top_p)
+
+
+class CodeGeneration(Generation):
+    do_sample: bool = at("subtalker_dosample", True)
+    temperature: Number = at("subtalker_temperature", 0.9)
+    top_k: Annotated[int, Field(ge=0)] = at("subtalker_top_k", 50)
+    top_p: Share = at("subtalker_top_p", 1.0)
+
+
+class Speaker(ConfigSection):
     """The speaker encoder. Each tuple has the first layer's, each block's, and the last layer's."""
 
-    channels: tuple[int, ...]
-    kernels: tuple[int, ...]
-    dilations: tuple[int, ...]
-    parts: int
-    squeezed: int
-    attention: int
+    channels: Sizes = at("enc_channels", (512, 512, 512, 512, 1536))
+    kernels: Sizes = at("enc_kernel_sizes", (5, 3, 3, 3, 1))
+    dilations: Sizes = at("enc_dilations", (1, 2, 3, 4, 1))
+    parts: Size = at("enc_res2net_scale", 8)
+    squeezed: Size = at("enc_se_channels", 128)
+    attention: Size = at("enc_attention_channels", 128)
 
 
-@dataclass(frozen=True)
-class Sizes:
-    runtime: Config
-    talker: Stack
-    predictor: Stack
-    text_table: tuple[int, int]
-    code_sampling: Sampling
-    speakers: dict[str, tuple[int, int | None]]  # each one's id, and its dialect's
-    speaker_encoder: Speaker | None
-    decoder: Section
-    encoder: Section
+class TalkerConfig(Stack):
+    model_config = ConfigDict(extra="allow")  # the ids of its tags
+
+    codes: Size = at("vocab_size")
+    codebooks: Size = at("num_code_groups")
+    codebook_size: Size = at("code_predictor_config.vocab_size")
+    predictor: Stack = at("code_predictor_config")
+    text_vocab_size: Size
+    text_hidden_size: Size
+    codec_language_id: dict[str, Any]
+    spk_id: dict[str, Any] = Field({})
+    spk_is_dialect: dict[str, Any] = Field({})
+
+    @property
+    def tag_ids(self) -> dict[str, Any]:
+        return {name: getattr(self, f"codec_{name}_id", None) for name in TAG_IDS}
+
+    def rules(self) -> Rules:
+        yield from _ids("codec_{}_id", self.tag_ids, self.codes)
+        yield from _ids("codec_language_id.{}", self.codec_language_id, self.codes)
+        yield from _ids("spk_id.{}", self.spk_id, self.codes)
 
 
-def read_config(folder: Path) -> Sizes:
-    top = _read(folder / CONFIG)
-    top.require("model_type", "qwen3_tts")
-    top.require("tokenizer_type", "qwen3_tts_tokenizer_12hz")
-    if not (variant := VARIANTS.get(str(kind := top.get("tts_model_type")))):
-        raise top.refusal("tts_model_type", kind, " or ".join(VARIANTS))
-    if "quantization" in top.values or "quantization_config" in top.values:
-        raise BadInput(f"{folder} is a quantised conversion. Use the original checkpoint.")
-    talker, generation, codec = (
-        top.section("talker_config"),
-        _read(folder / GENERATION),
-        _read(folder / CODEC_CONFIG),
-    )
-    predictor, decoder = talker.section("code_predictor_config"), codec.section("decoder_config")
-    codes, size, codebooks = (
-        talker.size("vocab_size"),
-        predictor.size("vocab_size"),
-        talker.size("num_code_groups"),
-    )
-    text_table = talker.size("text_vocab_size"), talker.size("text_hidden_size")
-    decoder.require("num_quantizers", codebooks)
-    decoder.require("codebook_size", size)
-    stack, listed = read_stack(talker, POSITIONS), talker.section("codec_language_id")
-    languages = {name.lower(): _id(listed, name, codes) for name in listed.values}
-    runtime = Config(
-        variant=variant,
-        # The official code drops an instruction for a preset of the smaller model.
-        instructed=variant == "design" or (variant == "custom" and top.get("tts_model_size") != "0b6"),
-        sample_rate=codec.size("output_sample_rate"),
-        frame_samples=math.prod(decoder.sizes("upsample_rates") + decoder.sizes("upsampling_ratios")),
-        width=stack.width,
-        cache_shape=[stack.layers, stack.shape.key_heads, stack.shape.head_size],
-        talker_codes=codes,
-        codebook_size=size,
-        codebooks=codebooks,
-        text_ids={name: _id(top, f"{name}_token_id", text_table[0]) for name in TEXT_IDS},
-        tag_ids={name: _id(talker, f"codec_{name}_id", codes) for name in TAG_IDS},
-        language_ids=languages,
-        **_sampling(generation, "", "do_sample", size)._asdict(),
-        repetition_penalty=generation.number("repetition_penalty", 1.05) or 1.0,
-        most_frames=generation.size("max_new_tokens", 2048),
-    )
-    return Sizes(
-        runtime,
-        stack,
-        read_stack(predictor, codebooks),
-        text_table,
-        _sampling(generation, "subtalker_", "subtalker_dosample", size),
-        _speakers(talker, languages, codes) if variant == "custom" else {},
-        _speaker_encoder(top.section("speaker_encoder_config")) if variant == "base" else None,
-        decoder,
-        codec.section("encoder_config"),
-    )
+class Top(ConfigSection):
+    model_config = ConfigDict(extra="allow")  # the ids of its text's markers
+
+    model_type: Literal["qwen3_tts"]
+    tokenizer_type: Literal["qwen3_tts_tokenizer_12hz"]
+    tts_model_type: Literal["custom_voice", "base", "voice_design"]
+    tts_model_size: str = ""
+    talker: TalkerConfig = at("talker_config")
+    speaker_encoder: Speaker = at("speaker_encoder_config", Speaker())
+
+    @property
+    def text_ids(self) -> dict[str, Any]:
+        return {name: getattr(self, f"{name}_token_id", None) for name in TEXT_IDS}
+
+    def rules(self) -> Rules:
+        return _ids("{}_token_id", self.text_ids, self.talker.text_vocab_size)
 
 
-def read_stack(given: Section, positions: int = 0, epsilon: str = "rms_norm_eps") -> Stack:
-    heads = (given.size(key) for key in ("num_attention_heads", "num_key_value_heads", "head_dim"))
-    numbers = given.number("rope_theta", 1e4, most=1e12), given.number(epsilon, 1e-6)
-    shape = DecoderShape(next(heads), next(heads), next(heads), *numbers, positions)
-    return Stack(
-        given.size("hidden_size"), given.size("intermediate_size"), given.size("num_hidden_layers"), shape
-    )
+class Configs:
+    def __init__(self, folder: Path) -> None:
+        top = Top.read(folder / CONFIG, TITLE, given := load(folder / CONFIG))
+        if given.keys() & {"quantization", "quantization_config"}:
+            raise BadInput("quantised_checkpoint", folder=folder)
+        sampling, codec = (
+            Generation.read(folder / GENERATION, TITLE),
+            CodecConfig.read(folder / CODEC_CONFIG, TITLE),
+        )
+        talker, variant = top.talker, VARIANTS[top.tts_model_type]
+        if (found := codec.decoder.num_quantizers) != talker.codebooks:
+            about: dict[str, Any] = {"key": "num_quantizers", "value": found, "wanted": talker.codebooks}
+            raise BadInput("config_refused", path=folder / CODEC_CONFIG, title=TITLE, **about)
+        if variant == "custom" and not talker.spk_id:
+            raise BadInput("no_speaker_ids", path=folder / CONFIG)
+        self.talker, self.predictor, self.decoder, self.encoder = (
+            talker,
+            talker.predictor,
+            codec.decoder,
+            codec.encoder,
+        )
+        self.text_table = talker.text_vocab_size, talker.text_hidden_size
+        self.code_sampling = CodeGeneration.read(folder / GENERATION, TITLE).among(talker.codebook_size)
+        self.speaker_encoder = top.speaker_encoder if variant == "base" else None
+        self.runtime = Config(
+            variant=variant,
+            # The official code drops an instruction for a preset of the smaller model.
+            instructed=variant == "design" or (variant == "custom" and top.tts_model_size != "0b6"),
+            sample_rate=codec.output_sample_rate,
+            frame_samples=math.prod(codec.decoder.upsample_rates + codec.decoder.upsampling_ratios),
+            width=talker.width,
+            cache_shape=[talker.layers, talker.key_heads, talker.head_size],
+            talker_codes=talker.codes,
+            codebook_size=talker.codebook_size,
+            codebooks=talker.codebooks,
+            text_ids=top.text_ids,
+            tag_ids=talker.tag_ids,
+            language_ids={name.lower(): id for name, id in talker.codec_language_id.items()},
+            **sampling.among(talker.codebook_size)._asdict(),
+            repetition_penalty=sampling.repetition_penalty or 1.0,
+            most_frames=sampling.max_new_tokens,
+        )
 
 
-def read_codec_stack(given: Section, epsilon: str = "rms_norm_eps") -> CodecStack:
-    given.require("num_key_value_heads", given.size("num_attention_heads"))
-    return CodecStack(read_stack(given, epsilon=epsilon).shape, given.size("sliding_window"))
-
-
-def _read(path: Path) -> Section:
-    check_present(path)
-    try:
-        root = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is truncated, or is not JSON ({error}).") from error
-    if not isinstance(root, dict):
-        raise BadInput(f"{path} is not a Qwen3-TTS configuration.")
-    return Section(path, root, root, model="Qwen3-TTS")
-
-
-def _id(given: Section, key: str, rows: int) -> int:
-    if type(value := given.get(key)) is not int or not 0 <= value < rows:
-        raise given.refusal(key, value, f"an id below {rows}")
-    return value
-
-
-def _sampling(given: Section, prefix: str, switch: str, size: int) -> Sampling:
-    temperature, top_p = (
-        given.number(f"{prefix}temperature", 0.9),
-        given.number(f"{prefix}top_p", 1.0, most=1),
-    )
-    if not (given.get(switch, True) and temperature and top_p):
-        return Sampling(1.0, 1, 1.0)
-    return Sampling(temperature, min(int(given.number(f"{prefix}top_k", 50)) or size, size), top_p)
-
-
-def _speakers(talker: Section, languages: dict[str, int], codes: int) -> dict[str, tuple[int, int | None]]:
-    listed, dialects = talker.section("spk_id"), talker.section("spk_is_dialect", {}).values
-    if not listed.values:
-        raise BadInput(f"{talker.path} is of a CustomVoice model, but its spk_id names no speaker.")
-    return {
-        name: (_id(listed, name, codes), languages.get(str(dialects.get(name)))) for name in listed.values
-    }
-
-
-def _speaker_encoder(given: Section) -> Speaker:
-    """The defaults are those of the official class."""
-    return Speaker(
-        given.sizes("enc_channels", [512, 512, 512, 512, 1536]),
-        given.sizes("enc_kernel_sizes", [5, 3, 3, 3, 1]),
-        given.sizes("enc_dilations", [1, 2, 3, 4, 1]),
-        given.size("enc_res2net_scale", 8),
-        given.size("enc_se_channels", 128),
-        given.size("enc_attention_channels", 128),
-    )
+def _ids(key: str, ids: dict[str, Any], rows: int) -> Rules:
+    for name, id in ids.items():
+        yield key.format(name), id, type(id) is int and 0 <= id < rows, f"an id below {rows}"

@@ -5,19 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ...runtime.engines.qwen3.config import LANGUAGES
-from ...runtime.models import Preset
+from ...runtime.engines.qwen3.config import LANGUAGES, POSITIONS
+from ...runtime.messages import Progress
+from ...runtime.model import Preset
 from ...runtime.voices.voice import Arrays
-from ..graphs.decoder import LEAST_LOGITS
-from ..graphs.ladder import BLOCKS, HALF, OUTLIER_LADDER, ROWS_LADDER, Stage, write_stages
+from ..graphs.decoder import MIN_LOGITS_DB
 from ..graphs.layers import FP32, Precision, Weights
 from ..graphs.matmul import float32, int8_blocks
-from ..install.progress import Progress
+from ..graphs.precision import BLOCKS, HALF, OUTLIER_FALLBACKS, ROWS_FALLBACKS, Stage, write_stages
 from ..install.recipes import Description
 from .causal import int8_frames
 from .checkpoint import Checkpoint
 from .codec import write_codec
-from .config import read_codec_stack
 from .encoders import write_clip_encoder, write_speaker_encoder
 from .predictor import write_code_odds, write_predictor
 from .probes import Probes
@@ -37,13 +36,18 @@ SPEAKERS = {
 DESCRIBED = Preset("described", "")  # the design model's: whoever the instruction describes
 
 # From quickest to safest. The trained predictor has one huge activation, which would flatten a plain row.
-PREDICTOR_LADDER = (*OUTLIER_LADDER, Precision("int8-fp32", int8_blocks, float32, float32))
-CODEC_LADDER = (
+PREDICTOR_FALLBACKS = (*OUTLIER_FALLBACKS, Precision("int8-fp32", int8_blocks, float32, float32))
+CODEC_FALLBACKS = (
     Precision("int8", int8_blocks, int8_frames, int8_frames),
     Precision("int8-mixed", int8_blocks, int8_frames, float32),
     Precision("int8-blocks", int8_blocks, int8_blocks, float32),
 )
-LEAST = {"hidden": LEAST_LOGITS, "logits": LEAST_LOGITS, "code_logits": LEAST_LOGITS, "wave": 25}  # decibels
+MIN_DB = {
+    "hidden": MIN_LOGITS_DB,
+    "logits": MIN_LOGITS_DB,
+    "code_logits": MIN_LOGITS_DB,
+    "wave": 25,
+}  # decibels
 
 
 def convert(checkpoint: Checkpoint, target: Path, precision: str, progress: Progress) -> Description:
@@ -58,9 +62,7 @@ def convert(checkpoint: Checkpoint, target: Path, precision: str, progress: Prog
             Weights(each, FP32 if exact else HALF) for each in (checkpoint.model, checkpoint.codec)
         )
         write_speaker_encoder(target, model / "speaker_encoder", sizes.speaker_encoder)
-        write_clip_encoder(
-            target, codec / "encoder", read_codec_stack(sizes.encoder, "norm_eps"), config.codebooks
-        )
+        write_clip_encoder(target, codec / "encoder", sizes.encoder, config.codebooks)
     voices = _voices(checkpoint, talker)
     notes = write_stages(_stages(checkpoint, target, list(voices.values())), target, precision, progress)
     presets = [DESCRIBED] if config.variant == "design" else _write_presets(target, voices)
@@ -72,33 +74,36 @@ def _stages(checkpoint: Checkpoint, target: Path, voices: list[Arrays]) -> list[
     sizes, config = checkpoint.sizes, checkpoint.sizes.runtime
 
     def talker(folder: Path, w: Weights) -> None:
-        write_talker(folder, w / "talker", sizes.talker.shape)
+        write_talker(folder, w / "talker", sizes.talker.shape(POSITIONS))
 
     def predictor(folder: Path, w: Weights) -> None:
-        write_predictor(folder, w / "talker", sizes.predictor.shape, sizes.code_sampling)
+        write_predictor(folder, w / "talker", sizes.predictor.shape(config.codebooks), sizes.code_sampling)
 
     def codec(folder: Path, w: Weights) -> None:
-        write_codec(folder, w / "decoder", read_codec_stack(sizes.decoder), config.codebooks)
+        write_codec(folder, w / "decoder", sizes.decoder, config.codebooks)
 
     # For the talker's probes, until their own turns.
     predictor(target, Weights(checkpoint.model, BLOCKS))
     if config.variant == "base":
-        codec(target, Weights(checkpoint.codec, CODEC_LADDER[0]))
+        codec(target, Weights(checkpoint.codec, CODEC_FALLBACKS[0]))
     probes = Probes(target, config, voices or [{}])
     return [
         # Sixteen bits hold the checkpoint's weights, and that reference need not fit in memory.
-        Stage("talker", talker, checkpoint.model, (*ROWS_LADDER, FP32), probes.talker, LEAST, HALF),
-        Stage("predictor", predictor, checkpoint.model, PREDICTOR_LADDER, probes.predictor, LEAST),
-        Stage("codec", codec, checkpoint.codec, CODEC_LADDER, probes.codec, LEAST),
+        Stage("talker", talker, checkpoint.model, (*ROWS_FALLBACKS, FP32), probes.talker, MIN_DB, HALF),
+        Stage("predictor", predictor, checkpoint.model, PREDICTOR_FALLBACKS, probes.predictor, MIN_DB),
+        Stage("codec", codec, checkpoint.codec, CODEC_FALLBACKS, probes.codec, MIN_DB),
     ]
 
 
 def _voices(checkpoint: Checkpoint, talker: Weights) -> dict[str, Arrays]:
     """A preset is a row of the talker's table. Those that roles should prefer come first."""
-    table, speakers = (talker / "model.codec_embedding").weight, checkpoint.sizes.speakers
+    table, speakers = (talker / "model.codec_embedding").weight, checkpoint.sizes.talker
+    if checkpoint.sizes.runtime.variant != "custom":
+        return {}
     voices: dict[str, Arrays] = {}
-    for name in dict.fromkeys([*(name for name in SPEAKERS if name in speakers), *speakers]):
-        row, dialect = speakers[name]
+    for name in dict.fromkeys([*(name for name in SPEAKERS if name in speakers.spk_id), *speakers.spk_id]):
+        row = speakers.spk_id[name]
+        dialect = checkpoint.sizes.runtime.language_ids.get(str(speakers.spk_is_dialect.get(name)))
         voices[name] = {"speaker": table[row]} | ({} if dialect is None else {"dialect": np.array(dialect)})
     return voices
 

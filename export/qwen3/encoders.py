@@ -89,7 +89,7 @@ def _causal(x: Value, w: Weights, stride: int = 1, mode: str = "constant") -> Va
 
 
 def _transformer(x: Value, w: Weights, stack: CodecStack) -> Value:
-    shape, window = stack
+    shape, window = stack.shape(), stack.window
     positions = x.size().count_up().cast(np.float32)
     distance = positions.reshape(-1, 1) - positions
     mask = distance.op("Less", 0.0).op("Or", distance.op("Greater", window - 1.0)).op("Where", BARRED, 0.0)

@@ -1,12 +1,11 @@
 """The names and shapes of the tensors that a configuration calls for."""
 
 from ...runtime.engines.qwen3.enrolment import MEL_BINS
-from ..checkpoints.hyperparameters import Section
 from ..checkpoints.tensors import Rows, layer, transposed
-from .config import Sizes, Speaker, Stack, read_stack
+from .config import CodecDecoder, CodecEncoder, Configs, Speaker, Stack
 
 
-def model(sizes: Sizes) -> Rows:
+def model(sizes: Configs) -> Rows:
     """All but the text embedding, which is too large to read whole."""
     config, width, narrow = sizes.runtime, sizes.talker.width, sizes.predictor.width
     _, text_width = sizes.text_table
@@ -16,7 +15,7 @@ def model(sizes: Sizes) -> Rows:
     yield "talker.codec_head.weight", (config.talker_codes, width)
     for name, stack in (("talker.model", sizes.talker), ("talker.code_predictor.model", sizes.predictor)):
         yield from _gated_stack(
-            name, stack, ("self_attn.q_norm.weight", "self_attn.k_norm.weight"), stack.shape.head_size
+            name, stack, ("self_attn.q_norm.weight", "self_attn.k_norm.weight"), stack.head_size
         )
     for number in range(config.codebooks - 1):
         yield f"talker.code_predictor.model.codec_embedding.{number}.weight", (config.codebook_size, width)
@@ -27,7 +26,7 @@ def model(sizes: Sizes) -> Rows:
         yield from _under("speaker_encoder", _speaker_encoder(sizes.speaker_encoder, width))
 
 
-def codec(sizes: Sizes) -> Rows:
+def codec(sizes: Configs) -> Rows:
     """Those that are used: only a Base model needs the encoder."""
     codebooks, size = sizes.runtime.codebooks, sizes.runtime.codebook_size
     yield from _under("decoder", _decoder(sizes.decoder, codebooks, size))
@@ -43,7 +42,7 @@ def _under(prefix: str, rows: Rows) -> Rows:
 
 
 def _attention(stack: Stack) -> Rows:
-    queries, keys = (heads * stack.shape.head_size for heads in (stack.shape.heads, stack.shape.key_heads))
+    queries, keys = (heads * stack.head_size for heads in (stack.heads, stack.key_heads))
     for name, outputs in (("q", queries), ("k", keys), ("v", keys)):
         yield f"self_attn.{name}_proj.weight", (outputs, stack.width)
     yield "self_attn.o_proj.weight", (stack.width, queries)
@@ -94,8 +93,8 @@ def _snake(name: str, channels: int) -> Rows:
     yield f"{name}.beta", (channels,)
 
 
-def _decoder(given: Section, codebooks: int, size: int) -> Rows:
-    stack, latent, coded = read_stack(given), given.size("latent_dim"), given.size("codebook_dim")
+def _decoder(given: CodecDecoder, codebooks: int, size: int) -> Rows:
+    stack, latent, coded = given, given.latent_dim, given.codebook_dim
     for name, count in (("quantizer.rvq_first", 1), ("quantizer.rvq_rest", codebooks - 1)):
         yield from _codebooks(name + ".vq.layers.{}._codebook", count, "embedding_sum", size, coded // 2)
         yield f"{name}.output_proj.weight", (coded, coded // 2, 1)
@@ -103,14 +102,14 @@ def _decoder(given: Section, codebooks: int, size: int) -> Rows:
     yield from layer("pre_transformer.input_proj", stack.width, latent)
     yield from _gated_stack("pre_transformer", stack, LAYER_SCALES, stack.width)
     yield from layer("pre_transformer.output_proj", latent, stack.width)
-    for number, stride in enumerate(given.sizes("upsampling_ratios")):
+    for number, stride in enumerate(given.upsampling_ratios):
         yield from transposed(f"upsample.{number}.0.conv", latent, latent, stride)
         yield from layer(f"upsample.{number}.1.dwconv.conv", latent, 1, 7)
         yield from layer(f"upsample.{number}.1.norm", latent)
         yield from layer(f"upsample.{number}.1.pwconv1", 4 * latent, latent)
         yield from layer(f"upsample.{number}.1.pwconv2", latent, 4 * latent)
         yield f"upsample.{number}.1.gamma", (latent,)
-    channels, strides = given.size("decoder_dim"), given.sizes("upsample_rates")
+    channels, strides = given.decoder_dim, given.upsample_rates
     yield from layer("decoder.0.conv", channels, latent, 7)
     for number, stride in enumerate(strides, 1):
         block = f"decoder.{number}.block"
@@ -125,9 +124,9 @@ def _decoder(given: Section, codebooks: int, size: int) -> Rows:
     yield from layer(f"decoder.{len(strides) + 2}.conv", 1, channels, 7)
 
 
-def _encoder(given: Section, codebooks: int, size: int) -> Rows:
-    stack, channels, strides = read_stack(given), given.size("num_filters"), given.sizes("upsampling_ratios")
-    width, coded = stack.width, given.size("codebook_dim")
+def _encoder(given: CodecEncoder, codebooks: int, size: int) -> Rows:
+    stack, channels, strides = given, given.num_filters, given.upsampling_ratios
+    width, coded = stack.width, given.codebook_dim
     yield from layer("encoder.layers.0.conv", channels, 1, 7)
     for number, stride in enumerate(reversed(strides)):
         yield from layer(f"encoder.layers.{3 * number + 1}.block.1.conv", channels // 2, channels, 3)

@@ -22,7 +22,7 @@ def write_predictor(folder: Path, talker: Weights, shape: DecoderShape, sampling
     with GraphFile(folder / "predictor.onnx") as graph:
         hidden = graph.input("hidden", np.float32, "batch", len((talker / "model.norm").weight))
         begun = graph.input("begun", np.int64, "batch", len(heads) + 1).transpose(1, 0)
-        chances = graph.input("chances", np.float32, "batch", len(heads)).transpose(1, 0)
+        uniforms = graph.input("chances", np.float32, "batch", len(heads)).transpose(1, 0)
         if projection.has("weight"):
             hidden = linear(hidden, projection, w.precision.fragile)
 
@@ -33,7 +33,7 @@ def write_predictor(folder: Path, talker: Weights, shape: DecoderShape, sampling
         x = embedding(body, latest + number * size, _input_table(talker, projection, size))
         x = last_position(decoder(join(before, x.op("Unsqueeze", [1]), axis=1), w / "model", shape))
         logits = switch(number, x, [partial(linear, w=head, product=w.precision.fragile) for head in heads])
-        drawn = _draw(logits, body.sees(chances).take(number), sampling)
+        drawn = _sample(logits, body.sees(uniforms).take(number), sampling)
         given = body.sees(begun).take(number + 1)
         code = given.op("Less", 0).op("Where", drawn, given)
 
@@ -70,8 +70,8 @@ def write_code_odds(folder: Path, sampling: Sampling) -> None:
     """The odds that the predictor draws by, for any logits, so that `trace` can show them."""
     with GraphFile(folder / "code_odds.onnx") as graph:
         logits = graph.input("logits", np.float32, "frames", "codes", "size")
-        likeliest, odds = _candidates(logits, sampling)
-        shares = odds / odds.op("ReduceSum", [-1])
+        likeliest, probabilities = _candidates(logits, sampling)
+        shares = probabilities / probabilities.op("ReduceSum", [-1])
         graph.output("odds", (logits * 0.0).op("ScatterElements", likeliest, shares, axis=-1))
 
 
@@ -88,14 +88,16 @@ def _input_table(talker: Weights, projection: Weights, size: int) -> Weights:
 def _candidates(logits: Value, sampling: Sampling) -> tuple[Value, Value]:
     """The likeliest codes, and their odds, which need not sum to 1."""
     largest, likeliest = logits.graph.ops("TopK", [logits, [sampling.top_k]], 2)
-    odds = (largest / sampling.temperature).op("Softmax")
+    probabilities = (largest / sampling.temperature).op("Softmax")
     if sampling.top_p < 1:
-        odds *= odds.op("CumSum", -1, exclusive=1).op("Less", sampling.top_p).cast(np.float32)
-    return likeliest, odds
+        probabilities *= (
+            probabilities.op("CumSum", -1, exclusive=1).op("Less", sampling.top_p).cast(np.float32)
+        )
+    return likeliest, probabilities
 
 
-def _draw(logits: Value, chances: Value, sampling: Sampling) -> Value:
-    likeliest, odds = _candidates(logits, sampling)
-    totals = odds.op("CumSum", -1)
-    reached = totals.op("GreaterOrEqual", chances.reshape(-1, 1) * totals.cut(-1, axis=1))
+def _sample(logits: Value, uniforms: Value, sampling: Sampling) -> Value:
+    likeliest, probabilities = _candidates(logits, sampling)
+    totals = probabilities.op("CumSum", -1)
+    reached = totals.op("GreaterOrEqual", uniforms.reshape(-1, 1) * totals.cut(-1, axis=1))
     return likeliest.op("GatherElements", reached.cast(np.int32).op("ArgMax", axis=1), axis=1).reshape(-1)

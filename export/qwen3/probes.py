@@ -6,13 +6,12 @@ import numpy as np
 
 from ...runtime.engines.qwen3.codec import CodecStream
 from ...runtime.engines.qwen3.config import Config
-from ...runtime.engines.qwen3.engine import open_sessions
 from ...runtime.engines.qwen3.enrolment import speaker_mel, speaker_vector
 from ...runtime.engines.qwen3.prompt import Codes, Prompt, Prompter, Script
 from ...runtime.engines.qwen3.sampling import Sampler
 from ...runtime.engines.qwen3.talker import Talker
 from ...runtime.inference.lengths import Lengths
-from ...runtime.inference.sessions import Sessions
+from ...runtime.inference.sessions import Sessions, open_sessions
 from ...runtime.voices.voice import Arrays
 from ..graphs.matmul import Floats
 
@@ -33,7 +32,7 @@ class Probes:
         self._hidden: list[list[Floats]] = [[] for _ in range(count)]
 
     def talker(self, folder: Path) -> list[Arrays]:
-        talker, drawing = (Talker(open_sessions(each, 0), self._config) for each in (folder, self._target))
+        talker, drawing = (Talker(open_sessions(each), self._config) for each in (folder, self._target))
         sampler = Sampler(self._config, Lengths(FRAMES, FRAMES, FRAMES, FRAMES), np.random.default_rng(0))
         outputs: list[Arrays] = []
         for probe, (frames, kept) in enumerate(zip(self._frames, self._hidden, strict=True)):
@@ -47,8 +46,10 @@ class Probes:
                 hidden, logits = talker.decoder.prefill(inputs, 0)
                 seen.append((hidden, logits[: self._config.codebook_size]))
                 if number == len(frames):
-                    begun = np.array([sampler.begin(logits, frames)])
-                    frames.append(drawing.predict(hidden[None], begun, sampler.chances(number)[None])[0][0])
+                    begun, uniforms = sampler(logits, frames) or ((), ())
+                    frames.append(
+                        drawing.predict(hidden[None], np.array([begun]), np.array([uniforms]))[0][0]
+                    )
                     kept.append(hidden)
                 inputs = self._prompter.embed(frames[number]) + prompt.trailing
             states, scores = map(np.array, zip(*seen, strict=True))
@@ -56,23 +57,23 @@ class Probes:
         return outputs
 
     def predictor(self, folder: Path) -> list[Arrays]:
-        talker = Talker(open_sessions(folder, 0), self._config)
-        chances = np.zeros((FRAMES, self._config.codebooks - 1), np.float32)
+        talker = Talker(open_sessions(folder), self._config)
+        uniforms = np.zeros((FRAMES, self._config.codebooks - 1), np.float32)
         # Each pass is judged alone, since an outlier may be at one position only.
         return [
             {"code_logits": _centred(logits)}
             for hidden, frames in zip(self._hidden, self._frames, strict=True)
-            for logits in talker.predict(np.array(hidden), np.array(frames), chances)[1]
+            for logits in talker.predict(np.array(hidden), np.array(frames), uniforms)[1]
         ]
 
     def codec(self, folder: Path) -> list[Arrays]:
-        sessions = open_sessions(folder, 0)
+        sessions = open_sessions(folder)
         return [{"wave": _wave(sessions, frames)} for frames in self._frames]
 
     def _clone(self) -> Prompt:
         """A Base model speaks only clones. Its own first sentence stands for the clip."""
         (_, transcript), (language, text) = SENTENCES.items()
-        sessions, clip = open_sessions(self._target, 0), self._frames[0]
+        sessions, clip = open_sessions(self._target), self._frames[0]
         speaker = speaker_vector(sessions, speaker_mel(_wave(sessions, clip), self._config.sample_rate))
         sessions.unload()
         words = np.array(self._prompter.encode(transcript))

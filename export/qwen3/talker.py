@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from ...runtime.errors import BadInput
+from ...runtime.messages import Message, Progress
 from ..checkpoints.safetensors import Safetensors
 from ..graphs.decoder import DecoderShape, decoder, last_position
 from ..graphs.graph import GraphFile
 from ..graphs.layers import Weights, linear
 from ..graphs.matmul import Floats
 from ..graphs.tables import write_table
-from ..install.progress import Progress
 from .checkpoint import TEXT_EMBEDDING
 
 ROWS_AT_ONCE = 4096
@@ -36,10 +36,10 @@ def write_text_table(folder: Path, tensors: Safetensors, stored: str, progress: 
 
     def projected() -> Iterator[Floats]:
         for start in range(0, count, ROWS_AT_ONCE):
-            progress("Projecting the text embeddings", start // ROWS_AT_ONCE, -(-count // ROWS_AT_ONCE))
+            progress(Message("projecting"), start // ROWS_AT_ONCE, -(-count // ROWS_AT_ONCE))
             rows = tensors.rows(TEXT_EMBEDDING, start, start + ROWS_AT_ONCE)
             if not np.isfinite(rows).all():
-                raise BadInput(f"{tensors.path}: the tensor {TEXT_EMBEDDING} holds NaN or infinite values.")
+                raise BadInput("not_finite", path=tensors.path, name=TEXT_EMBEDDING)
             x = rows @ first.T + first_bias
             yield (x * (1 + np.tanh(x / 2)) / 2) @ second.T + second_bias  # SiLU, which cannot overflow so
 

@@ -18,17 +18,27 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Mono audio in ±1. The chunks of one sentence share its number and text; a pause has no text."""
+    """A stretch of audio. The chunks of one sentence share its number and text; a pause has no text.
+
+    Attributes:
+        samples: Mono float32, in ±1.
+        sample_rate: In Hz.
+        text: As spoken, with numbers spelled out and marks removed.
+        source: The same in the user's own words.
+        sentence: Its number in the request, from 0.
+        words: Timed from this chunk's start. Empty if the voice does not know when it says them.
+    """
 
     samples: Samples
     sample_rate: int
-    text: str  # as spoken: numbers spelled out, marks removed
-    source: str  # in the user's own words
+    text: str
+    source: str
     sentence: int
-    words: tuple[Word, ...] = ()  # timed from this chunk's start; none if the engine does not know when
+    words: tuple[Word, ...] = ()
 
     @property
     def duration(self) -> float:
+        """In seconds."""
         return len(self.samples) / self.sample_rate
 
 

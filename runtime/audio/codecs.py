@@ -109,7 +109,7 @@ class Raw:
 
 
 class Wav(Raw):
-    """Written here because libsndfile cannot leave the length open. A file past 4 GB becomes RF64."""
+    """Written here, so that the commonest format needs no FFmpeg in memory. A file past 4 GB becomes RF64."""
 
     RIFF, FORMAT = struct.Struct("<4sI4s"), struct.Struct("<4sIHHIIHH4sI")
     LONG_SIZES = struct.Struct("<4sIQQQI")
@@ -138,23 +138,19 @@ class Wav(Raw):
 
 
 def flac(sink: Sink, rate: int) -> Codec:
-    import soundfile
-
-    # The lowest levels use blocks of 1,152 samples rather than 4,096, so a stream holds back less.
-    level = 0.25 if sink.streamed else None
-    file: Codec = soundfile.SoundFile(sink, "w", rate, 1, "PCM_16", format="FLAC", compression_level=level)
-    return file
+    # The lowest levels use short blocks, so a stream holds back less.
+    return Compressed(sink, rate, "flac", "flac", 0, {"compression_level": "2" if sink.streamed else "5"})
 
 
 def mp3(sink: Sink, rate: int) -> Codec:
     # Constant, since at a variable bitrate players need a header that can only be written at the end.
     bit_rate = 96_000 if rate >= 32_000 else 64_000 if rate >= 16_000 else 32_000
-    return Compressed(sink, rate, "mp3", "libmp3lame", bit_rate, id3v2_version="0")
+    return Compressed(sink, rate, "mp3", "libmp3lame", bit_rate, {"id3v2_version": "0"})
 
 
 def opus(sink: Sink, rate: int) -> Codec:
     microseconds = "50000" if sink.streamed else "1000000"  # that audio waits for its page to fill
-    return Compressed(sink, rate, "ogg", "libopus", rate + 8_000, page_duration=microseconds)
+    return Compressed(sink, rate, "ogg", "libopus", rate + 8_000, {"page_duration": microseconds})
 
 
 def aac(sink: Sink, rate: int) -> Codec:
@@ -172,12 +168,19 @@ def alaw(sink: Sink, rate: int) -> Codec:
 
 class Compressed:
     def __init__(
-        self, sink: Sink, rate: int, muxer: str, encoder: str, bit_rate: int, **options: str
+        self,
+        sink: Sink,
+        rate: int,
+        muxer: str,
+        encoder: str,
+        bit_rate: int,
+        options: dict[str, str] | None = None,
     ) -> None:
+        """Each of the `options` is taken by the muxer or the encoder, whichever knows it."""
         import av
 
-        options |= {"flush_packets": "1", "fflags": "+bitexact"}
-        self._container = av.open(sink, "w", format=muxer, container_options=options)
+        options = {"flush_packets": "1", "fflags": "+bitexact", **(options or {})}
+        self._container = av.open(sink, "w", format=muxer, options=options)
         self._stream = cast(av.AudioStream, self._container.add_stream(encoder, rate, layout="mono"))
         self._stream.codec_context.bit_rate = bit_rate
         self._rate, self._written, self._delay_untold = rate, 0, muxer == "mp3"

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import BadInput, Damaged
-from ..messages import Message
 from .chunk import Samples
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ class Clip:
 def decode(data: bytes, max_seconds: float) -> Clip:
     """The recording in a file's bytes. Memory is bounded by `max_seconds`, whatever the file claims."""
     if not data:
-        raise BadInput(Message("The clip is empty.", "clip_empty"), field="clip")
+        raise BadInput("clip_empty", field="clip")
     with closing(_blocks(data)) as blocks:
         return _join(blocks, max_seconds)
 
@@ -73,9 +72,9 @@ def read_back(path: Path, format: str, rate: int, seconds: float) -> Iterator[Sa
                     length += floats.samples
                     yield np.asarray(floats.to_ndarray()[0], np.float32)
     except (av.FFmpegError, IndexError) as error:
-        raise Damaged(f"{path.name} cannot be decoded.") from error
+        raise Damaged("undecodable_audio", name=path.name) from error
     if length / rate < seconds - ROUNDING_SECONDS:
-        raise Damaged(f"{path.name} is cut off after {length / rate:.1f} of its {seconds:.1f} seconds.")
+        raise Damaged("audio_cut_off", name=path.name, found=length / rate, seconds=seconds)
 
 
 def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
@@ -83,32 +82,19 @@ def _join(blocks: Iterable[Block], max_seconds: float) -> Clip:
     for block, rate in blocks:
         if not LOWEST_RATE <= rate <= HIGHEST_RATE:
             raise BadInput(
-                Message(
-                    f"The clip's sample rate must be from {LOWEST_RATE:,} to {HIGHEST_RATE:,} Hz,"
-                    f" not {rate:,}.",
-                    "clip_rate",
-                    rate=rate,
-                ),
-                field="clip",
+                "clip_rate", rate=rate, lowest_rate=LOWEST_RATE, highest_rate=HIGHEST_RATE, field="clip"
             )
         if clip_rate not in (0, rate):
             raise _damaged("its sample rate changes midway")
         length, clip_rate = length + len(block), rate
         if length > (max_seconds + PADDING_SECONDS) * rate:
-            raise BadInput(
-                Message(
-                    f"The clip is too long: cut it to {max_seconds:g} seconds or less.",
-                    "clip_too_long",
-                    most=max_seconds,
-                ),
-                field="clip",
-            )
+            raise BadInput("clip_too_long", most=max_seconds, field="clip")
         if not np.isfinite(block).all():
             raise _damaged("some of its samples are not numbers")
         means.append(block.mean(axis=1, dtype=np.float64).astype(np.float32))
         firsts.append(block[:, 0].copy())
     if not length:
-        raise BadInput(Message("The clip is empty: it holds no samples.", "clip_empty"), field="clip")
+        raise BadInput("clip_empty", field="clip")
     mean, first = np.concatenate(means), np.concatenate(firsts)
     # A microphone wired in opposite phase to two channels would cancel itself out.
     mono = first if np.abs(mean).max() < 0.1 * np.abs(first).max() else mean
@@ -123,12 +109,10 @@ def _blocks(data: bytes) -> Generator[Block, None, None]:
     try:
         file = av.open(io.BytesIO(data), "r", options={"format_whitelist": DEMUXERS}, **lenient)
     except (av.FFmpegError, ValueError, OSError):
-        raise BadInput(
-            Message(f"The clip is damaged, or is not audio. Send {FORMATS}.", "not_audio"), field="clip"
-        ) from None
+        raise BadInput("not_audio", formats=FORMATS, field="clip") from None
     with file:
         if not file.streams.audio:
-            raise BadInput(Message("The clip has no audio track.", "clip_empty"), field="clip")
+            raise BadInput("clip_no_track", field="clip")
         seconds = 0.0
         try:
             for frame in file.decode(audio=0):
@@ -177,4 +161,4 @@ def _ends_with_whole_page(ogg: bytes) -> bool:
 
 
 def _damaged(cause: str) -> BadInput:
-    return BadInput(Message(f"The clip is damaged: {cause}.", "clip_damaged"), field="clip")
+    return BadInput("clip_damaged", cause=cause, field="clip")

@@ -1,14 +1,14 @@
 """Chunks of audio to the bytes of a file format, as a whole file or as a stream."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack, closing
 from numbers import Integral
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, Self
 
 import numpy as np
 
 from ..errors import BadInput, near_matches
+from ..messages import Message
 from ..system.files import atomic_write
 from . import codecs
 from .chunk import Chunk, Samples
@@ -50,32 +50,32 @@ def format_of(path: Path) -> str:
     known = {format.suffix: name for name, format in FORMATS.items()}
     if found := (known | OTHER_SUFFIXES).get(path.suffix.lower()):
         return found
-    raise BadInput(
-        f"The name {path.name!r} gives no audio format. End it in one of {', '.join(known)}.",
-        field="format",
-    )
+    raise BadInput("no_format_suffix", name=path.name, suffixes=", ".join(known), field="format")
 
 
 def output_rate(format: str, source_rate: int, wanted: int | None = None) -> int:
     """`wanted` if the format can hold it; else its usual rate, or its lowest that holds the source."""
     if format not in FORMATS:
         raise BadInput(
-            f"format must be one of {', '.join(FORMATS)}, not {format[:40]!r}."
-            f"{near_matches(format, FORMATS)}",
+            "not_a_choice",
+            name="format",
+            choices=", ".join(FORMATS),
+            value=format[:40],
             field="format",
+            **near_matches(format, FORMATS),
         )
     rates, source_rate = FORMATS[format].rates, FORMATS[format].usual_rate or source_rate
     if wanted is None:
         return next((rate for rate in rates if rate >= source_rate), rates[-1]) if rates else source_rate
     if rates and wanted not in rates:
-        allowed = f"one of {', '.join(map(str, rates))} for {format}"
+        allowed = Message("rates_listed", rates=", ".join(map(str, rates)), format=format)
     elif not isinstance(wanted, Integral) or not LOWEST_RATE <= wanted <= HIGHEST_RATE:
-        allowed = f"a whole number from {LOWEST_RATE} to {HIGHEST_RATE}"
+        allowed = Message("rates_between", least=LOWEST_RATE, most=HIGHEST_RATE)
     elif format == "flac" and wanted > FLAC_ANY_RATE and wanted % 10:
-        allowed = f"a multiple of 10 for flac above {FLAC_ANY_RATE}"
+        allowed = Message("rates_in_tens", most=FLAC_ANY_RATE)
     else:
         return int(wanted)
-    raise BadInput(f"The sample rate must be {allowed}, not {wanted!r}.", field="sample_rate")
+    raise BadInput("bad_sample_rate", allowed=allowed, wanted=wanted, field="sample_rate")
 
 
 def pcm16(samples: Samples) -> bytes:
@@ -91,10 +91,11 @@ def encode_stream(
 
     def pieces() -> Generator[bytes, None, None]:
         sink = codecs.Sink()
-        with closing(_encode(chunks, sink, format, source_rate, target_rate)) as steps:
-            for _ in steps:
-                if data := sink.take():
-                    yield data
+        with Encoder(sink, format, source_rate, target_rate) as encoder:
+            for chunk in chunks:
+                encoder.write(chunk.samples)
+                yield from filter(None, [sink.take()])
+        yield from filter(None, [sink.take()])
 
     return pieces()
 
@@ -103,8 +104,10 @@ def encode_file(
     file: BinaryIO, chunks: Iterable[Chunk], source_rate: int, format: str, rate: int | None = None
 ) -> float:
     """Fill an empty file, open to read and write, a chunk at a time. Returns the seconds of audio."""
-    target_rate = output_rate(format, source_rate, rate)
-    return sum(_encode(chunks, codecs.Sink(file), format, source_rate, target_rate)) / target_rate
+    with Encoder(codecs.Sink(file), format, source_rate, output_rate(format, source_rate, rate)) as encoder:
+        for chunk in chunks:
+            encoder.write(chunk.samples)
+    return encoder.seconds
 
 
 def write_audio(
@@ -119,35 +122,43 @@ def write_audio(
     format = format or format_of(path)
     output_rate(format, source_rate, rate)  # refuse before any folder is made
     if path.exists() and not path.is_file():
-        raise BadInput(f"Cannot write audio to {path}: it is a {'folder' if path.is_dir() else 'device'}.")
+        raise BadInput("cannot_write_audio", path=path)
     with atomic_write(path, durable=durable) as file:
         return encode_file(file, chunks, source_rate, format, rate)
 
 
-def _encode(
-    chunks: Iterable[Chunk], sink: codecs.Sink, format: str, source_rate: int, rate: int
-) -> Generator[int, None, None]:
-    """Write to the sink a chunk at a time, yielding the number of samples written."""
-    resampler = Resampler(source_rate, rate)
+class Encoder:
+    """Writes to a sink within a `with` block."""
 
-    def write(samples: Samples) -> int:
+    def __init__(self, sink: codecs.Sink, format: str, source_rate: int, rate: int) -> None:
+        self._sink, self._rate, self._written = sink, rate, 0
+        self._resampler, self._open = Resampler(source_rate, rate), FORMATS[format].codec
+
+    @property
+    def seconds(self) -> float:
+        return self._written / self._rate
+
+    def write(self, samples: Samples) -> None:
+        self._put(self._resampler.feed(samples))
+
+    def __enter__(self) -> Self:
+        with self._sink.guard():
+            self._codec = self._open(self._sink, self._rate)
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if not failure:
+                self._put(self._resampler.finish())
+        finally:
+            with self._sink.guard():
+                self._codec.close()
+
+    def _put(self, samples: Samples) -> None:
         if len(samples):
-            with sink.guard():
-                codec.write(_quantise(samples))
-        return len(samples)
-
-    def close() -> None:
-        with sink.guard():
-            codec.close()
-
-    with ExitStack() as closer:
-        with sink.guard():
-            codec = FORMATS[format].codec(sink, rate)
-            closer.callback(close)
-        for chunk in chunks:
-            yield write(resampler.feed(chunk.samples))
-        tail = write(resampler.finish())
-    yield tail
+            with self._sink.guard():
+                self._codec.write(_quantise(samples))
+            self._written += len(samples)
 
 
 def _quantise(samples: Samples) -> codecs.Pcm:

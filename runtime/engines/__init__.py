@@ -3,11 +3,12 @@
 import hashlib
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 
 from ..inference.sessions import Sessions
+from ..messages import Message
 from ..speech import Samples, Word
 from ..text.segment import Segment
 from ..voices.voice import Voice
@@ -22,7 +23,7 @@ class Utterance:
     speed: float = 1.0
     seed: int = 0
     options: Any = None  # its family's own
-    held_seconds: float = 0.0  # for benchmarks: an engine that draws tokens makes exactly this much
+    held_seconds: float = 0.0  # for benchmarks: an engine that samples tokens makes exactly this much
 
     def random(self, purpose: int = 0) -> np.random.Generator:
         """Draws that depend on the seed and the words alone, wherever in a request they stand."""
@@ -34,7 +35,7 @@ class Utterance:
 class Report:
     """What became of an utterance, besides its audio."""
 
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)  # as spoken; set before the audio is yielded
     batch_size: int = 1  # the most sentences that it was decoded with
     seconds: dict[str, float] = field(default_factory=dict)  # of work, by stage; the scheduler fills this in
@@ -48,6 +49,7 @@ class Step(NamedTuple):
 
 
 Steps = Generator[Step, None, None]
+Result = TypeVar("Result")
 
 
 class Engine(Protocol):
@@ -62,3 +64,12 @@ class Engine(Protocol):
 
     def unload(self) -> None:
         """Free its sessions and arrays. This comes between steps, and they load again when next needed."""
+
+
+def completed(steps: Generator[Step, None, Result]) -> Result:
+    """What steps return, when nothing else needs a turn."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return cast(Result, end.value)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..audio.decode import Clip
-from ..models import Model
+from ..model import Model
 from ..request import Request
 from ..settings import QUALITY_STEPS, Settings
 from ..speech import Samples
@@ -96,6 +96,7 @@ class Family:
     create: Callable[[Model, Settings], Engine]
     # Seconds of work for a second of audio with these settings, on the machine of `speed.slowness`.
     cost: Callable[[Model, Settings], float]
+    config: type = dict  # a dataclass for the `config` in its manifests
     entries: tuple[Entry, ...] = ()
     unlisted: Callable[[str], Entry | None] = lambda name: None  # a model that its name alone describes
     unlisted_about: str = ""

@@ -8,21 +8,21 @@ from contextlib import closing, suppress
 import numpy as np
 
 from ..errors import DiskFull
+from ..families import family_of
 from ..request import Request
 from ..settings import Settings
 from ..speech import Samples
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
-from ..text.reader import read
 from ..voices.voice import Voice
 from . import Engine, Report, Step, Steps, Utterance
 from .loudness import loudness
 
 TARGET = -20.0  # LUFS; any louder, and the peaks of ordinary speech would not fit
-MOST_GAIN = 20.0  # dB
+MAX_GAIN = 20.0  # dB
 KNEE, CEILING = 0.75, 0.95  # the ceiling leaves room for a resampler's overshoot
 PROBE = "365 148 2097."  # figures, since those are words in every language
-PROBE_SECONDS = 2.0  # for an engine that draws tokens, which is slow and might babble
+PROBE_SECONDS = 2.0  # for an engine that samples tokens, which is slow and might babble
 KEPT_BYTES = 20_000  # a few thousand voices
 
 
@@ -74,7 +74,9 @@ class Levelled:
 
 def measure(engine: Engine, voice: Voice, settings: Settings) -> Generator[Step, None, float]:
     """The loudness of the probe in a voice, whatever request comes first. The steps hold no audio."""
-    options = voice.model.family.options(voice.model, Request(PROBE, quality="fast"), settings, True)
+    from ..text.reader import read
+
+    options = family_of(voice.model).options(voice.model, Request(PROBE, quality="fast"), settings, True)
     pieces = [np.empty(0, np.float32)]
     for segment in read([PROBE], voice.language or "en"):
         for step in engine.speak(
@@ -87,7 +89,7 @@ def measure(engine: Engine, voice: Voice, settings: Settings) -> Generator[Step,
 
 def levelled(samples: Samples, level: float) -> Samples:
     """From `level` LUFS to the target. The rare peak above the knee is bent, and so never clips."""
-    samples = samples * np.float32(10 ** (min(TARGET - level, MOST_GAIN) / 20))
+    samples = samples * np.float32(10 ** (min(TARGET - level, MAX_GAIN) / 20))
     over = np.maximum(np.abs(samples) - KNEE, 0) / (CEILING - KNEE)
     bent = np.clip(samples, -KNEE, KNEE) + np.sign(samples) * (CEILING - KNEE) * np.tanh(over)
     return np.asarray(bent, np.float32)

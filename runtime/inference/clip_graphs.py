@@ -11,7 +11,6 @@ from ..audio.decode import Clip
 from ..audio.resample import resample
 from ..engines import Step
 from ..errors import Damaged
-from ..messages import Message
 from . import mel
 from .sessions import make_session, release_working_memory
 
@@ -35,14 +34,7 @@ def _run(graph: Path, threads: int, *inputs: NDArray[Any]) -> NDArray[Any]:
         names = [declared.name for declared in session.get_inputs()]
         return np.ravel(session.run(None, dict(zip(names, inputs, strict=True)))[0])
     except Exception as error:  # onnxruntime's errors have no common base
-        raise Damaged(
-            Message(
-                f"The cloning graph {graph.name} does not run ({error})."
-                f" Delete {graph.parent} to fetch it again.",
-                "graph_damaged",
-                folder=str(graph.parent),
-            )
-        ) from error
+        raise Damaged("graph_damaged", folder=str(graph.parent), name=graph.name, cause=error) from error
     finally:
         session = None
         release_working_memory()

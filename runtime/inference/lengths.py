@@ -41,21 +41,9 @@ def lengths_for(utterance: Utterance, text_tokens: int, token_rate: float, limit
     return Lengths(least, min(most, int(PLAUSIBLE_SHARE * expected)), min(most, int(expected)), most)
 
 
-def length_warnings(text: str, tokens: int, lengths: Lengths) -> list[str]:
+def length_warnings(text: str, tokens: int, lengths: Lengths) -> list[Message]:
     if tokens >= lengths.most:
-        return [
-            Message(
-                f"The speech for {text!r} reached the length cap and may be cut off. Try another seed.",
-                "cut_off",
-                text=text,
-            )
-        ]
+        return [Message("cut_off", text=text)]
     if tokens < lengths.plausible:
-        return [
-            Message(
-                f"The speech for {text!r} ended early and may lack words. Try another seed.",
-                "ended_early",
-                text=text,
-            )
-        ]
+        return [Message("ended_early", text=text)]
     return []

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models import damaged
+from ..model import damaged
 from ..system import machine
 
 Item = TypeVar("Item")
@@ -145,6 +145,17 @@ class Sessions:
         with self._lock:
             self._loaded.clear()
         release_working_memory()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.unload()
+
+
+def open_sessions(folder: Path, threads: int = 0) -> Sessions:
+    """Of graphs that we wrote. They are fused already; folding constants would only take time and memory."""
+    return Sessions(folder, threads, paired=("estimator", "vocoder_coarse", "vocoder_fine"), optimise=False)
 
 
 def _pop(waiting: deque[Item]) -> Item | None:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Damaged
-from ..models import Model, damaged
+from ..families import family_of
+from ..model import Model, damaged
 from ..request import Request
 from ..settings import QUALITY_STEPS, Settings
 
@@ -88,7 +89,7 @@ def choose(model: Model, request: Request, settings: Settings, kind: str) -> Cho
     guidance = settings.guidance if settings.guidance >= 0 else own
     if settings.steps and not request.quality:
         return Choice(settings.steps, guidance)
-    steps = model.family.plain_steps[quality]
+    steps = family_of(model).plain_steps[quality]
     if guidance != own or not model.solvers:
         return Choice(steps, guidance)
     with suppress(Damaged):  # which is told when the model speaks: listing voices must go on
@@ -96,16 +97,19 @@ def choose(model: Model, request: Request, settings: Settings, kind: str) -> Cho
     return Choice(steps, guidance, quality)
 
 
-def solver_for(model: Model, choice: Choice, kind: str) -> Solver:
-    return _recorded(model, kind, choice.fitted) if choice.fitted else Euler(choice.steps, choice.guidance)
+def solver_for(model: Model, options: Any, prompted: bool) -> Solver:
+    """`options` has the fields of a `Choice`."""
+    if options.fitted:
+        return _recorded(model, PROMPTED if prompted else PLAIN, options.fitted)
+    return Euler(options.steps, options.guidance)
 
 
 def _recorded(model: Model, kind: str, quality: str) -> Solver:
     guidance = model.config["guidance"]
     try:
-        record = (model.solvers or {}).get(kind, {}).get(quality, {})
+        record = model.solvers.get(kind, {}).get(quality, {})
         if "weights" not in record or record["decibels"] < MIN_FITTED_DB:
-            return Euler(model.family.plain_steps[quality], guidance)
+            return Euler(family_of(model).plain_steps[quality], guidance)
         visited = tuple(range(STEPS)[step] for step in record["visited"])
         weights = tuple(tuple(map(float, row)) for row in record["weights"])
         sizes = [1 + (2 if guidance else 1) * (step + 1) for step in range(len(visited))]

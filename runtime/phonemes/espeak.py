@@ -118,7 +118,7 @@ def _ipa(text: str, voice: str) -> str:
             with shared_lock:
                 sentences = phonemiser.phonemize(voice, text)
         except RuntimeError as error:
-            raise Unavailable(f"espeak has no voice {voice!r}. Upgrade its extra. ({error})") from error
+            raise Unavailable("no_espeak_voice", voice=voice, cause=error) from error
     return " ".join("".join(sentence).strip() for sentence in sentences).strip()
 
 

@@ -7,7 +7,7 @@ from ..engines import Report, Utterance
 from ..messages import Message
 
 PAUSES = (r"[.!?…]+[\"”)]* ", r"[,;:—]+ ?", " ")  # where to cut, best first
-MOST_QUOTED = 60  # characters of a warning
+MAX_QUOTED = 60  # characters of a warning
 
 
 def split(phonemes: str, limit: int) -> Iterator[str]:
@@ -30,14 +30,7 @@ def has_sound(phonemes: str) -> bool:
     return any(map(str.isalpha, phonemes))
 
 
-def report_unsaid(report: Report, utterance: Utterance, unsaid: Iterable[str], what: str = "") -> None:
+def report_unsaid(report: Report, utterance: Utterance, unsaid: Iterable[str], code: str = "unsaid") -> None:
     if listed := ", ".join(dict.fromkeys(unsaid)):
-        quoted = listed if len(listed) <= MOST_QUOTED else listed[:MOST_QUOTED] + "…"
-        report.warnings.append(
-            Message(
-                f"{utterance.voice.id} cannot say {what}“{quoted}”, which was left out.",
-                "unsaid",
-                voice=utterance.voice.id,
-                text=quoted,
-            )
-        )
+        quoted = listed if len(listed) <= MAX_QUOTED else listed[:MAX_QUOTED] + "…"
+        report.warnings.append(Message(code, voice=utterance.voice.id, text=quoted))

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..engines import Utterance
 from ..errors import DiskFull
-from ..messages import noted, notes
+from ..messages import Message, noted, notes
 from ..speech import Samples, Word
 from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 class Phrase(NamedTuple):
     samples: Samples
-    warnings: tuple[str, ...]
+    warnings: tuple[Message, ...]
     words: tuple[Word, ...] = ()
 
 

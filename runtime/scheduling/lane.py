@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..engines import Engine, Report, Step, Steps
-from ..errors import SpeechError
+from ..errors import SpeechError, Unavailable
 from ..inference.sessions import Interrupt
-from ..models import Model
+from ..model import Model
 from ..speech import Samples
 from ..voices.voice import Voice
 from .cache import Phrase
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
-class Task:
+class LaneTask:
     """An utterance being made, or other work. Every request that wants the same one reads the same task."""
 
     begin: Callable[[Report], Steps] = field(init=False)  # set when it joins a lane
@@ -61,11 +61,11 @@ class Lane:
     engine: Engine | None
     worker_memory: int
     check: Callable[[Model], None]  # refuses a damaged model
-    tasks: list[Task] = field(default_factory=list)
+    tasks: list[LaneTask] = field(default_factory=list)
     loaded: bool = False
     midway: bool = False  # through a task: not to be unloaded
     workers: int = 1  # threads that take its steps
-    running: set[Task] = field(default_factory=set)
+    running: set[LaneTask] = field(default_factory=set)
     charged: float = 0.0  # seconds of the cores that it has had, on the scheduler's clock
     used_at: float = field(default_factory=time.monotonic)  # when its last step began or ended
     looked_at: float = 0.0  # when it last made sure that its model is still installed
@@ -77,7 +77,7 @@ class Lane:
         return self.workers * self.worker_memory
 
     @property
-    def next_task(self) -> Task:
+    def next_task(self) -> LaneTask:
         return min(self.tasks, key=lambda task: task.rank)
 
     def pair_up(self, budget: int) -> None:
@@ -86,7 +86,7 @@ class Lane:
         if engine and engine.reentrant and engine.sessions.threads > 1 and 2 * engine.memory <= budget:
             self.workers, engine.sessions.all_paired = 2, True
 
-    def waiting(self) -> list[Task]:
+    def waiting(self) -> list[LaneTask]:
         """The tasks that no worker has in hand, first to run first."""
         return sorted((task for task in self.tasks if task not in self.running), key=lambda task: task.rank)
 
@@ -94,7 +94,7 @@ class Lane:
         """A step counts while it runs, so that a long one does not keep other lanes waiting."""
         return self.charged + (time.monotonic() - self.used_at if self.running else 0)
 
-    def advance(self, task: Task, queued: list[Task]) -> Step | SpeechError | None:
+    def advance(self, task: LaneTask, queued: list[LaneTask]) -> Step | SpeechError | None:
         """Run one step of `task`; None when it has no more. The engine also learns of what is queued."""
         started = time.monotonic()
         task.started_at = min(task.started_at, started)
@@ -109,13 +109,8 @@ class Lane:
             assert task.steps and task.interrupt
             with task.interrupt.armed():
                 step = next(task.steps, None)
-        except SpeechError as error:
-            self._checked = False  # its files may be the cause
-            return error
         except BaseException as error:  # a Rust library's panic is no Exception
-            if task.readers:  # else it was interrupted on purpose
-                logger.exception("%s failed", self.model.name)
-            return SpeechError(f"{self.model.name} failed: {type(error).__name__}: {error}")
+            return self._failure(error, task)
         if step:
             seconds = task.report.seconds
             seconds[step.stage] = seconds.get(step.stage, 0.0) + time.monotonic() - started
@@ -127,7 +122,17 @@ class Lane:
             with surviving(f"Unloading {self.model.name}"):
                 self.engine.unload()
 
-    def _begin(self, task: Task) -> Steps:
+    def _failure(self, error: BaseException, task: LaneTask) -> SpeechError:
+        if not self.model.is_current():
+            return Unavailable("model_removed", name=self.model.name)
+        if isinstance(error, SpeechError):
+            self._checked = False  # its files may be the cause
+            return error
+        if not task.done:  # else it was interrupted on purpose
+            logger.exception("%s failed", self.model.name)
+        return SpeechError("engine_failed", name=self.model.name, kind=type(error).__name__, cause=error)
+
+    def _begin(self, task: LaneTask) -> Steps:
         """The engine's steps. A refusal is kept for this task's own first step."""
 
         def refuse(error: Exception) -> Steps:

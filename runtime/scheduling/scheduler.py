@@ -18,14 +18,16 @@ import numpy as np
 from ..engines import Engine, Report, Step, Steps, Utterance
 from ..engines.level import Levelled
 from ..errors import Busy, Cancelled, SpeechError, Unavailable
+from ..families import family_of
 from ..inference.sessions import Interrupt
-from ..models import Model
+from ..model import Model
 from ..settings import Settings
 from ..speech import Samples
 from ..system import machine
+from ..threads import on_cancel
 from ..voices.voice import Voice
 from .cache import Phrase, PhraseCache, is_short, key_of
-from .lane import Lane, Task, surviving
+from .lane import Lane, LaneTask, surviving
 
 IDLE_CHECK_SECONDS = 2.0
 HANDOVER_SECONDS = 0.005
@@ -35,7 +37,7 @@ Result = TypeVar("Result")
 
 
 def make_engine(model: Model, settings: Settings) -> Engine:
-    return model.family.create(model, settings)
+    return family_of(model).create(model, settings)
 
 
 class Scheduler:
@@ -50,8 +52,8 @@ class Scheduler:
         self._lock = threading.RLock()
         self._turn = threading.Condition(self._lock)  # lanes wait here
         self._news = threading.Condition(self._lock)  # readers wait here
-        self._lanes: dict[Model | Task, Lane] = {}
-        self._under_way: dict[str, Task] = {}
+        self._lanes: dict[Model | LaneTask, Lane] = {}
+        self._under_way: dict[str, LaneTask] = {}
         self._admitted: Counter[bool] = Counter()  # by `background`: batch work takes no one else's place
         self._clock = 0.0
         self.closed = False
@@ -83,25 +85,25 @@ class Scheduler:
             return self._admitted[background] <= self.settings.queue_size
 
     def busy(self) -> Busy:
-        return Busy(f"{self.settings.queue_size} requests are under way already. Try again shortly.")
+        return Busy("busy", count=self.settings.queue_size)
 
     def has_cached(self, utterances: Sequence[Utterance]) -> bool:
         return all(self._cache.get(key_of(each)) for each in utterances if each.segment.runs)
 
-    def leave(self, background: bool, tasks: list[Task]) -> None:
+    def leave(self, background: bool, tasks: list[LaneTask]) -> None:
         """End a request. Work that nobody else wants stops."""
         with self._lock:
             self._admitted[background] -= 1
             for task in tasks:
                 task.readers -= 1
                 if not task.readers and not task.done:
-                    self._finish(task, Cancelled("The request was cancelled."))
+                    self._finish(task, Cancelled("cancelled"))
             self._news.notify_all()
 
-    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> Task:
+    def submit(self, utterance: Utterance, background: bool, *, fresh: bool) -> LaneTask:
         """The task that makes an utterance: one under way, a finished one from the cache, or a new one."""
         keep = is_short(utterance) and not fresh
-        task = Task(key_of(utterance), background, keep, voice=utterance.voice)
+        task = LaneTask(key_of(utterance), background, keep, voice=utterance.voice)
         if phrase := self._ready_made(utterance, task):
             task.pieces, task.report = [phrase.samples], Report(list(phrase.warnings), list(phrase.words))
             task.done = task.cached = True
@@ -144,7 +146,7 @@ class Scheduler:
             lane.tasks.append(task := self._task_for(lane.engine.loudness(voice)))
         self._wait_out(task)
 
-    def read(self, task: Task, index: int, gave_up: Callable[[], bool]) -> Samples | None:
+    def read(self, task: LaneTask, index: int, gave_up: Callable[[], bool]) -> Samples | None:
         """Wait for a task's piece of audio; None when there are no more."""
         with self._lock:
             task.awaited_at = min(task.awaited_at, time.monotonic())
@@ -152,7 +154,7 @@ class Scheduler:
             self._turn.notify_all()
             self._news.wait_for(lambda: index < len(task.pieces) or task.done or gave_up())
         if gave_up():
-            raise Cancelled("The request was cancelled.")
+            raise Cancelled("cancelled")
         if index < len(task.pieces):
             return task.pieces[index]
         if task.error:
@@ -163,24 +165,28 @@ class Scheduler:
         with self._lock:
             self.closed = True
             for task in list(self._under_way.values()):
-                self._finish(task, Cancelled("Speech was stopped: shutting down."))
+                self._finish(task, Cancelled("stopping"))
             self._turn.notify_all()
             self._news.wait_for(lambda: not self._lanes)
 
-    def _task_for(self, steps: Generator[Step, None, Any]) -> Task:
-        task = Task(f"work {id(steps)}", background=False, keep=False, readers=1, interrupt=Interrupt())
+    def _task_for(self, steps: Generator[Step, None, Any]) -> LaneTask:
+        task = LaneTask(f"work {id(steps)}", background=False, keep=False, readers=1, interrupt=Interrupt())
         task.begin = lambda _: steps
         self._under_way[task.key] = task
         return task
 
-    def _wait_out(self, task: Task) -> None:
-        try:
-            self.read(task, 0, lambda: False)
-        finally:
+    def _wait_out(self, task: LaneTask) -> None:
+        def cancel() -> None:
             with self._lock:
-                self._finish(task, Cancelled("The work was cancelled."))
+                self._finish(task, Cancelled("cancelled"))
 
-    def _ready_made(self, utterance: Utterance, task: Task) -> Phrase | None:
+        try:
+            with on_cancel(cancel):
+                self.read(task, 0, lambda: False)
+        finally:
+            cancel()
+
+    def _ready_made(self, utterance: Utterance, task: LaneTask) -> Phrase | None:
         segment, model = utterance.segment, utterance.voice.model
         if not segment.runs:
             return Phrase(np.zeros(round(segment.pause * model.sample_rate), np.float32), ())
@@ -188,9 +194,9 @@ class Scheduler:
 
     def _require_open(self) -> None:
         if self.closed:
-            raise Unavailable("Speech is not available: shutting down.")
+            raise Unavailable("stopping")
 
-    def _finish(self, task: Task, error: SpeechError | None) -> None:
+    def _finish(self, task: LaneTask, error: SpeechError | None) -> None:
         if not task.done:
             task.done, task.error = True, error
             del self._under_way[task.key]
@@ -208,14 +214,14 @@ class Scheduler:
             self._open(model, lane)
         return self._lanes[model]
 
-    def _open(self, key: Model | Task, lane: Lane) -> None:
+    def _open(self, key: Model | LaneTask, lane: Lane) -> None:
         if not self._lanes:
             atexit.register(self.close)  # Python must not end while onnxruntime is running a graph
         for _ in range(lane.workers):
             threading.Thread(target=self._work, args=(key, lane), name=lane.model.name, daemon=True).start()
         self._lanes[key] = lane  # only now, for a thread may fail to start; each first waits for the lock
 
-    def _work(self, key: Model | Task, lane: Lane) -> None:
+    def _work(self, key: Model | LaneTask, lane: Lane) -> None:
         while queued := self._wait_for_turn(key, lane):
             task = queued[0]
             outcome = lane.advance(task, queued)
@@ -233,14 +239,14 @@ class Scheduler:
                 self._turn.notify_all()
             del task, queued, outcome  # an idle lane keeps nobody's text or audio
 
-    def _hand_over(self, task: Task, samples: Samples) -> None:
+    def _hand_over(self, task: LaneTask, samples: Samples) -> None:
         """Leave a waiting listener a core for a moment, to send the audio before the next step takes all."""
         task.pieces.append(samples)
         self._news.notify_all()
         if task.awaited_at < math.inf and not task.background:
             self._turn.wait_for(lambda: task.pieces_taken == len(task.pieces), HANDOVER_SECONDS)
 
-    def _wait_for_turn(self, key: Model | Task, lane: Lane) -> list[Task]:
+    def _wait_for_turn(self, key: Model | LaneTask, lane: Lane) -> list[LaneTask]:
         """The lane's waiting tasks, once the first may take a step. Empty when the lane has retired."""
         with self._lock:
             while self._lanes.get(key) is lane:
@@ -254,7 +260,7 @@ class Scheduler:
                     self._turn.wait(IDLE_CHECK_SECONDS)
             return []
 
-    def _retire(self, key: Model | Task) -> None:
+    def _retire(self, key: Model | LaneTask) -> None:
         self._lanes.pop(key).unload()
         if not self._lanes:
             atexit.unregister(self.close)
@@ -271,9 +277,9 @@ class Scheduler:
             self._turn.notify_all()
 
     def _may_retire(self, lane: Lane) -> bool:
-        patience = math.inf if self.settings.warm else self.settings.idle_seconds or math.inf
+        timeout = math.inf if self.settings.warm else self.settings.idle_seconds or math.inf
         now = time.monotonic()
-        if self.closed or not lane.engine or now - lane.used_at > patience:
+        if self.closed or not lane.engine or now - lane.used_at > timeout:
             return True
         if now - lane.looked_at < IDLE_CHECK_SECONDS:  # idle lanes wake at every step of the others
             return False

@@ -18,9 +18,9 @@ from ..messages import Message
 from ..phonemes.timing import as_written
 from ..speech import Chunk, Samples, Speech
 from ..system import machine
+from ..threads import Cancellation, detached, iterate, on_cancel
 from ..voices.cast import Cast
-from .interruptible import Interruptible, in_thread
-from .lane import Task
+from .lane import LaneTask
 from .scheduler import Scheduler
 
 KNEE = 0.7  # samples that a volume raises beyond this are rounded off
@@ -80,22 +80,28 @@ class Stream:
         self._lock = threading.RLock()
         self.voice = cast.main.id
         self.sample_rate = cast.main.model.sample_rate
-        self.warnings = cast.warnings
+        self.notes = cast.warnings
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh, self._streamed = background, fresh, streamed
         self.as_read, self.utterances = known, merged(known)
-        self._known, self._coming = iter(self.utterances), Interruptible(coming) if coming else None
-        self._ahead: deque[tuple[Utterance, Task]] = deque()
+        self._known, self._coming = iter(self.utterances), detached(coming) if coming else None
+        self._cancellation = Cancellation()  # ends a wait for text
+        self._ahead: deque[tuple[Utterance, LaneTask]] = deque()
         self._resampler: Resampler | None = None  # of a sentence by a model of another rate
         self._sentence = self._piece = 0
         self._summary = Summary(self.voice)
         self._opened_at = time.monotonic()
-        self._closed = self._has_spoken = False
+        self._closed = self.has_spoken = False
 
     @property
     def cached(self) -> bool:
         """Whether all so far came from the phrase cache."""
         return self._summary.cached
+
+    @property
+    def warnings(self) -> list[str]:
+        """What has been left out or changed so far, in words."""
+        return list(map(str, self.notes))
 
     def start(self) -> None:
         """Queue the next sentences without waiting for any."""
@@ -116,9 +122,10 @@ class Stream:
 
     def __next__(self) -> Chunk:
         if self._closed:
-            raise StopIteration if self._summary.outcome == "done" else Cancelled("The stream is closed.")
+            raise StopIteration if self._summary.outcome == "done" else Cancelled("cancelled")
         try:
-            chunk = self._next_chunk()
+            with on_cancel(self.close):
+                chunk = self._cancellation.run(self._next_chunk)
         except BaseException as error:
             self._end(error.code if isinstance(error, SpeechError) else "failed")
             raise
@@ -133,7 +140,7 @@ class Stream:
     async def __aiter__(self) -> AsyncIterator[Chunk]:
         """Leaving the loop, or cancelling its task, cancels the rest."""
         with self:
-            while chunk := await in_thread(lambda: next(self, None)):
+            async for chunk in iterate(self):
                 yield chunk
 
     def __enter__(self) -> Self:
@@ -149,9 +156,9 @@ class Stream:
         while True:
             self.start()
             if not self._ahead and not (self._coming and self._queue_one(self._coming)):
-                if self.warnings and not self._has_spoken:
+                if self.notes and not self.has_spoken:
                     raise BadInput(
-                        Message("None of the text could be spoken.", "nothing_spoken").then(*self.warnings),
+                        Message("nothing_spoken").then(*self.notes),
                         field="text",
                     )
                 return None
@@ -162,12 +169,12 @@ class Stream:
                 self._conclude(task)
             if len(samples):
                 segment = utterance.segment
-                self._has_spoken |= bool(segment.runs)
+                self.has_spoken |= bool(segment.runs)
                 samples = amplified(samples, segment.volume)
                 words = as_written(segment, task.report.words) if is_first else ()
                 return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence, words)
 
-    def _read(self, task: Task) -> Samples | None:
+    def _read(self, task: LaneTask) -> Samples | None:
         """A sentence's next piece, which unless it is streamed is all of it. None ends it."""
         pieces = []
         while (piece := self._scheduler.read(task, self._piece, lambda: self._closed)) is not None:
@@ -183,7 +190,7 @@ class Stream:
             return False
         with self._lock:
             if self._closed:
-                raise Cancelled("The stream is closed.")
+                raise Cancelled("cancelled")
             task = self._scheduler.submit(utterance, self._background, fresh=self._fresh)
             self._ahead.append((utterance, task))
             self._summary.cached &= task.cached
@@ -201,10 +208,10 @@ class Stream:
         self._resampler = self._resampler or Resampler(rate, self.sample_rate)
         return self._resampler.feed(piece).clip(-1, 1)
 
-    def _conclude(self, task: Task) -> None:
+    def _conclude(self, task: LaneTask) -> None:
         with self._lock:
             self._ahead.popleft()
-        self.warnings += [warning for warning in task.report.warnings if warning not in self.warnings]
+        self.notes += [note for note in task.report.warnings if note not in self.notes]
         summary = self._summary
         if self._sentence == 0 and not task.cached:
             summary.queue_seconds = max(0.0, task.started_at - self._opened_at)
@@ -222,8 +229,7 @@ class Stream:
             self._summary.seconds = time.monotonic() - self._opened_at
             self._summary.cached &= bool(self._summary.audio_seconds)
             self._scheduler.leave(self._background, [task for _, task in self._ahead])
-        if self._coming:
-            self._coming.close()
+        self._cancellation.cancel()
         self._summary.log()
         for listener in self._listeners:
             listener(self._summary)

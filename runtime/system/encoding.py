@@ -14,8 +14,7 @@ SUPERSETS = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "cp950", "shift_jis"
 # These read the same in every encoding, and chardet weighs only the first 16 KB that it is given.
 OPENING_ASCII_LINES = re.compile(rb"[\t-\r -~]*\n(?!\0)")
 MIN_CONFIDENCE, SHORT_BYTES = 0.01, 100  # a few words never earn much confidence
-SAVE_AS_UTF8 = "save it as UTF-8"
-NAME_THE_ENCODING = "name its encoding with --encoding, or save it as UTF-8"
+SAVE_AS_UTF8, NAME_THE_ENCODING = Message("save_as_utf8"), Message("name_the_encoding")
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +23,15 @@ def decode_text(
     data: bytes,
     name: str,
     encoding: str | None = None,
-    remedy: str = SAVE_AS_UTF8,
-    notify: Callable[[str], None] = logger.warning,
+    remedy: Message = SAVE_AS_UTF8,
+    notify: Callable[[Message], None] = logger.warning,
 ) -> str:
     """`name` is what messages call it."""
     return decode_with_codec(data, name, encoding, remedy, notify)[0]
 
 
 def decode_with_codec(
-    data: bytes, name: str, encoding: str | None, remedy: str, notify: Callable[[str], None]
+    data: bytes, name: str, encoding: str | None, remedy: Message, notify: Callable[[Message], None]
 ) -> tuple[str, str]:
     """The text, and the codec that read it. A byte-order mark outranks `encoding`."""
     codec = encoding and codec_named(encoding)
@@ -44,24 +43,20 @@ def decode_with_codec(
         raise undecodable(name, codec, 1 + data[: error.start].count(b"\n"), remedy) from None
 
 
-def undecodable(name: str, codec: str, line: int, remedy: str) -> BadInput:
-    text = f"Line {line} of {name} is not valid {codec}. It is damaged, or in another encoding: {remedy}."
-    return BadInput(Message(text, "file_encoding", name=name, line=line))
+def undecodable(name: str, codec: str, line: int, remedy: Message) -> BadInput:
+    return BadInput("file_encoding", name=name, line=line, codec=codec, remedy=remedy)
 
 
 def codec_named(name: str) -> str:
     try:
         "a".encode(name)  # unlike a look-up, this refuses codecs such as base64
     except (LookupError, ValueError):
-        raise BadInput(
-            f"Unknown encoding {name!r}. Try utf-8, utf-16, gbk, big5, shift_jis, euc_kr or windows-1252.",
-            field="encoding",
-        ) from None
+        raise BadInput("unknown_encoding", name=name, field="encoding") from None
     codec = codecs.lookup(name).name
     return SUPERSETS.get(codec, codec)
 
 
-def _guess(data: bytes, name: str, remedy: str, notify: Callable[[str], None]) -> str:
+def _guess(data: bytes, name: str, remedy: Message, notify: Callable[[Message], None]) -> str:
     import chardet
 
     if opening := OPENING_ASCII_LINES.match(data):
@@ -75,10 +70,9 @@ def _guess(data: bytes, name: str, remedy: str, notify: Callable[[str], None]) -
     if not codec.startswith("iso2022") and _is_nearly_utf8(data):
         return "utf-8"
     if found["confidence"] < MIN_CONFIDENCE and len(data) > SHORT_BYTES:
-        text = f"The encoding of {name} cannot be told. It may be damaged; if not, {remedy}."
-        raise BadInput(Message(text, "file_encoding_unknown", name=name))
+        raise BadInput("file_encoding_unknown", name=name, remedy=remedy)
     words = " ".join(data[:100].decode(codec, "ignore").split())
-    notify(f"Reading {name} as {codec}: {words!r}. If that is wrong, {remedy}.")
+    notify(Message("encoding_guessed", name=name, codec=codec, words=words, remedy=remedy))
     return codec
 
 

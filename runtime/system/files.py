@@ -21,9 +21,7 @@ def naming_full_disk(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise DiskFull(
-                f"The disk is full: cannot write {path}. Free some space and try again."
-            ) from error
+            raise DiskFull("disk_full", path=path) from error
         raise
 
 

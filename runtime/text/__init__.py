@@ -6,7 +6,7 @@ Import `reader` where it is first needed: compiling its patterns would add a qua
 from .characters import FLUSH
 from .language import normalise_language
 from .lexicon import Lexicon
-from .readings import Entry
+from .readings import LexiconEntry
 from .segment import Run, Segment
 
-__all__ = ["FLUSH", "Entry", "Lexicon", "Run", "Segment", "normalise_language"]
+__all__ = ["FLUSH", "Lexicon", "LexiconEntry", "Run", "Segment", "normalise_language"]

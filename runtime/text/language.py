@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
 import regex
 
 from ..errors import BadInput
-from ..messages import Message
 from .characters import CJK, CJK_PUNCTUATION, KANA, UNSPACED
 from .spell.latin import identify
 
@@ -56,12 +56,14 @@ NUMBER_AT_END = regex.compile(r"(?<= )[^\s\p{Latin}]*\d%?$")
 LATIN_STRETCH = regex.compile(rf"(\p{{Latin}}(?:[^{CJK}{CJK_PUNCTUATION}]*\p{{Latin}})?)")
 
 
-def normalise_language(tag: str, others: set[str] | None, advice: Callable[[str], str] | None = None) -> str:
+def normalise_language(
+    tag: str, others: set[str] | None, advice: Callable[[str], dict[str, Any]] | None = None
+) -> str:
     """`zh-CN` as `zh`. `others` are the further languages that are allowed; None allows any.
 
-    `advice` gives the command that installs a voice for a language.
+    `advice` gives the remedy that installs a voice for a language.
     """
-    remedy = "."
+    remedy = {}
     typed = unicodedata.normalize("NFKC", tag) if isinstance(tag, str) else "?"  # an IME may give full width
     full = typed.strip().lower().replace("_", "-")
     if TAG.fullmatch(full):
@@ -70,17 +72,9 @@ def normalise_language(tag: str, others: set[str] | None, advice: Callable[[str]
         if code in ("auto", *LANGUAGES) or (len(code) in (2, 3) if others is None else code in others):
             return code
         if advice and len(code) in (2, 3):
-            remedy = f": {advice(code)}"
+            remedy = advice(code)
     known = ", ".join(["auto", *LANGUAGES, *sorted((others or set()) - set(LANGUAGES))])
-    raise BadInput(
-        Message(
-            f"Unknown language {str(tag)[:40]!r}. Use one of {known},"
-            f" or install a voice that speaks it{remedy}",
-            "unknown_language",
-            tag=str(tag)[:40],
-        ),
-        field="language",
-    )
+    raise BadInput("unknown_language", tag=str(tag)[:40], known=known, field="language", **remedy)
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_matches
 from ..messages import Message
-from ..request import check_unicode
 from ..system.files import atomic_write, naming_full_disk
 from ..system.privacy import group_shares
+from ..validation import check_unicode
 from .characters import has_words, printable, tidy
 from .language import normalise_language
 from .markup.tokens import TAG
-from .readings import LONGEST_WORD, Entry, Readings, folded
+from .readings import LONGEST_WORD, LexiconEntry, Readings, folded
 from .tags import untagged
 
 FORMAT = 1
 LONGEST = {"word": LONGEST_WORD, "reading": 200}  # characters
-MOST_ENTRIES = 20_000
+MAX_ENTRIES = 20_000
 LOCK_SECONDS = 30
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Lexicon:
         self._loaded: tuple[object, Readings | Damaged] = (None, Readings())
         self._last_complaint = ""
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LexiconEntry]:
         return list(self._load().entries)
 
     def readings(self) -> Readings:
@@ -51,8 +51,13 @@ class Lexicon:
             return Readings()
 
     def add(
-        self, word: str, reading: str, language: str = "auto", *, replaces: Iterable[Entry] | None = None
-    ) -> Entry:
+        self,
+        word: str,
+        reading: str,
+        language: str = "auto",
+        *,
+        replaces: Iterable[LexiconEntry] | None = None,
+    ) -> LexiconEntry:
         """Save a reading, in place of any that the word had in that language.
 
         With `replaces`, those entries go in the same write, if they are unchanged, and no other is lost.
@@ -65,23 +70,22 @@ class Lexicon:
                 if key != _key(entry):
                     del entries[key]
             entries[_key(entry)] = entry
-            if len(entries) > MOST_ENTRIES:
-                text = f"The lexicon is full, with {MOST_ENTRIES:,} entries. Remove some."
-                raise TooLarge(Message(text, "lexicon_full", most=MOST_ENTRIES))
+            if len(entries) > MAX_ENTRIES:
+                raise TooLarge("lexicon_full", most=MAX_ENTRIES)
         return entry
 
     def remove(self, word: str, language: str = "auto") -> None:
-        unwanted = Entry(_checked(word, "word"), "", normalise_language(language, None))
+        unwanted = LexiconEntry(_checked(word, "word"), "", normalise_language(language, None))
         with self._editing() as entries:
             if not [entries.pop(key) for key in _alike(unwanted, entries)]:
                 others = [other for name, other in entries if name == _key(unwanted)[0]]
-                advice = f" It has one for: {', '.join(others)}." if others else ""
-                text = f"The lexicon has no reading of {unwanted.word!r} for language {unwanted.language}."
-                text += advice or near_matches(unwanted.word, (entry.word for entry in entries.values()))
-                raise NotFound(Message(text, "entry_gone", word=unwanted.word), field="word")
+                remedy = near_matches(unwanted.word, (entry.word for entry in entries.values()))
+                if others:
+                    remedy = {"more": Message("entry_elsewhere", languages=", ".join(others))}
+                raise NotFound("entry_gone", word=word, language=unwanted.language, field="word", **remedy)
 
     @contextmanager
-    def _editing(self) -> Iterator[dict[tuple[str, str], Entry]]:
+    def _editing(self) -> Iterator[dict[tuple[str, str], LexiconEntry]]:
         from filelock import FileLock, Timeout
 
         try:
@@ -95,7 +99,7 @@ class Lexicon:
                         file.write(json.dumps(stored, ensure_ascii=False, indent=1).encode() + b"\n")
                     self._loaded = (None, Readings())
         except Timeout as error:
-            raise Unavailable("Another process is holding the lexicon. Try again.") from error
+            raise Unavailable("lexicon_locked") from error
 
     def _load(self) -> Readings:
         try:
@@ -116,14 +120,11 @@ class Lexicon:
             raise loaded[1].anew()
         return loaded[1]
 
-    def _read(self) -> list[Entry]:
+    def _read(self) -> list[LexiconEntry]:
         try:
             stored = json.loads(self.path.read_bytes())
             if stored["format"] != FORMAT:
-                raise Damaged(
-                    f"{self.path.name} has format {stored['format']!r}, and this release reads "
-                    f"format {FORMAT}. Upgrade it."
-                )
+                raise Damaged("file_newer", name=self.path.name, found=stored["format"], format=FORMAT)
             return [_stored_entry(row, number) for number, row in enumerate(stored["entries"], 1)]
         except FileNotFoundError:
             return []
@@ -132,31 +133,31 @@ class Lexicon:
 
     def _damaged(self, error: Exception) -> Damaged:
         cause = f"the key {error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
-        text = f"Cannot read {self.path.name} in the data folder: {cause}. Mend it or delete it."
-        return Damaged(Message(text, "lexicon_damaged"))
+        return Damaged("lexicon_damaged", name=self.path.name, cause=cause)
 
 
-def _key(entry: Entry) -> tuple[str, str]:
+def _key(entry: LexiconEntry) -> tuple[str, str]:
     return entry.word if entry.word.isupper() else entry.word.lower(), entry.language
 
 
-def _alike(entry: Entry, keys: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+def _alike(entry: LexiconEntry, keys: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """The keys of its word with either apostrophe. A file may hold both."""
     word, language = _key(entry)
     return [key for key in keys if key[1] == language and folded(key[0]) == folded(word)]
 
 
-def _make_room(entry: Entry, entries: dict[tuple[str, str], Entry], replaces: Iterable[Entry]) -> None:
+def _make_room(
+    entry: LexiconEntry, entries: dict[tuple[str, str], LexiconEntry], replaces: Iterable[LexiconEntry]
+) -> None:
     for old in replaces:
         if entries.get(_key(old)) == old:
             del entries[_key(old)]
     for other in (entries[key] for key in _alike(entry, entries)):
         if other.reading != entry.reading:
-            text = f"{other.word!r} is already read as {other.reading!r}. List that entry in replaces."
-            raise WordTaken(Message(text, "word_taken", **other._asdict()), field="word")
+            raise WordTaken("word_taken", field="word", **other._asdict())
 
 
-def _stored_entry(row: dict[str, str], number: int) -> Entry:
+def _stored_entry(row: dict[str, str], number: int) -> LexiconEntry:
     try:
         return _entry(row["word"], row["reading"], row.get("language", "auto"))
     except (KeyError, TypeError, BadInput) as error:
@@ -164,27 +165,24 @@ def _stored_entry(row: dict[str, str], number: int) -> Entry:
         raise ValueError(f"in entry {number}, {cause}") from error
 
 
-def _entry(word: str, reading: str, language: str) -> Entry:
-    entry = Entry(_checked(word, "word"), _checked(reading, "reading"), normalise_language(language, None))
+def _entry(word: str, reading: str, language: str) -> LexiconEntry:
+    entry = LexiconEntry(
+        _checked(word, "word"), _checked(reading, "reading"), normalise_language(language, None)
+    )
     if TAG.search(reading):
-        raise _unspeakable(f"The reading of {entry.word!r} has a tag in it. Use plain words.", "reading")
+        raise BadInput("reading_has_tag", word=entry.word, field="reading")
     if not has_words(entry.reading):
-        raise _unspeakable(f"The reading of {entry.word!r} has nothing to say.", "reading")
+        raise BadInput("reading_empty", word=entry.word, field="reading")
     return entry
 
 
 def _checked(text: str, field: str) -> str:
     """The text as it would stand in a cleaned sentence."""
     if not isinstance(text, str):
-        raise BadInput(f"{field} must be a string.", field=field)
+        raise BadInput("not_a_string", name=field, field=field)
     check_unicode(text, field)
     if len(text) > LONGEST[field]:
-        limit = f"{field} may have at most {LONGEST[field]} characters."
-        raise TooLarge(Message(limit, "entry_too_long", most=LONGEST[field]), field=field)
+        raise TooLarge("entry_too_long", most=LONGEST[field], name=field, field=field)
     if not (cleaned := untagged(tidy(printable(text)))):
-        raise _unspeakable(f"{field} is empty, or has only characters that are never spoken.", field)
+        raise BadInput("entry_empty", name=field, field=field)
     return cleaned
-
-
-def _unspeakable(text: str, field: str) -> BadInput:
-    return BadInput(Message(text, "entry_empty"), field=field)

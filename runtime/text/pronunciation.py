@@ -28,7 +28,7 @@ INLINE = regex.compile(
 
 
 @dataclass(frozen=True)
-class Phrase:
+class Pronunciation:
     written: str
     spoken: str  # the words to say in its place; with `ipa` or `pinyin`, the next best thing
     ipa: str = ""
@@ -36,21 +36,21 @@ class Phrase:
     kind: str = ""  # of SSML's say-as, which is settled once the language is known
 
 
-def from_ipa(written: str, ipa: str) -> Phrase | None:
+def from_ipa(written: str, ipa: str) -> Pronunciation | None:
     ipa = " ".join(ipa.strip().strip("/[]").replace("'", "ˈ").replace(":", "ː").split())
     if not IPA.fullmatch(ipa):
         return None
-    return Phrase(
+    return Pronunciation(
         written or ipa, written if any(map(str.isalnum, written)) else arpabet.respelled(ipa), ipa=ipa
     )
 
 
-def from_arpabet(written: str, phones: str) -> Phrase | None:
+def from_arpabet(written: str, phones: str) -> Pronunciation | None:
     ipa = arpabet.to_ipa(phones.upper().split())
     return from_ipa(written, ipa) if ipa else None
 
 
-def from_pinyin(written: str, pinyin: str) -> Phrase | None:
+def from_pinyin(written: str, pinyin: str) -> Pronunciation | None:
     """Tones are numbers or marks. A syllable that has no homophone keeps its character, or loses its tone."""
     if not (syllables := _syllables(pinyin)):
         return None
@@ -59,17 +59,17 @@ def from_pinyin(written: str, pinyin: str) -> Phrase | None:
         _homophone(syllable) or own[at : at + 1] or _table()[syllable[:-1]].replace("-", "")[:1] or "啊"
         for at, syllable in enumerate(syllables)
     )
-    return Phrase(written or pinyin, spoken, pinyin=" ".join(syllables))
+    return Pronunciation(written or pinyin, spoken, pinyin=" ".join(syllables))
 
 
-def from_reading(word: str, reading: str) -> Phrase:
+def from_reading(word: str, reading: str) -> Pronunciation:
     """A lexicon's reading: IPA, pinyin, or else ordinary words."""
     exact = None
     if regex.fullmatch(rf"/.+/|\[.*{IPA_LETTER}.*\]|.*[ˈˌː].*", reading):
         exact = from_ipa(word, reading)
     elif HAN.search(word) or len(regex.findall(r"[a-zü][1-5]", reading)) > 1:
         exact = from_pinyin(word, reading)
-    return exact or Phrase(word, reading)
+    return exact or Pronunciation(word, reading)
 
 
 def has_homophones(run: Run) -> bool:
@@ -77,7 +77,7 @@ def has_homophones(run: Run) -> bool:
     return bool(run.pinyin) and run.text == "".join(map(_homophone, run.pinyin.split()))
 
 
-def with_phrases(sentence: str, hold: Callable[[Phrase], str], keep: Callable[[str], bool]) -> str:
+def with_phrases(sentence: str, hold: Callable[[Pronunciation], str], keep: Callable[[str], bool]) -> str:
     """Pronunciations that are written straight into a sentence, each as the character that will `hold` it."""
     is_chinese = bool(HAN.search(sentence))
 
@@ -101,7 +101,9 @@ def with_phrases(sentence: str, hold: Callable[[Phrase], str], keep: Callable[[s
             is_name = len(written) < 4 and written.isascii()  # as in 树莓派pi4
             phrase = from_pinyin("", written) if is_sure or (is_chinese and not is_name) else None
         return (
-            before + hold(Phrase(written, phrase.spoken, phrase.ipa, phrase.pinyin)) if phrase else found[0]
+            before + hold(Pronunciation(written, phrase.spoken, phrase.ipa, phrase.pinyin))
+            if phrase
+            else found[0]
         )
 
     return INLINE.sub(replace, sentence)

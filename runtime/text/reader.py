@@ -27,12 +27,12 @@ from .lookahead import Lookahead
 from .markup.asides import without_asides
 from .markup.elements import Elements
 from .markup.lines import Lines
+from .normaliser import Normaliser
 from .pronunciation import with_phrases
 from .readings import Readings
 from .segment import Segment
 from .sentences import Sentences
-from .speller import Speller
-from .ssml import Script, Style
+from .ssml import SsmlText, Style
 from .tags import Tagger, untagged
 
 SOUND_NEXT = regex.compile(rf"\s*(?:{SOUND.pattern})", SOUND.flags)
@@ -43,13 +43,13 @@ PARAGRAPHS = {PARAGRAPH: 1, SCENE: 2}  # the pause at each, in paragraph pauses
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadingOptions:
     """What a request and the installed voices add to a reading."""
 
-    warn: Callable[[str], None] = lambda warning: None
+    warn: Callable[[Message], None] = lambda warning: None
     paragraph_pause: float | None = None  # seconds
     dialogue_voice: str = ""
-    hurried: bool = False  # a long first sentence is cut after its first clause
+    low_latency: bool = False  # a long first sentence is cut after its first clause
     languages: Collection[str] = ()  # that the voices speak
     detected: Collection[str] = ()  # that `auto` chooses among: the named voice's, or else all of those
     language_of: Callable[[str], str | None] = lambda voice: None
@@ -60,24 +60,31 @@ def read(
     language: str = "auto",
     lexicon: Lexicon | None = None,
     hint: str | None = None,
-    options: Options | None = None,
+    options: ReadingOptions | None = None,
 ) -> Iterator[Segment]:
     """Each segment as soon as it is complete. `hint`, the voice's language, settles what is still open."""
     return iter(
-        Reader(pieces, language, lexicon.readings() if lexicon else Readings(), hint, options or Options())
+        Reader(
+            pieces, language, lexicon.readings() if lexicon else Readings(), hint, options or ReadingOptions()
+        )
     )
 
 
 class Reader:
     def __init__(
-        self, pieces: Iterable[str], language: str, readings: Readings, hint: str | None, options: Options
+        self,
+        pieces: Iterable[str],
+        language: str,
+        readings: Readings,
+        hint: str | None,
+        options: ReadingOptions,
     ) -> None:
         self._language, self._readings, self._hint, self._options = language, readings, hint, options
         self._detectors: dict[tuple[str, str | None], Detector] = {}
         self._tagger = Tagger()
         self._style, self._quoted = Style(), False
         self._text = Lookahead(printable_pieces(pieces))
-        self._script = Script(Elements(Lines(self._text, readings.protected)), options.warn)
+        self._script = SsmlText(Elements(Lines(self._text, readings.protected)), options.warn)
 
     def __iter__(self) -> Iterator[Segment]:
         """A <break> takes the place of the pause that the layout would give."""
@@ -110,7 +117,7 @@ class Reader:
             is_held=self._readings.holds_stop,
             sound_ahead=lambda: bool(self._text.arrived(SOUND_NEXT)),
             ordinal_stops=lambda: self._detector().latin != "en",
-            hurried=self._options.hurried,
+            low_latency=self._options.low_latency,
         )
 
     def _paragraph_pause(self, language: str, paragraphs: int) -> Iterator[Segment]:
@@ -125,7 +132,7 @@ class Reader:
         words = phrases.expand(untagged(source), lambda phrase: phrase.spoken)
         words = VARIABLE.sub(" ", words) if HAS_CJK.search(words) else words
         languages = self._detector().detect(LINK.sub(" ", words))
-        for segment in Speller(languages, readings, phrases).segments(source, self._tagger):
+        for segment in Normaliser(languages, readings, phrases).segments(source, self._tagger):
             yield replace(segment, voice=self._voice(), rate=style.rate, volume=style.volume)
 
     def _voice(self) -> str:
@@ -138,13 +145,7 @@ class Reader:
             try:
                 language = normalise_language(self._style.language, set(self._options.languages))
             except BadInput:
-                self._options.warn(
-                    Message(
-                        f"No voice speaks {self._style.language[:20]!r}, so xml:lang had no effect.",
-                        "tag_language",
-                        tag=self._style.language[:20],
-                    )
-                )
+                self._options.warn(Message("tag_language", tag=self._style.language[:20]))
         key = language, (voice and self._options.language_of(voice)) or self._hint
         if key not in self._detectors:
             self._detectors[key] = Detector(*key, () if voice else self._options.detected)

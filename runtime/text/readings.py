@@ -16,7 +16,7 @@ SYMBOL = regex.compile(r"[^\w\s'.?-]|_")  # which markup might claim
 APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     word: str
     reading: str
     language: str = "auto"  # which means any
@@ -31,9 +31,9 @@ class Match(NamedTuple):
 class Readings:
     """Entries, arranged to be found in text. A word in capitals matches only so; any other, in any case."""
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[LexiconEntry] = ()) -> None:
         self.entries = list(entries)
-        self._by_word: dict[str, list[Entry]] = defaultdict(list)
+        self._by_word: dict[str, list[LexiconEntry]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
         for entry in sorted(
             self.entries, key=lambda entry: (entry.language == "auto", not entry.word.isupper())

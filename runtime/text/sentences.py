@@ -24,7 +24,7 @@ from .spell import ends_in_abbreviation
 WIDE_STOPS = "。！？｡"
 STOPS = WIDE_STOPS + ".．!?…।؟۔"
 OPENERS, CLOSERS = "“‘「『（(《【\"'", "”’」』）)》】]»'"
-MOST_MARKS = 24
+MAX_MARKS = 24
 # A sentence that will not end is cut after a clause, failing that between words, failing that anywhere.
 CUT_AT_CLAUSE, CUT_AT_WORD, CUT_ANYWHERE = 600, 800, 3000
 
@@ -58,13 +58,13 @@ class Sentences:
         is_held: Callable[[str], bool],
         sound_ahead: Callable[[], bool],
         ordinal_stops: Callable[[], bool],
-        hurried: bool,
+        low_latency: bool,
     ) -> None:
         self._text = text
         self._is_held = is_held  # does this end in the middle of a word of the lexicon?
         self._sound_ahead = sound_ahead  # has a [laughter] or [breath] arrived that comes next?
         self._ordinal_stops = ordinal_stops  # as in German, "am 3. Mai"
-        self._hurried = hurried
+        self._hurried = low_latency
         self._opened = False  # has the block had an opening quote or bracket?
         self._quotes = 0  # straight ones, which look alike at both ends
 
@@ -86,9 +86,9 @@ class Sentences:
             elif BOUNDARY.match(char):
                 changes = [text.take()]
                 if sentence[-1:].isalnum():  # a stop just after a change of style belongs before it
-                    while text.peek() >= chr(FIRST_STYLE) and len(changes) < MOST_MARKS:
+                    while text.peek() >= chr(FIRST_STYLE) and len(changes) < MAX_MARKS:
                         changes.append(text.take())
-                    sentence += text.take_while(STOPS + ",，", MOST_MARKS)
+                    sentence += text.take_while(STOPS + ",，", MAX_MARKS)
                 yield from (sentence, *changes)
                 sentence = ""
             elif _overflows(sentence, char):
@@ -115,11 +115,11 @@ class Sentences:
         """A run of stops, and the quotes, brackets and tags that close with it."""
         if self._text.peek() == "。" and not self._opened:
             return self._text.take()
-        ending = self._text.take_while(STOPS, MOST_MARKS)
-        ending += self._text.take_while(CLOSERS + TAG_MARKS, MOST_MARKS)
+        ending = self._text.take_while(STOPS, MAX_MARKS)
+        ending += self._text.take_while(CLOSERS + TAG_MARKS, MAX_MARKS)
         if self._text.peek() == '"' and (self._quotes % 2 or self._text.peek(1) == " "):
             self._quotes = 0
-            ending += self._text.take() + self._text.take_while(CLOSERS + TAG_MARKS, MOST_MARKS)
+            ending += self._text.take() + self._text.take_while(CLOSERS + TAG_MARKS, MAX_MARKS)
         return ending
 
     def _ends(self, sentence: str, ending: str) -> bool:
@@ -152,7 +152,7 @@ class Sentences:
 
     def _next_word(self) -> str:
         word = ""
-        while len(word) < MOST_MARKS and (char := self._text.peek(len(word))) and not BOUNDARY.match(char):
+        while len(word) < MAX_MARKS and (char := self._text.peek(len(word))) and not BOUNDARY.match(char):
             if word.strip() and (char == " " or _is_cjk(word[-1])):
                 break
             word += char
@@ -163,7 +163,7 @@ class Sentences:
         if not (self._sound_ahead() or self._text.arrived(SOUND_NEXT)):
             return ""
         count = 0
-        while count < MOST_MARKS and (char := self._text.peek(count)) and char in SOUNDS_TO_THE_END:
+        while count < MAX_MARKS and (char := self._text.peek(count)) and char in SOUNDS_TO_THE_END:
             count += 1
         return "" if self._text.peek(count) else regex.sub(f"[{BREAKS}]", " ", self._text.take(count))
 

@@ -19,9 +19,9 @@ from .characters import (
     printable,
     tidy,
 )
-from .held import Held
 from .markup.tokens import Code, Notice, Tag, Token, Tokens, words_of
-from .pronunciation import Phrase, from_arpabet, from_ipa, from_pinyin
+from .placeholders import Placeholders
+from .pronunciation import Pronunciation, from_arpabet, from_ipa, from_pinyin
 from .say_as import kind_of
 from .tags import untagged
 
@@ -44,7 +44,7 @@ STYLING = ("speak", "voice", "prosody", "lang", "p", "s")
 HONOURED = (*STYLING, "break", "phoneme", "say-as", "sub", "w", "strong", "laughter", "a", "br", "h1", "tr")
 FOREIGN = regex.compile(r"emphasis|(?:amazon|mstts|google):.+")  # known for SSML even outside <speak>
 LONGEST_PHRASE = 200  # characters
-CODE_SKIPPED = Message("A block of code was not read.", "code_skipped")
+CODE_SKIPPED = Message("code_skipped")
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,12 @@ def is_ssml(tag: Tag) -> bool:
     )
 
 
-class Script:
+class SsmlText:
     """Iterates over text in which one character stands for each phrase, and for each change of style."""
 
-    def __init__(self, tokens: Iterable[Token], warn: Callable[[str], None]) -> None:
-        self.phrases: Held[Phrase] = Held(FIRST_PHRASE)
-        self.styles: Held[Style] = Held(FIRST_STYLE)
+    def __init__(self, tokens: Iterable[Token], warn: Callable[[Message], None]) -> None:
+        self.phrases: Placeholders[Pronunciation] = Placeholders(FIRST_PHRASE)
+        self.styles: Placeholders[Style] = Placeholders(FIRST_STYLE)
         self._tokens, self._warn = Tokens(tokens), warn
         self._open: deque[tuple[str, Style]] = deque(maxlen=50)
         self._style = Style()
@@ -105,13 +105,7 @@ class Script:
         if tag.name in ("phoneme", "say-as") or (tag.name == "sub" and "alias" in tag.attributes):
             return self._phrase(tag)
         if tag.name not in HONOURED and (in_speak or FOREIGN.match(tag.name)):
-            self._warn(
-                Message(
-                    f"<{tag.name[:40]}> is not supported, and had no effect.",
-                    "tag_ignored",
-                    tag=tag.name[:40],
-                )
-            )
+            self._warn(Message("tag_ignored", tag=tag.name[:40]))
         return ""
 
     def _seconds(self, tag: Tag) -> float:
@@ -119,13 +113,7 @@ class Script:
         if found := DURATION.fullmatch(time):
             seconds = float(found[1]) / (1 if found[2].lower() == "s" else 1000)
             if seconds > LONGEST_PAUSE:
-                self._warn(
-                    Message(
-                        f"A <break> lasts at most {LONGEST_PAUSE:g} seconds.",
-                        "long_break",
-                        most=LONGEST_PAUSE,
-                    )
-                )
+                self._warn(Message("long_break", most=LONGEST_PAUSE))
             return min(seconds, LONGEST_PAUSE)
         if time or strength not in STRENGTHS:
             self._ignore(tag, "time" if time else "strength")
@@ -156,14 +144,7 @@ class Script:
     def _phrase(self, tag: Tag) -> str:
         content = [] if tag.is_empty else self._tokens.content(tag, LONGEST_PHRASE)
         if content is None:
-            self._warn(
-                Message(
-                    f"<{tag.name}> had no effect: it must end within {LONGEST_PHRASE} characters.",
-                    "tag_unclosed",
-                    tag=tag.name,
-                    most=LONGEST_PHRASE,
-                )
-            )
+            self._warn(Message("tag_unclosed", tag=tag.name, most=LONGEST_PHRASE))
             return ""
         words = regex.sub(f"[{BREAKS}]", " ", words_of(content))
         if not (phrase := _phrase_for(tag, untagged(tidy(words)))):
@@ -173,14 +154,7 @@ class Script:
         return " " * words[:1].isspace() + self.phrases.hold(phrase) + " " * words[-1:].isspace()
 
     def _ignore(self, tag: Tag, attribute: str) -> None:
-        self._warn(
-            Message(
-                f"The {attribute[:40]} of a <{tag.name}> is not supported as given, and had no effect.",
-                "attribute_ignored",
-                tag=tag.name,
-                attribute=attribute[:40],
-            )
-        )
+        self._warn(Message("attribute_ignored", tag=tag.name, attribute=attribute[:40]))
 
 
 def _level(name: str, value: str, current: float) -> float | None:
@@ -194,12 +168,12 @@ def _level(name: str, value: str, current: float) -> float | None:
     return min(current * factor, 100) if factor > 0 or (factor == 0 and name == "volume") else None
 
 
-def _phrase_for(tag: Tag, written: str) -> Phrase | None:
+def _phrase_for(tag: Tag, written: str) -> Pronunciation | None:
     values = {name: printable(value)[:LONGEST_PHRASE] for name, value in tag.attributes.items()}
     alphabet, sounds = values.get("alphabet", "").lower(), values.get("ph", "")
     if tag.name == "say-as":
         kind = kind_of(values.get("interpret-as", "").lower(), values.get("format", "").lower(), written)
-        return Phrase(written, written, kind=kind) if kind else None
+        return Pronunciation(written, written, kind=kind) if kind else None
     if tag.name == "sub" or alphabet.endswith(("yomigana", "kana")):
-        return Phrase(written, untagged(tidy(values.get("alias", sounds))))
+        return Pronunciation(written, untagged(tidy(values.get("alias", sounds))))
     return next(filter(None, (read(written, sounds) for read in ALPHABETS.get(alphabet, ()))), None)

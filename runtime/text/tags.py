@@ -12,7 +12,7 @@ MARK = regex.compile(f"[{TAG_MARKS}]")
 NAMES = {mark: name for name, mark in TAGS.items()}
 CLOSING = {TAGS[f"<{name}>"]: TAGS[f"</{name}>"] for name in ("strong", "laughter")}
 EMPTY_PAIR = regex.compile("|".join(f"{opening}( *){closing}" for opening, closing in CLOSING.items()))
-MOST_WAITING = 3
+MAX_WAITING = 3
 
 
 def untagged(text: str) -> str:
@@ -30,7 +30,7 @@ class Tagger:
     def skip(self, source: str) -> None:
         """Note the tags of a part that has nothing to say."""
         sounds = [mark for mark in map(self._follow, MARK.findall(source)) if mark and mark in SOUND_MARKS]
-        self._waiting = (self._waiting + "".join(sounds))[:MOST_WAITING]
+        self._waiting = (self._waiting + "".join(sounds))[:MAX_WAITING]
 
     def tagged(self, source: str, spoken: str, speak: Callable[[str], str]) -> str:
         """`spoken` with the tags of `source`, or "" if it has none."""

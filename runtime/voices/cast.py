@@ -1,18 +1,18 @@
 """Who speaks each segment of a text that asks for several voices, and what a voice cannot do of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-from ..errors import MissingExtra, NoVoice, SpeechError, extra_advice
-from ..messages import Message
-from ..models import Model
+from ..errors import MissingExtra, NoVoice, SpeechError
+from ..families import family_of, follows_instructions
+from ..messages import Message, message_of
+from ..model import Model
 from ..request import Request
 from ..text import Segment
 from ..text.pronunciation import HAN, has_homophones
 from .selection import Selection, can_read_kanji, role_of
 from .voice import Voice
 
-MOST_WARNINGS = 30
+MAX_WARNINGS = 30
 
 Select = Callable[[Request, Voice | None, Sequence[Segment]], Selection]
 
@@ -22,10 +22,10 @@ class Cast:
 
     def __init__(self, request: Request, find: Callable[[str | Voice | None], Voice | None]) -> None:
         """`find` gives the voice of a name, None for a role, or the error that says why neither."""
-        self.warnings: list[str] = []
+        self.warnings: list[Message] = []
         self.named = find(request.voice)
         self._request, self._find = request, find
-        self._found: dict[str, Voice | str | None] = {}  # or what is wrong with the name
+        self._found: dict[str, Voice | Message | None] = {}  # or what is wrong with the name
         self._parts: dict[str, Selection] = {}
         if request.dialogue_voice:
             try:
@@ -34,8 +34,8 @@ class Cast:
                 error.field = "dialogue_voice"
                 raise
 
-    def warn(self, warning: str) -> None:
-        if warning not in self.warnings and len(self.warnings) < MOST_WARNINGS:
+    def warn(self, warning: Message) -> None:
+        if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
             self.warnings.append(warning)
 
     def language_of(self, name: str) -> str | None:
@@ -66,38 +66,29 @@ class Cast:
         check_kanji(segment, voice.model)
         for run in segment.runs:
             alphabet, title = ("ipa", "IPA") if run.ipa else ("pinyin", "pinyin")
-            if run.is_exact and alphabet not in voice.model.family.alphabets and not has_homophones(run):
-                self.warn(
-                    Message(
-                        f"{voice.id} takes no {title}, so it said {run.text[:40]!r} in its own way.",
-                        "no_phonemes",
-                        voice=voice.id,
-                        text=run.text[:40],
-                    )
-                )
+            if run.is_exact and alphabet not in family_of(voice.model).alphabets and not has_homophones(run):
+                self.warn(Message("no_phonemes", voice=voice.id, text=run.text[:40], title=title))
         return voice
 
-    def _voice(self, name: str) -> Voice | str | None:
+    def _voice(self, name: str) -> Voice | Message | None:
         if name not in self._found:
             try:
                 self._found[name] = self._find(name)
             except SpeechError as error:
-                self._found[name] = str(error)
+                self._found[name] = message_of(error)
         return self._found[name]
 
     def _part(self, segment: Segment) -> Selection | None:
         name = segment.voice
         if name and name not in self._parts:
-            if not isinstance(voice := self._voice(name), str):
-                instruct = self._request.instruct if not voice or voice.follows_instructions else None
-                request = replace(self._request, voice=name, instruct=instruct)
+            if not isinstance(voice := self._voice(name), Message):
+                instruct = self._request.instruct if not voice or follows_instructions(voice) else None
+                request = self._request.but(voice=name, instruct=instruct)
                 try:
                     return self._parts.setdefault(name, self._select(request, voice, [segment]))
                 except NoVoice as error:
-                    voice = str(error)
-            self.warn(
-                Message(f"The main voice read the part of {name!r}. {voice}", "part_not_cast", name=name)
-            )
+                    voice = message_of(error)
+            self.warn(Message("part_not_cast", name=name, more=voice))
         return self._parts.get(name)
 
 
@@ -105,4 +96,4 @@ def check_kanji(segment: Segment, model: Model) -> None:
     """Refuse those that the model would take for Chinese."""
     has_kanji = any(run.language == "ja" and HAN.search(run.text) for run in segment.runs)
     if has_kanji and not can_read_kanji(model):
-        raise MissingExtra(extra_advice(f"Reading kanji with {model.name}", "ja"))
+        raise MissingExtra("needs_extra", purpose=f"Reading kanji with {model.name}", extra="ja")

@@ -5,18 +5,17 @@ A model that designs voices invents another one for each sentence. So it speaks 
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from ..audio.decode import Clip
 from ..catalogue import to_install
 from ..engines.family import Ability, Entry, Graphs
 from ..errors import BadInput, NoVoice, TooLarge
-from ..families import families
-from ..messages import Message
-from ..models import Model
-from ..request import MAX_INSTRUCT, Request, check_unicode
-from ..speech import Speech
+from ..families import abilities_of, families
+from ..model import Model
+from ..options import MAX_INSTRUCT
+from ..request import Request
 from ..synthesizer import Synthesizer
+from ..validation import check_unicode
 from .cloning import check_language, clone
 from .saved import check_gender
 from .voice import Made, presets
@@ -34,19 +33,6 @@ SAMPLES = {
     "es": "Cada mañana abro la ventana, me sirvo una taza de té y leo con calma un buen libro.",
     "it": "Ogni mattina apro la finestra, bevo una tazza di tè e leggo con calma un bel libro.",
 }
-
-
-class Audition(NamedTuple):
-    speech: Speech
-    language: str
-
-
-def audition(
-    synthesizer: Synthesizer, description: str, *, language: str | None = None, seed: int = 0
-) -> Audition:
-    """The sample that `design` clones, given the same arguments. Nothing is saved."""
-    request = sample_request(synthesizer, description, language, seed)
-    return Audition(synthesizer.open(request).collect(), request.language)
 
 
 def sample_request(synthesizer: Synthesizer, description: str, language: str | None, seed: int) -> Request:
@@ -69,7 +55,9 @@ def design(
 ) -> Made:
     """`language` is the sample's, by default the description's. `model` speaks the voice from then on."""
     gender, speaker = check_gender(gender), _speaker(synthesizer, model)
-    speech, language = audition(synthesizer, description, language=language, seed=seed)
+    request = sample_request(synthesizer, description, language, seed)
+    stream, language = synthesizer.open(request), request.language
+    speech = stream.collect()
 
     def recording(max_seconds: float) -> Clip:
         return Clip(speech.samples[: int(max_seconds * speech.sample_rate)], speech.sample_rate)
@@ -80,29 +68,16 @@ def design(
     except BadInput as error:
         if error.field != "clip":
             raise
-        raise BadInput(
-            Message("The sample came out silent or too short. Try another seed.", "sample_silent"),
-            field="seed",
-        ) from error
-    return Made(voice, [*speech.warnings, *warnings])
+        raise BadInput("sample_silent", field="seed") from error
+    return Made(voice, [*stream.notes, *warnings])
 
 
 def _check_description(description: str) -> None:
     check_unicode(description, "description")
     if len(description) > MAX_INSTRUCT:
-        raise TooLarge(
-            Message(
-                f"The description may have at most {MAX_INSTRUCT} characters.",
-                "description_too_long",
-                most=MAX_INSTRUCT,
-            ),
-            field="description",
-        )
+        raise TooLarge("description_too_long", most=MAX_INSTRUCT, field="description")
     if not any(map(str.isalpha, description)):
-        raise BadInput(
-            Message('Describe the voice, as in "a warm older man, speaking slowly".', "no_description"),
-            field="description",
-        )
+        raise BadInput("no_description", field="description")
 
 
 def _language(synthesizer: Synthesizer, designer: Model, description: str, language: str | None) -> str:
@@ -111,8 +86,7 @@ def _language(synthesizer: Synthesizer, designer: Model, description: str, langu
         written = (segment.language for segment in synthesizer.segments(description) if segment.runs)
         language = next((code for code in written if code in spoken), "en")
     if language not in spoken:
-        cause = f"A voice can be designed in {', '.join(spoken)}, but not {language}."
-        raise BadInput(Message(cause, "design_language", language=language), field="language")
+        raise BadInput("design_language", language=language, languages=", ".join(spoken), field="language")
     return language
 
 
@@ -120,7 +94,7 @@ def _able(synthesizer: Synthesizer, ability: Ability) -> list[Model]:
     """Of the families that design voices, smallest first."""
     designing = {entry.engine for entry in _entries(Ability.DESIGN)}
     models = (model for model in synthesizer.models.usable() if model.engine in designing)
-    return sorted((model for model in models if ability in model.abilities), key=lambda model: model.size)
+    return sorted((model for model in models if ability in abilities_of(model)), key=lambda model: model.size)
 
 
 def _designer(synthesizer: Synthesizer) -> Model:
@@ -133,15 +107,7 @@ def _speaker(synthesizer: Synthesizer, name: str | None) -> Model:
     if not (speakers := _able(synthesizer, Ability.CLONE)):
         raise _missing(synthesizer, Ability.DESIGN, Ability.CLONE)
     if name and synthesizer.models.get(name) not in speakers:
-        raise NoVoice(
-            Message(
-                f"{name} cannot speak a designed voice. Choose one that can, such as {speakers[0].name}.",
-                "cannot_speak_design",
-                name=name,
-                other=speakers[0].name,
-            ),
-            field="model",
-        )
+        raise NoVoice("cannot_speak_design", name=name, other=speakers[0].name, field="model")
     return synthesizer.models.get(name) if name else speakers[0]
 
 
@@ -154,8 +120,7 @@ def _entries(ability: Ability) -> list[Entry]:
 
 def _missing(synthesizer: Synthesizer, *needs: Ability) -> NoVoice:
     names = [_entries(ability)[0].name for ability in needs if not _able(synthesizer, ability)]
-    commands = " && ".join(f"cosyvoice-lite models add {name}" for name in names)
-    cause = f"Designing a voice needs {' and '.join(names)}. Run: {commands}"
+    commands = " && cosyvoice-lite ".join(f"models add {name}" for name in names)
     return NoVoice(
-        Message(cause, "design_needs", names=" + ".join(names), **to_install(names[0])), field="model"
+        "design_needs", names=", ".join(names), command=commands, field="model", **to_install(names[0])
     )

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ..engines.family import Ability
 from ..errors import BadInput, NotFound
-from ..models import Model
+from ..families import abilities_of
+from ..messages import Message
+from ..model import Model
 from ..synthesizer import Synthesizer
 from .cloning import check_language, cloning_models, unless_trained
 from .saved import check_gender, revision
@@ -15,7 +17,7 @@ from .voice import Arrays, Made, Voice
 class Imported(NamedTuple):
     arrays: Arrays
     kind: str  # "clone", or "imported" for a speaker vector alone
-    warnings: list[str]
+    warnings: list[Message]
 
 
 # Each voice in a file by name, made or refused when called. None if the model's family has no such files.
@@ -41,10 +43,14 @@ def import_voice(
         except BadInput as error:
             refusals.append(error)
     if not fitting:
-        raise refusals[0] if refusals else BadInput(f"{model or 'What is installed'} takes no voice files.")
+        raise (
+            refusals[0]
+            if refusals
+            else BadInput("no_voice_files", name=model or Message("what_is_installed"))
+        )
     target = next(iter(fitting))
     if fitting[target].kind != "clone":  # a speaker vector is a preset in all but name
-        target = min(fitting, key=lambda each: (not each.presets, Ability.INSTRUCT in each.abilities))
+        target = min(fitting, key=lambda each: (not each.presets, Ability.INSTRUCT in abilities_of(each)))
     arrays, kind, warnings = fitting[target]
     warnings = warnings + (unless_trained(synthesizer, target) if kind == "clone" else [])
     language, gender = check_language(language, target), check_gender(gender)
@@ -53,14 +59,14 @@ def import_voice(
 
 def _choose(synthesizer: Synthesizer, speakers: Mapping[str, object], speaker: str | None, name: str) -> str:
     if not speakers:
-        raise BadInput("The file holds no voice. The official code saves its voices in spk2info.pt.")
+        raise BadInput("file_has_no_voice")
     if (speaker or name) in speakers:
         return speaker or name
     choices = ", ".join(map(repr, speakers))
     if speaker:
-        raise NotFound(f"The file has no voice {speaker!r}. It has {choices}.")
+        raise NotFound("file_lacks_voice", speaker=speaker, choices=choices)
     # The official code saves a new voice among its checkpoint's own.
     added = speakers.keys() - {voice.name for voice in synthesizer.voices() if voice.kind == "preset"}
     if len(candidates := added or speakers.keys()) > 1:
-        raise BadInput(f"The file has several voices. Say which with --speaker: {choices}.")
+        raise BadInput("file_has_voices", choices=choices)
     return next(iter(candidates))

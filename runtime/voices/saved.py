@@ -15,8 +15,8 @@ import numpy as np
 
 from .. import catalogue, families
 from ..errors import BadInput, Damaged, NotFound, SpeechError, near_matches
-from ..messages import Message, Value
-from ..models import Model
+from ..messages import message_of
+from ..model import Model
 from ..system.bounded_folder import ABANDONED_SECONDS
 from ..system.files import PARTIAL, atomic_write, naming_full_disk, sync
 from .selection import is_role
@@ -75,23 +75,15 @@ class SavedVoices:
         """`name` as a voice would be saved under it; a saved voice of that name keeps its letter case."""
         name = _valid_name(name)
         if is_role(name):
-            raise _bad_name(
-                f"{name!r} is a role, which picks a voice. Choose another name.", "name_reserved", name=name
-            )
+            raise BadInput("name_is_role", name=name, field="name")
         for model in models:
             if _fold(name) in map(_fold, [model.name, *(preset.name for preset in model.presets)]):
-                raise _bad_name(
-                    f"The model {model.name} uses the name {name!r}. Choose another.",
-                    "name_reserved",
-                    name=name,
-                )
+                raise BadInput("name_reserved", name=name, model=model.name, field="name")
         name = self.find(name) or name
         if isinstance(saved := self._scan().get(name), Newer):
-            raise _bad_name(f"{saved} Or choose another name.", "too_new", name=name)
+            raise BadInput(message_of(saved), field="name")
         if saved and not replace:
-            remedy = "Choose another name, or ask to replace it (--replace, or the field replace)."
-            text = f"A voice called {name!r} is saved already. {remedy}"
-            raise Taken(Message(text, "name_saved", name=name), field="name")
+            raise Taken("name_saved", name=name, field="name")
         return name
 
     def find(self, name: str) -> str | None:
@@ -140,11 +132,8 @@ class SavedVoices:
             return found
         for model in models:
             if model_name in ("", model.name) and any(preset.name == bare for preset in model.presets):
-                raise BadInput(
-                    f"{bare!r} comes with the model {model.name}. Only saved voices can be removed.",
-                    field="name",
-                )
-        raise NotFound(f"No saved voice is called {name!r}.{near_matches(bare, saved)}", field="name")
+                raise BadInput("preset_not_removable", bare=bare, name=model.name, field="name")
+        raise NotFound("no_saved_voice", name=name, field="name", **near_matches(bare, saved))
 
     def _bind(self, models: list[Model]) -> dict[str, Voice | SpeechError]:
         by_name = {model.name: model for model in models}
@@ -183,7 +172,7 @@ def revision(arrays: Arrays) -> str:
 def check_gender(gender: str | None) -> str | None:
     gender = (gender or "").strip().lower()
     if gender and gender not in GENDERS:
-        raise BadInput(f"gender must be female or male, not {gender[:40]!r}.", field="gender")
+        raise BadInput("bad_gender", gender=gender[:40], field="gender")
     return gender or None
 
 
@@ -191,36 +180,33 @@ def _fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
-def _bad_name(text: str, code: str, **values: Value) -> BadInput:
-    return BadInput(Message(text, code, **values), field="name")
-
-
 def _valid_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name).strip()
     if not 1 <= len(name) <= MAX_NAME:
-        raise _bad_name(f"A voice's name must have 1 to {MAX_NAME} characters.", "name_length", most=MAX_NAME)
+        raise BadInput("name_length", most=MAX_NAME, field="name")
     if name.startswith("."):
-        raise _bad_name("A voice's name cannot start with a full stop.", "name_start")
+        raise BadInput("name_start", field="name")
     for character in name:
         # Invisible characters would make two names look alike. Spaces and emoji's joiner are wanted.
         if character in RESERVED or not (character.isprintable() or character in "\u3000\u200d"):
-            raise _bad_name(
-                f"A voice's name cannot contain {character!r}.", "name_character", character=repr(character)
-            )
+            raise BadInput("name_character", character=repr(character), field="name")
     return name
 
 
 def _bound(file: Path, saved: _Saved, model: Model | None) -> Voice | SpeechError:
     name = file.stem
     if model is None or model.engine != saved.engine:
-        text = f"The voice {name!r} needs its model. Run: cosyvoice-lite models add {saved.model}"
         remedy = catalogue.to_install(saved.model)
         return NotFound(
-            Message(text, "voice_lacks_model", name=name, model=saved.model, **remedy), field="voice"
+            "voice_lacks_model",
+            name=name,
+            model=saved.model,
+            command=f"models add {saved.model}",
+            field="voice",
+            **remedy,
         )
     if any(preset.name == name for preset in model.presets):
-        text = f"{model.name} now has its own voice {name!r}. Rename the file {name}{SUFFIX}."
-        return BadInput(Message(text, "voice_shadowed", name=name, model=model.name))
+        return BadInput("voice_shadowed", name=name, model=model.name, suffix=SUFFIX)
     return Voice(
         model, name, saved.language, saved.gender, saved.kind, saved.revision, saved.arrays.copy, file
     )
@@ -234,8 +220,7 @@ def _inspect(path: Path) -> _Saved | Damaged:
     except Newer as error:
         problem: Damaged = error
     except Exception as error:  # zipfile, zlib, numpy and json each fail in their own ways
-        text = f"The voice file {path.name!r} is damaged ({error}). Add the voice again, or remove it."
-        problem = Damaged(Message(text, "voice_file_damaged", name=path.stem))
+        problem = Damaged("voice_file_damaged", name=path.stem, file=path.name, cause=error)
     log.warning("%s", problem)
     return problem.anew()
 
@@ -246,8 +231,7 @@ def _read(path: Path) -> _Saved:
         about = json.loads(str(archive[ABOUT]))
         engine = about.get("engine")
         if about["format"] != FORMAT or (isinstance(engine, str) and engine not in families.NAMES):
-            text = f"The voice {path.stem!r} was saved by a newer release. Upgrade CosyVoice Lite."
-            raise Newer(Message(text, "too_new", name=path.stem))
+            raise Newer("too_new", name=path.stem)
         arrays = {name: archive[name] for name in archive if name != ABOUT}
     if missing := families.family(engine).voice_arrays - arrays.keys():
         raise ValueError(f"it lacks {' and '.join(sorted(missing))}")

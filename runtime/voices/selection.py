@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import catalogue, families
 from ..engines.family import Ability
 from ..errors import BadInput, NotFound, NoVoice, Unavailable, near_matches
+from ..families import abilities_of, family_of, follows_instructions
 from ..inference.speed import keeps_up
 from ..messages import Message
-from ..models import Model, ModelFolder
+from ..model import Model
+from ..models import ModelFolder
 from ..request import Request
 from ..settings import Settings
 from ..system import machine
@@ -46,18 +48,15 @@ def find_voice(name: str, voices: Sequence[Voice]) -> Voice | None:
     matches = [voice for voice in matches if not _is_borrowed(voice)] or matches
     if len(matches) > 1:
         choices = " or ".join(voice.id for voice in matches)
-        raise BadInput(
-            Message(
-                f"More than one voice is called {name!r}. Say which: {choices}.", "ambiguous_voice", name=name
-            ),
-            field="voice",
-        )
+        raise BadInput("ambiguous_voice", name=name, choices=choices, field="voice")
     if not matches:
         names = [voice.id if "/" in name else voice.name for voice in voices]
         names += [f"{voice.gender}_{voice.language}" for voice in voices if voice.gender]
-        advice = near_matches(name, names) or " See: cosyvoice-lite voices list"
         raise NotFound(
-            Message(f"Unknown voice {name[:100]!r}.{advice}", "unknown_voice", name=name[:100]), field="voice"
+            "unknown_voice",
+            name=name[:100],
+            field="voice",
+            **(near_matches(name, names) or {"command": "voices list"}),
         )
     return matches[0]
 
@@ -65,21 +64,20 @@ def find_voice(name: str, voices: Sequence[Voice]) -> Voice | None:
 def runs_live(model: Model, settings: Settings) -> bool:
     if settings.live_models:
         return model.name in settings.live_models
-    return keeps_up(model.family.cost(model, settings), settings)
+    return keeps_up(family_of(model).cost(model, settings), settings)
 
 
 def can_read_kanji(model: Model) -> bool:
-    return model.family.reads_kanji or kana.available()
+    return family_of(model).reads_kanji or kana.available()
 
 
 def nothing_to_speak_with(models: ModelFolder, language: str = "en") -> Unavailable:
-    cause = "No usable voice is installed."
     if broken := [name for name, model in models.scan().items() if not isinstance(model, Model)]:
-        return Unavailable(Message(f"{cause} Run: cosyvoice-lite doctor", "model_damaged", name=broken[0]))
+        return Unavailable("no_usable_voice", name=broken[0], command="doctor")
     command = catalogue.advice(models, language=language)
-    remedy = Message(f"{cause} Run: {command}", "no_voices", **command.values)
-    if any(Ability.CLONE in model.abilities for model in models.usable()):
-        remedy = remedy.then("(or clone one: cosyvoice-lite voices add NAME CLIP)")
+    remedy = Message("no_voices", **command)
+    if any(Ability.CLONE in abilities_of(model) for model in models.usable()):
+        remedy = remedy.then(Message("or_clone"))
     return Unavailable(remedy)
 
 
@@ -94,7 +92,7 @@ class Selection:
         segments: Sequence[Segment],
         settings: Settings,
         models: ModelFolder,
-        warn: Callable[[str], None],
+        warn: Callable[[Message], None],
     ) -> None:
         self._warn = warn
         self._request, self._settings, self._models = request, settings, models
@@ -102,16 +100,11 @@ class Selection:
         self._role = role_of(request.voice)
         self._voices = [named] if named else list(voices)
         if (request.instruct or "").strip():
-            self._voices = [voice for voice in self._voices if voice.follows_instructions]
+            self._voices = [voice for voice in self._voices if follows_instructions(voice)]
             if not self._voices:
-                who = named.id if named else "What is installed"
-                remedy = self._remedy(lambda voice: voice.follows_instructions, ability=Ability.INSTRUCT)
-                raise BadInput(
-                    Message(
-                        f"{who} cannot follow an instruction. {remedy}", "no_instructions", **remedy.values
-                    ),
-                    field="instruct",
-                )
+                who = named.id if named else Message("what_is_installed")
+                remedy = self._remedy(follows_instructions, ability=Ability.INSTRUCT)
+                raise BadInput("no_instructions", who=who, field="instruct", **remedy)
         self._named = named
         self.main = self._choose_main(segments)
 
@@ -129,15 +122,7 @@ class Selection:
         if not other:
             self._warn(self._nobody_speaks(lacking))
         elif lacking in other.languages:
-            self._warn(
-                Message(
-                    f"{self.main.id} does not speak {lacking}, so {other.id} read that part.",
-                    "stand_in",
-                    voice=self.main.id,
-                    language=lacking,
-                    reader=other.id,
-                )
-            )
+            self._warn(Message("stand_in", voice=self.main.id, language=lacking, reader=other.id))
             return other
         return self.main
 
@@ -153,13 +138,7 @@ class Selection:
             if voice := speaker or self._voice(language, everything):
                 gender, native = self._role
                 if gender not in (None, voice.gender) or native not in (None, voice.language):
-                    self._warn(
-                        Message(
-                            f"No installed {self._request.voice} voice speaks this, so {voice.id} did.",
-                            "no_such_role",
-                            voice=voice.id,
-                        )
-                    )
+                    self._warn(Message("no_such_role", voice=voice.id, role=self._request.voice))
                 return voice
         raise NoVoice(self._nobody_speaks(languages[0]), field="voice")
 
@@ -180,10 +159,7 @@ class Selection:
         if chosen and wish in chosen:
             if voice := next((voice for voice in self._voices if voice.id == chosen[wish]), None):
                 return voice
-            text = (
-                f"This was begun in the voice {chosen[wish]}, which is gone. Add it again, or name a voice."
-            )
-            raise NotFound(Message(text, "narrator_gone", voice=chosen[wish]), field="voice")
+            raise NotFound("narrator_gone", voice=chosen[wish], field="voice")
         if (voice := self._best(language, everything)) and chosen is not None:
             chosen[wish] = voice.id
         return voice
@@ -198,14 +174,14 @@ class Selection:
             minds = request.prefer_live or ((in_a_hurry or not machine.is_x86()) and not is_default)
             return minds and not runs_live(model, settings)
 
-        def shortcomings(voice: Voice) -> tuple[float, ...]:
+        def rank(voice: Voice) -> tuple[float, ...]:
             model = voice.model
             places = [i for i, name in enumerate(settings.default_voices) if name in (voice.id, voice.name)]
             native = voice.language == (role.language or language)
             return (
                 model.name not in request.prefer_models,
                 language == "ja" and not can_read_kanji(model),
-                0 if places else _reluctance(voice),
+                0 if places else _rank_of_kind(voice),
                 lags(model, bool(places)),
                 not everything.issubset(voice.languages),
                 not (native or (places and not role.language)),
@@ -220,37 +196,36 @@ class Selection:
             model = voice.model
             quickest_first = in_a_hurry or lags(model)
             return (
-                model.family.cost(model, settings) if quickest_first else families.NAMES.index(model.engine),
-                Ability.INSTRUCT in model.abilities,
+                family_of(model).cost(model, settings)
+                if quickest_first
+                else families.NAMES.index(model.engine),
+                Ability.INSTRUCT in abilities_of(model),
             )
 
-        able = [(shortcomings(voice), voice) for voice in self._voices if language in voice.languages]
+        able = [(rank(voice), voice) for voice in self._voices if language in voice.languages]
         if not able:
             return None
         least = min(faults for faults, _ in able)
         best = sorted((voice for faults, voice in able if faults == least), key=order)
         return request.choose(best) if request.choose else best[0]
 
-    def _nobody_speaks(self, language: str) -> str:
+    def _nobody_speaks(self, language: str) -> Message:
         remedy = self._remedy(lambda voice: language in voice.languages, language)
         if not self._named:
-            text = f"No installed voice speaks {language}. {remedy}"
-            return Message(text, "nobody_speaks", language=language, **remedy.values)
-        text = f"{self._named.id} does not speak {language}. {remedy}"
-        return Message(text, "does_not_speak", voice=self._named.id, language=language, **remedy.values)
+            return Message("nobody_speaks", language=language, **remedy)
+        return Message("does_not_speak", voice=self._named.id, language=language, **remedy)
 
     def _remedy(
         self, able: Callable[[Voice], bool], language: str | None = None, ability: Ability | None = None
-    ) -> Message:
+    ) -> dict[str, Any]:
         if other := next(filter(able, self._installed), None):
-            return Message(f"Choose a voice that does, such as {other.id}.", other=other.id)
-        command = catalogue.advice(self._models, language=language, ability=ability)
-        return Message(f"For a voice that does, run: {command}", **command.values)
+            return {"other": other.id}
+        return catalogue.advice(self._models, language=language, ability=ability)
 
 
-def _reluctance(voice: Voice) -> int:
+def _rank_of_kind(voice: Voice) -> int:
     """A role takes a preset before a saved voice, and that before one which was made for another model."""
-    if Ability.DESIGN in voice.model.abilities:
+    if Ability.DESIGN in abilities_of(voice.model):
         return 3  # it is someone else in each sentence
     if voice.kind != "preset":
         return 1
@@ -258,4 +233,4 @@ def _reluctance(voice: Voice) -> int:
 
 
 def _is_borrowed(voice: Voice) -> bool:
-    return voice.kind == "preset" and voice.model.family.borrowed_presets
+    return voice.kind == "preset" and family_of(voice.model).borrowed_presets

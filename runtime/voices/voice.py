@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Damaged
-from ..models import Model
+from ..messages import Message
+from ..model import Model
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -44,12 +45,6 @@ class Voice:
     def languages(self) -> tuple[str, ...]:
         return self.model.languages
 
-    @property
-    def follows_instructions(self) -> bool:
-        cloning = self.model.family.cloning
-        deaf = self.kind == "clone" and cloning is not None and not cloning.follows_instructions
-        return "instruct" in self.model.abilities and not deaf
-
 
 def presets(model: Model) -> list[Voice]:
     return [
@@ -75,11 +70,11 @@ def read_arrays(path: Path) -> Arrays:
         with np.load(path, allow_pickle=False) as archive:
             return dict(archive)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise Damaged(f"The voice file {path.name} is damaged ({error}). Add the voice again.") from error
+        raise Damaged("voice_file_damaged", name=path.stem, file=path.name, cause=error) from error
 
 
 class Made(NamedTuple):
     """A voice that is not saved yet, and what its maker should know."""
 
     voice: Voice
-    warnings: list[str]
+    warnings: list[Message]

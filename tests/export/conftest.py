@@ -3,9 +3,10 @@ import shutil
 import pytest
 
 from cosyvoice_lite.export.install.recipes import Description
-from cosyvoice_lite.runtime.models import Preset
+from cosyvoice_lite.runtime.model import Preset
 from cosyvoice_lite.runtime.settings import Settings
 from support.hub import running_hub
+from support.manifests import CONFIGS
 from support.tiny_piper import write_voice
 
 
@@ -44,7 +45,9 @@ def no_graphs(monkeypatch):
     def convert(checkpoint, target, precision, variant, progress):
         (target / "graph.onnx").write_text(precision)
         presets = [Preset(name, "zh") for name in checkpoint.speakers]
-        return Description("cosyvoice", precision, 22050, ["zh"], presets, {"variant": variant})
+        return Description(
+            "cosyvoice", precision, 22050, ["zh"], presets, CONFIGS["cosyvoice"] | {"variant": variant}
+        )
 
     monkeypatch.setattr("cosyvoice_lite.export.cosyvoice.convert.convert", convert)
     monkeypatch.setattr("cosyvoice_lite.export.install.models.with_levels", lambda described, *_: described)

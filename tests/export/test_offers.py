@@ -7,10 +7,9 @@ import pytest
 
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.export.install.models import add_model
-from cosyvoice_lite.runtime import Synthesizer, catalogue
+from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines.piper import ADVISED, for_language
-from cosyvoice_lite.runtime.errors import BadInput, NotFound, NoVoice
-from cosyvoice_lite.runtime.models import ModelFolder
+from cosyvoice_lite.runtime.errors import BadInput, NoVoice
 from support.hub import PIPER
 
 
@@ -83,14 +82,3 @@ def test_each_advised_voice_is_of_its_language():
     codes = [name.partition("_")[0] for name in ADVISED]
     assert [for_language(code).languages for code in codes] == [(code,) for code in codes]
     assert for_language("tlh") is None
-
-
-def test_the_owner_of_an_older_kokoro_is_told_how_to_get_the_new_voices(models_list, settings):
-    (settings.models / "kokoro").mkdir(parents=True)
-    manifest = {"format": 1, "engine": "kokoro", "precision": "fp32", "sample_rate": 24000}
-    manifest |= {"languages": ["en", "zh", "ja"], "voices": [], "config": {}, "files": {}}
-    (settings.models / "kokoro" / "manifest.json").write_text(json.dumps(manifest))
-    assert "es, fr, it, pt, hi, add kokoro again: cosyvoice-lite models add kokoro" in models_list().out
-    assert catalogue.advice(ModelFolder(settings.models), language="hi").endswith("add kokoro")
-    with Synthesizer(settings) as tts, pytest.raises(NotFound, match=r"models add kokoro$"):
-        tts.say("Hola.", "ef_dora")

@@ -18,7 +18,7 @@ from support.listening import from_file, http
 from support.miniature import CHECKPOINT, SENTENCES
 from support.page import downloaded
 from support.piper import published_piper
-from support.server import PATIENCE, running_server, wait_until
+from support.server import TIMEOUT, running_server, wait_until
 
 pytestmark = pytest.mark.listening
 
@@ -26,7 +26,7 @@ SPEECHES = [
     ("en", " ".join(SENTENCES[:4]), f"{FIRST_EXPORT}/英文女", FIRST_EXPORT),
     ("zh", "今天天气很好，我们一起去公园散步。晚上回到家里吃饭。", "", "kokoro"),
 ]
-MOST_ERRORS = 0.15
+MAX_ERRORS = 0.15
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def assert_the_page_is_understood(server, whisper):
         page = driver.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu"]
         ).new_page()
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT * 1000)
         for language, text, voice, model in SPEECHES:
             page.goto(server.url)
             page.wait_for_selector(f"#voice option[value^='{FIRST_EXPORT}']", state="attached")
@@ -72,7 +72,7 @@ def assert_the_page_is_understood(server, whisper):
             speaker = unquote(reply.value.headers["x-voice"])
             result = score(text, whisper.transcribe(samples, rate, language), language)
             print(f"{speaker}: {result.errors} errors in {result.length}")
-            assert speaker.startswith(f"{model}/") and result.rate <= MOST_ERRORS, result.mistakes
+            assert speaker.startswith(f"{model}/") and result.rate <= MAX_ERRORS, result.mistakes
 
 
 def test_the_page_speaks_english_by_cosyvoice_and_mandarin_by_kokoro(whisper, tmp_path):

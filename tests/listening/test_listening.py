@@ -16,7 +16,7 @@ from cosyvoice_lite.app.grpc import messages as grpc_messages
 from cosyvoice_lite.runtime import Synthesizer
 from support.kokoro import real_kokoro
 from support.listening import BASE, check, from_file, from_pcm, http
-from support.server import PATIENCE
+from support.server import TIMEOUT
 
 pytestmark = pytest.mark.listening
 
@@ -85,7 +85,7 @@ def api_streamed(server):
 
 
 def openai_speech(server):
-    return openai.OpenAI(base_url=f"{server.url}/v1", api_key="unused", timeout=PATIENCE).audio.speech
+    return openai.OpenAI(base_url=f"{server.url}/v1", api_key="unused", timeout=TIMEOUT).audio.speech
 
 
 def openai_whole(server):
@@ -101,7 +101,7 @@ def openai_streamed(server):
 def wyoming(server, messages, last):
     async def talk():
         chunks = []
-        async with asyncio.timeout(PATIENCE), AsyncTcpClient("127.0.0.1", server.ports["wyoming"]) as client:
+        async with asyncio.timeout(TIMEOUT), AsyncTcpClient("127.0.0.1", server.ports["wyoming"]) as client:
             for message in messages:
                 await client.write_event(message.event())
             while not last.is_type((event := await client.read_event()).type):
@@ -127,7 +127,7 @@ def grpc_streamed(server):
         f"127.0.0.1:{server.ports['grpc']}", [("grpc.enable_http_proxy", 0)]
     ) as channel:
         call = channel.unary_stream(f"/{grpc_messages.SERVICE}/{grpc_messages.METHOD}")
-        replies = call(request.SerializeToString(), timeout=PATIENCE)
+        replies = call(request.SerializeToString(), timeout=TIMEOUT)
         return from_pcm(
             b"".join(grpc_messages.Response.FromString(each).tts_audio for each in replies), 22_050
         )

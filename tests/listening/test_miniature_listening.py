@@ -13,7 +13,7 @@ pytestmark = pytest.mark.listening
 
 HEARD = SENTENCES[:8]  # they fit in one of Whisper's windows
 TEXT = " ".join(HEARD)
-MOST_ERRORS = 0.15
+MAX_ERRORS = 0.15
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def speaking(tmp_path_factory):
 def assert_understood(whisper, samples, rate):
     result = score(TEXT, whisper.transcribe(samples, rate, "en"), "en")
     print(f"{result.errors} of {result.length} words in {len(samples) / rate:.1f} s")
-    assert result.rate <= MOST_ERRORS, result.mistakes
+    assert result.rate <= MAX_ERRORS, result.mistakes
 
 
 @pytest.mark.parametrize("asked", [{"quality": "best"}, {"quality": "fast"}, {"speed": 1.5}], ids=str)

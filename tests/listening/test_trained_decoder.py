@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from cosyvoice_lite.export.checkpoints.safetensors import Safetensors
-from cosyvoice_lite.export.graphs.decoder import LEAST_LOGITS, DecoderShape, decoder
+from cosyvoice_lite.export.graphs.decoder import MIN_LOGITS_DB, DecoderShape, decoder
 from cosyvoice_lite.export.graphs.graph import GraphFile
-from cosyvoice_lite.export.graphs.ladder import ROWS_LADDER, Stage, climb
 from cosyvoice_lite.export.graphs.layers import FP32, Weights, linear
+from cosyvoice_lite.export.graphs.precision import ROWS_FALLBACKS, Stage, select_precision
 from cosyvoice_lite.runtime.inference.decoder import Decoder
 from cosyvoice_lite.runtime.inference.kv_cache import KeyValueCache
 from cosyvoice_lite.runtime.inference.sessions import Sessions
@@ -112,11 +112,11 @@ def test_the_precision_that_the_check_picks_keeps_perplexity(trained, tmp_path):
         "decoder",
         lambda *to: write(trained, *to),
         trained.tensors,
-        ROWS_LADDER,
+        ROWS_FALLBACKS,
         probe,
-        {"logits": LEAST_LOGITS},
+        {"logits": MIN_LOGITS_DB},
     )
-    check, texts = climb(stage, tmp_path), [trained.encode(text) for text in OTHER_TEXTS]
+    check, texts = select_precision(stage, tmp_path), [trained.encode(text) for text in OTHER_TEXTS]
     theirs = perplexity(lambda tokens: trained.theirs(torch.tensor([tokens])).logits[0], texts)
     assert check["precision"].startswith("int8")
     assert "int8" in check["fell_short"], "a scale for each row loses to this model's outliers"

@@ -9,9 +9,11 @@ import pytest
 
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines import Step
+from cosyvoice_lite.runtime.messages import verbatim
 from cosyvoice_lite.runtime.scheduling import scheduler
+from support.manifests import CONFIGS
 
-PATIENCE = 60
+TIMEOUT = 60
 CATALOGUE = {
     "cosy": (
         "cosyvoice",
@@ -46,7 +48,7 @@ class Studio:
             "voices": [
                 dict(zip(("name", "language", "gender"), v.split(":"), strict=True)) for v in voices.split()
             ],
-            "config": {"guidance": 0.7, "variant": variant, "edition": edition},
+            "config": CONFIGS[engine] | {"variant": variant, "edition": edition},
             "files": {},
         }
         (self.folder / "models" / name).mkdir(parents=True, exist_ok=True)
@@ -61,7 +63,7 @@ class Studio:
 
     def until(self, condition):
         with self.changed:
-            assert self.changed.wait_for(condition, PATIENCE)
+            assert self.changed.wait_for(condition, TIMEOUT)
 
     def note(self, log, entry):
         with self.changed:
@@ -82,7 +84,7 @@ class Studio:
         self.note(self.started, text)
         try:
             if text.startswith("Hold"):
-                assert self.release.wait(PATIENCE)
+                assert self.release.wait(TIMEOUT)
             while text.startswith("Endless"):
                 self.release.wait(0.001)
                 yield Step("work")
@@ -91,7 +93,7 @@ class Studio:
                 if text.startswith("Fail"):
                     raise RuntimeError("broken on purpose")
             if text.startswith("Warn"):
-                report.warnings.append("a warning")
+                report.warnings.append(verbatim("a warning"))
         finally:
             self.note(self.stopped, text)
 

@@ -1,9 +1,12 @@
 """Fixtures: the tiny CosyVoice 3 stand-in, exported, and stand-ins for its cloning graphs."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
+
+from support.once import once
 
 from . import cloning, cosyvoice3_standin, standin
 
@@ -36,11 +39,14 @@ def install_graphs(models):
 @pytest.fixture(scope="session")
 def cosyvoice3_checkpoint(tmp_path_factory):
     """With the seven borrowed speaker vectors and the cloning graphs."""
-    folder = tmp_path_factory.mktemp("checkpoint3")
-    cosyvoice3_standin.write_checkpoint("tiny", folder)
-    speakers = {name: {"embedding": standin.normal(name, (1, 192), 0)} for name in standin.SPEAKERS}
-    standin.save(speakers, folder / "spk2info.pt")
-    return write_graphs(folder)
+
+    def write(folder):
+        cosyvoice3_standin.write_checkpoint("tiny", folder)
+        speakers = {name: {"embedding": standin.normal(name, (1, 192), 0)} for name in standin.SPEAKERS}
+        standin.save(speakers, folder / "spk2info.pt")
+        write_graphs(folder)
+
+    return once(tmp_path_factory, "checkpoints/checkpoint3", write)
 
 
 @pytest.fixture(scope="session")
@@ -48,5 +54,5 @@ def tiny_cosyvoice3(tmp_path_factory, cosyvoice3_checkpoint):
     """The model's folder, in INT8, named cosyvoice3. It makes up to 0.8 s of noise a byte of text."""
     from cosyvoice_lite.export.install.models import export_model
 
-    folder = tmp_path_factory.mktemp("tiny") / "cosyvoice3"
-    return export_model(cosyvoice3_checkpoint, folder, offline=True).folder
+    export = partial(export_model, cosyvoice3_checkpoint, offline=True)
+    return once(tmp_path_factory, "tiny3/cosyvoice3", export)

@@ -4,10 +4,13 @@ import hashlib
 import json
 import re
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+from cosyvoice_lite.app.tasks.installs import Installer
+from cosyvoice_lite.app.tasks.runner import Runner
 
 LARGE = (".pt", ".onnx", ".bin")  # kept in git-lfs, so served from another origin
 PIPER = "rhasspy/piper-voices"
@@ -170,3 +173,10 @@ def running_hub():
         for server in servers:
             server.shutdown()
             server.server_close()
+
+
+@contextmanager
+def installing(settings):
+    """A server's installer."""
+    with closing(Runner()) as runner:
+        yield Installer(settings, runner)

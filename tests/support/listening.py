@@ -8,7 +8,7 @@ import soundfile
 
 from cosyvoice_lite.app.cli import main
 from support.kokoro import DOWNLOADS
-from support.server import PATIENCE
+from support.server import TIMEOUT
 
 DATA = DOWNLOADS / "check"  # keeps each exported Whisper for later runs
 BASE = "openai/whisper-base"
@@ -23,7 +23,7 @@ def check(capsys, models, *flags):
 
 
 def http(server):
-    return httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False)
+    return httpx.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False)
 
 
 def from_file(data):

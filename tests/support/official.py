@@ -7,9 +7,9 @@ import grpc
 import pytest
 
 from cosyvoice_lite.app.grpc import server as grpc_server
-from cosyvoice_lite.app.installer import Installer
+from cosyvoice_lite.app.service import Service
 from support.cloning import hum, wav
-from support.server import PATIENCE
+from support.server import TIMEOUT
 
 KEY = "open-sesame"
 WITH_KEY = [("authorization", f"Bearer {KEY}")]
@@ -44,7 +44,7 @@ def audio_in(responses):
 
 
 def call(channel, request, metadata=WITH_KEY):
-    return audio_in(list(channel.unary_stream(METHOD)(request, metadata=metadata, timeout=PATIENCE)))
+    return audio_in(list(channel.unary_stream(METHOD)(request, metadata=metadata, timeout=TIMEOUT)))
 
 
 def refusal(channel, request, metadata=WITH_KEY):
@@ -65,11 +65,10 @@ def open_channel(port, *options):
     return grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0), *options])
 
 
-def over_grpc(synthesizer, client, installer=None):
-    installer = installer or Installer(synthesizer.settings)
+def over_grpc(synthesizer, client, service=None):
 
     async def run():
-        async with grpc_server.serving(synthesizer, installer):
+        async with grpc_server.serving(service or Service(synthesizer)):
             with open_channel(synthesizer.settings.grpc, ("grpc.http2.bdp_probe", 0)) as channel:
                 return await asyncio.to_thread(client, channel)
 

@@ -1,6 +1,7 @@
 """Tiny Qwen3-TTS stand-ins of the three kinds, exported once for a run. Treat them as read-only."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ import pytest
 from cosyvoice_lite.export.checkpoints.safetensors import Safetensors
 from cosyvoice_lite.export.install.models import export_model
 from support import qwen3_standin
+from support.once import once
 
 NAMES = {"custom": "qwen3-tts-1.7b", "base": "qwen3-tts-0.6b-base", "design": "qwen3-tts-1.7b-design"}
-MOST_FRAMES = 20  # a stand-in seldom draws the end token, so this is the length of nearly every sentence
+MAX_FRAMES = 20  # a stand-in seldom draws the end token, so this is the length of nearly every sentence
 
 
 def edit_json(path, **changes):
@@ -20,26 +22,21 @@ def edit_json(path, **changes):
 @pytest.fixture(scope="session")
 def qwen3_checkpoints(tmp_path_factory):
     """`qwen3_checkpoints(kind)` is a checkpoint's folder."""
-    root = tmp_path_factory.mktemp("qwen3-checkpoints")
 
-    def folder(kind):
-        if not (root / kind).exists():
-            qwen3_standin.write_checkpoint("tiny", root / kind, kind)
-            edit_json(root / kind / "generation_config.json", max_new_tokens=MOST_FRAMES)
-        return root / kind
+    def write(folder):
+        qwen3_standin.write_checkpoint("tiny", folder, folder.name)
+        edit_json(folder / "generation_config.json", max_new_tokens=MAX_FRAMES)
 
-    return folder
+    return lambda kind: once(tmp_path_factory, f"qwen3-checkpoints/{kind}", write)
 
 
 @pytest.fixture(scope="session")
 def qwen3_models(tmp_path_factory, qwen3_checkpoints):
     """`qwen3_models(kind, precision)` is a model's folder, with a name from the catalogue."""
-    root = tmp_path_factory.mktemp("qwen3")
 
     def folder(kind, precision="int8"):
-        if not (target := root / precision / NAMES[kind]).exists():
-            export_model(qwen3_checkpoints(kind), target, precision=precision, offline=True)
-        return target
+        export = partial(export_model, qwen3_checkpoints(kind), precision=precision, offline=True)
+        return once(tmp_path_factory, f"qwen3-{precision}/{NAMES[kind]}", export)
 
     return folder
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
-PATIENCE = 120  # seconds
+TIMEOUT = 120  # seconds
 
 
 @dataclass
@@ -38,7 +38,7 @@ def free_port():
 
 def wait_until(condition, what="the condition"):
     """The first true value that `condition()` gives."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
         time.sleep(0.02)
@@ -65,7 +65,7 @@ def running_server(models, data, *flags, env=None, program=(sys.executable, APP)
         finally:
             process.terminate()
             try:
-                process.wait(PATIENCE)
+                process.wait(TIMEOUT)
             finally:
                 process.kill()
                 print(server.log()[-10_000:])  # pytest shows it if the test failed

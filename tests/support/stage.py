@@ -17,13 +17,14 @@ import pytest
 from cosyvoice_lite.app.http.application import create_app
 from cosyvoice_lite.app.http.ports import listen
 from cosyvoice_lite.app.http.server import Server
-from cosyvoice_lite.app.installer import Installer
+from cosyvoice_lite.app.service import Service
 from cosyvoice_lite.runtime.engines import Step
 from cosyvoice_lite.runtime.errors import Unavailable
+from cosyvoice_lite.runtime.messages import verbatim
 from cosyvoice_lite.runtime.scheduling import scheduler
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.synthesizer import Synthesizer
-from support.server import PATIENCE
+from support.server import TIMEOUT
 
 RAW = {"pcm": "s16le", "ulaw": "mulaw", "alaw": "alaw"}  # ffmpeg's names for the formats with no header
 
@@ -54,7 +55,7 @@ class Stage:
         return reply.json()
 
     def connect(self):
-        return socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+        return socket.create_connection(("127.0.0.1", self.port), TIMEOUT)
 
     def send(self, path, body):
         """A socket that has sent a whole request, and read nothing."""
@@ -72,7 +73,7 @@ class Directed:
         self._stage.spoken.append(utterance)
         words = utterance.segment.text.lower()
         if "fail" in words:
-            raise Unavailable("The engine was told to fail.")
+            raise Unavailable(verbatim("The engine was told to fail."))
         while "hold" in words and not self._stage.release.wait(0.01):
             self._stage.holding.set()
             yield Step("held")
@@ -82,12 +83,12 @@ class Directed:
 @contextmanager
 def staged(models, data, offline=True, **settings):
     settings = Settings(models=models, data=data, offline=offline, **settings)
-    with Synthesizer(settings) as synthesizer, closing(Installer(settings)) as installer:
-        app, sockets = create_app(synthesizer, installer), listen("127.0.0.1", 0)
-        server, port = Server(app, synthesizer, installer), sockets[0].getsockname()[1]
+    with closing(Service(synthesizer := Synthesizer(settings))) as service:
+        app, sockets = create_app(service), listen("127.0.0.1", 0)
+        server, port = Server(app, service), sockets[0].getsockname()[1]
         thread = threading.Thread(target=asyncio.run, args=(server.serve(sockets),), daemon=True)
         client = httpx.Client(
-            base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False, verify=False
+            base_url=f"http://127.0.0.1:{port}", timeout=TIMEOUT, trust_env=False, verify=False
         )
         stage = Stage(synthesizer, app, server, port, client)
         synthesizer.listeners.append(stage.ended.append)
@@ -104,7 +105,7 @@ def staged(models, data, offline=True, **settings):
                 yield stage
             finally:
                 server.should_exit = True
-                thread.join(PATIENCE)
+                thread.join(TIMEOUT)
         assert not thread.is_alive()
 
 

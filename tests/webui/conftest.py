@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from support import cloning
-from support.server import PATIENCE, running_server
+from support.server import TIMEOUT, running_server
 
 AXE = "axe-core@4.14.1"
 FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
@@ -34,7 +34,7 @@ def tool(name):
 @pytest.fixture(scope="module")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api")
-    playwright.expect.set_options(timeout=PATIENCE * 1000)
+    playwright.expect.set_options(timeout=TIMEOUT * 1000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=tool("chromium"), args=FLAGS)
 
@@ -73,7 +73,7 @@ def visit(browser):
     def open_page(url, *, refusals=(), script="", before=None, **options):
         options = {"locale": "en-US", "reduced_motion": "reduce"} | options
         page = contexts.enter_context(browser.new_context(**options)).new_page()
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT * 1000)
 
         def logged(message):
             provoked = REFUSAL in message.text and any(str(cause) in message.text for cause in refusals)

@@ -24,9 +24,11 @@ def test_the_page_is_under_150_kb_as_it_is_sent(tmp_path):
     assert FOLDER / "index.html" in FILES
     with running_server(tmp_path / "models", tmp_path / "data") as server, httpx.Client() as client:
         replies = [client.get(f"{server.url}/ui/{path.relative_to(FOLDER).as_posix()}") for path in FILES]
+        catalogues = [client.get(f"{server.url}/ui/messages/{language}.json") for language in ("en", "zh")]
         plain = client.get(server.url, headers={"Accept-Encoding": "identity"})
     assert [reply.content for reply in replies] == [path.read_bytes() for path in FILES]
-    assert sum(reply.num_bytes_downloaded for reply in replies) < 150_000
+    assert all("no_words" in reply.json() for reply in catalogues)
+    assert sum(reply.num_bytes_downloaded for reply in replies + catalogues) < 150_000
     assert plain.num_bytes_downloaded == (FOLDER / "index.html").stat().st_size
 
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 from playwright.sync_api import expect
 
-from cosyvoice_lite.export.install.messages import message
+from cosyvoice_lite.runtime.messages import Message
 from support.hub import running_hub
 from support.server import wait_until
 from support.stage import staged
@@ -50,7 +50,7 @@ def test_a_missing_voice_is_explained_in_chinese_and_installed_from_the_notice(v
     install = problem.get_by_role("button", name=f"安装 {MANDARIN}（63 MB）")
 
     install.click()  # and the hub lacks it
-    wait_until(lambda: [job.state for job in stage.app.state.installer.jobs()] == ["failed"])
+    wait_until(lambda: [job.state for job in stage.app.state.service.installer.tasks()] == ["failed"])
     expect(page.locator("#arrivals")).to_contain_text("请检查名称")
     expect(page.locator("#arrivals")).not_to_contain_text(ENGLISH_WORDS, use_inner_text=True)
 
@@ -64,8 +64,8 @@ def test_a_missing_voice_is_explained_in_chinese_and_installed_from_the_notice(v
 
 
 def test_dismissing_one_failure_does_not_hide_the_next(visit, stage, monkeypatch):
-    installer = stage.app.state.installer
-    monkeypatch.setattr(installer, "_run", lambda job, _: job.become("failed", message("out_of_memory")))
+    installer = stage.app.state.service.installer
+    monkeypatch.setattr(installer, "_in_subprocess", lambda *_: Message("out_of_memory"))
     page = visit(stage.url)
     for _ in range(2):
         installer.add(MANDARIN)
@@ -116,16 +116,16 @@ def test_cannot_reach_the_server_goes_when_it_is_back(visit, stage):
 
 
 def test_still_being_installed_goes_when_the_install_ends(visit, stage, hub, tmp_path, monkeypatch):
-    monkeypatch.setattr("cosyvoice_lite.app.http.arrivals.WAIT_SECONDS", 0)
+    monkeypatch.setattr("cosyvoice_lite.app.service.WAIT_SECONDS", 0)
     hub.faults[hub.publish_piper(MANDARIN, tmp_path)] = ["stall"]
     page = visit(stage.url, refusals=[503], locale="zh-CN")
     expect(page.locator("#voice")).to_contain_text("tiny")
-    stage.app.state.installer.add(MANDARIN)
+    stage.app.state.service.installer.add(MANDARIN)
     problem = speak(page, "你好。")
     expect(problem).to_contain_text("模型仍在安装")
     expect(page.locator("#arrivals")).to_contain_text("正在下载")
     expect(problem).not_to_contain_text(ENGLISH_WORDS)
-    stage.app.state.installer.cancel(MANDARIN)
+    stage.app.state.service.installer.cancel(MANDARIN)
     expect(problem).to_be_empty()
 
 

@@ -13,7 +13,7 @@ export function recordingObstacle() {
   return navigator.mediaDevices?.getUserMedia && window.MediaRecorder ? null : "no_microphone";
 }
 
-export async function asWav(blob) {
+async function asWav(blob) {
   return wavFile(await fromFile(blob, RATE), RATE);
 }
 

@@ -140,28 +140,6 @@ export default {
   "also.en-GB": ["UK", "英国"],
   "also.en-US": ["US", "美国"],
 
-  "problem.cannot_design": [
-    "Designing needs two models: one that designs a voice, and one of its family that clones it.",
-    "设计音色需要两个模型：一个用于设计，另一个同系列的用于克隆。",
-  ],
-  "problem.voice_lacks_model": [
-    "“{name}” needs the model {model}, which is not installed or is damaged.",
-    "“{name}”需要模型 {model}，但它尚未安装或已损坏。",
-  ],
-  "problem.voice_shadowed": [
-    "{model} now has a voice of its own called “{name}”. Make yours again under another name.",
-    "{model} 现在自带名为“{name}”的音色，请换个名称重新制作。",
-  ],
-  "problem.voice_file_damaged": [
-    "The file of “{name}” is damaged. Delete it and make it again.",
-    "“{name}”的文件已损坏，请删除后重新制作。",
-  ],
-  "problem.name_saved": ["A voice called “{name}” is saved already.", "已有名为“{name}”的音色。"],
-  "problem.list_left_out": [
-    "{family}’s full list of voices cannot be fetched, so only some are shown.",
-    "无法获取 {family} 的完整音色列表，这里只列出一部分。",
-  ],
-
   "audition.hear": ["Hear it", "试听"],
 
   "design.title": ["Design a voice", "设计音色"],

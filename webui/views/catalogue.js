@@ -3,8 +3,9 @@
 import { call } from "../api.js";
 import { $, el, fill, fillMenu, option, setText, tag } from "../dom.js";
 import { languageName, locale, size, t, translated } from "../i18n.js";
-import { MAIN_LANGUAGES, install, isActive, jobByName, library } from "../library.js";
+import { MAIN_LANGUAGES, install, jobByName, library } from "../library.js";
 import { attempt, warningNotice } from "../notices.js";
+import { isActive } from "../poller.js";
 import { jobNotice } from "./jobs.js";
 import { redraw } from "./rows.js";
 import { accentName } from "./voice-labels.js";

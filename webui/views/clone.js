@@ -1,11 +1,12 @@
 // Making a voice from a clip, recorded here or uploaded.
 
 import { Problem } from "../api.js";
-import { asWav, record, recordingObstacle } from "../audio/recorder.js";
+import { record, recordingObstacle } from "../audio/recorder.js";
 import { $, el, fillMenu, option, setIcon } from "../dom.js";
 import { clock, languageName, size, t } from "../i18n.js";
-import { MAIN_LANGUAGES, able, install, isActive, jobByName, library, libraryChanged } from "../library.js";
+import { MAIN_LANGUAGES, able, install, jobByName, library, libraryChanged } from "../library.js";
 import { attempt } from "../notices.js";
+import { isActive } from "../poller.js";
 import { jobNotice } from "./jobs.js";
 import { redraw } from "./rows.js";
 import { onSave, problemPlace, reopen, showLacking } from "./saving.js";
@@ -116,19 +117,9 @@ function setClip(file, name = file?.name) {
   $("clip-name").textContent = file && `${name} · ${size(file.size)}`;
 }
 
-async function upload(post) {
-  const [fields, file] = [[...new FormData($("clone-form"))].filter(([, value]) => value.trim()), clip];
-  const send = (sent) => {
-    const body = new FormData();
-    for (const [name, value] of [...fields, ["clip", sent]]) body.append(name, value);
-    return post("api/voices", { body });
-  };
-  try {
-    return await send(file);
-  } catch (error) {
-    // A phone's M4A needs an extra on the server, but the browser can most likely read it.
-    const converted = error.code === "missing_extra" && (await asWav(file).catch(() => null));
-    if (!converted) throw error;
-    return send(converted);
-  }
+function upload(post) {
+  const body = new FormData();
+  for (const [name, value] of new FormData($("clone-form"))) if (value.trim()) body.append(name, value);
+  body.append("clip", clip);
+  return post("api/voices", { body });
 }

@@ -2,9 +2,10 @@
 
 import { $, el, fill, icon, iconButton } from "../dom.js";
 import { size, t, translated } from "../i18n.js";
-import { cancelInstall, install, isActive, library, libraryChanged, refresh } from "../library.js";
+import { cancelInstall, install, library, libraryChanged, refresh } from "../library.js";
 import { attempt, problemNotice, toast } from "../notices.js";
-import { jobText } from "../problems.js";
+import { isActive } from "../poller.js";
+import { wording } from "../problems.js";
 import { recall, remember } from "../stored.js";
 import { redraw } from "./rows.js";
 
@@ -80,7 +81,7 @@ export function jobNotice(job, problemPlace, dismiss) {
         !library.offline && button(install, t(job.state === "failed" ? "retry" : "models.install")),
         !dismiss && button(cancelInstall, t("job.clear.short"), t("job.clear", job)),
       ];
-  const text = jobText(job);
+  const text = wording(job.code, job.values) ?? job.message;
   const body = el(
     "div",
     {},

@@ -7,7 +7,7 @@ import { languages, library, libraryChanged } from "../library.js";
 import { attempt, confirmed, openDialog, showProblem, toast } from "../notices.js";
 
 const FEW = 8; // words that need no search box
-const MOST_SHOWN = 100;
+const MAX_SHOWN = 100;
 
 export const lexiconChanged = new Signal();
 
@@ -143,10 +143,10 @@ function show() {
   if (!entries) return;
   const wanted = $("word-filter").value.trim().toLowerCase();
   const matches = entries.filter(({ word, reading }) => `${word} ${reading}`.toLowerCase().includes(wanted));
-  const count = matches.length - MOST_SHOWN;
+  const count = matches.length - MAX_SHOWN;
   const more = count > 0 && el("li", { class: "hint" }, t("lexicon.more", { count }));
   $("word-filter").hidden = entries.length <= FEW && !wanted;
-  fill($("entries"), [...matches.reverse().slice(0, MOST_SHOWN).map(row), more]);
+  fill($("entries"), [...matches.reverse().slice(0, MAX_SHOWN).map(row), more]);
 }
 
 function row(entry) {

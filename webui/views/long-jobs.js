@@ -4,17 +4,12 @@ import { call } from "../api.js";
 import { $, el, fill, icon, iconButton, setText } from "../dom.js";
 import { locale, moment, size, t, translated } from "../i18n.js";
 import { keyGiven } from "../key.js";
-import { isActive } from "../library.js";
 import { attempt, confirmed, problemNotice, showProblem, toast, warningNotice } from "../notices.js";
-
-const POLL_MS = 1000;
-const RETRY_MS = 4000;
+import { BUSY_MS, isActive, poller } from "../poller.js";
 
 let jobs = null;
 let limits = null;
 let rows = new Map(); // by id
-let timer;
-let latest = 0;
 let failure = null; // of the last look at the jobs
 
 export const uploadLimit = () => limits?.upload_bytes ?? Infinity;
@@ -28,11 +23,9 @@ export function setUpLongJobs() {
   loadIfShown();
 }
 
-export async function loadJobs() {
-  const turn = ++latest;
-  const reply = await call("api/jobs").catch((problem) => ({ problem }));
-  if (turn !== latest) return;
-  clearTimeout(timer);
+export const loadJobs = poller(() => call("api/jobs"), take);
+
+function take(reply) {
   if (reply.problem) return fail(reply.problem);
   if (failure) $("long-problem").replaceChildren();
   const wasActive = (job) => jobs?.some((before) => before.id === job.id && isActive(before));
@@ -40,14 +33,13 @@ export async function loadJobs() {
   if (finished) toast(t("long.finished", finished));
   [jobs, limits, failure] = [reply.jobs, reply.limits, null];
   show();
-  if (jobs.some(isActive)) timer = setTimeout(loadJobs, POLL_MS);
+  return jobs.some(isActive) && BUSY_MS;
 }
 
 function fail(problem) {
   if (problem.code === "unauthorized") return; // the page asks for the key at its top
   if (problem.code !== failure?.code) showProblem($("long-problem"), problem);
   failure = problem;
-  timer = setTimeout(loadJobs, RETRY_MS);
 }
 
 /** A failure or a warning, under the number of the chapter that it is about. */
@@ -56,8 +48,7 @@ function numbered(remark, notice) {
 }
 
 export function rowFailure(error) {
-  const reason = error.reason !== "bad_input" && error.reason; // then only its message names the cause
-  return numbered(error, problemNotice({ ...error, reason, code: error.number ? "bad_input" : "failed" }));
+  return numbered(error, problemNotice({ ...error, code: error.number ? "bad_input" : "failed" }));
 }
 
 const rowWarning = (warning) => numbered(warning, warningNotice(warning));

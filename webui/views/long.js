@@ -11,7 +11,7 @@ import { voiceGroups } from "./voice-labels.js";
 const KINDS = ["book", "lines", "table", "subtitles"];
 const ENCODINGS = ["UTF-8", "UTF-16", "GB18030", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252", "Windows-1251"];
 const FORMATS = ["mp3", "opus", "flac", "wav"];
-const MOST_PROBLEMS = 3;
+const MAX_PROBLEMS = 3;
 
 let file = null;
 let outline = null; // what the server finds in the file
@@ -131,7 +131,7 @@ function notes() {
   return [
     guessed && warningNotice({ reason: "job_encoding", values: { encoding: encoding.toUpperCase(), opening } }),
     ...warnings.map((warning) => warningNotice(warning)),
-    ...errors.slice(0, MOST_PROBLEMS).map(rowFailure),
+    ...errors.slice(0, MAX_PROBLEMS).map(rowFailure),
   ];
 }
 

@@ -8,8 +8,8 @@ import { redraw } from "./rows.js";
 import { Audition, onSave, reopen, showLacking } from "./saving.js";
 import { menuLabel } from "./voice-labels.js";
 
-const FEWEST = 2;
-const MOST = 5;
+const MIN_PARTS = 2;
+const MAX_PARTS = 5;
 const EVEN = 50; // the middle of a slider
 
 let parts = []; // {key, id, weight}
@@ -18,7 +18,7 @@ let audition;
 
 /** Voices that blend with this one, itself included. */
 const kin = ({ engine }) => library.voices.filter(able("mix")).filter((voice) => voice.engine === engine);
-const mixable = () => library.voices?.filter(able("mix")).filter((voice) => kin(voice).length >= FEWEST) ?? [];
+const mixable = () => library.voices?.filter(able("mix")).filter((voice) => kin(voice).length >= MIN_PARTS) ?? [];
 const unused = () => kin(voiceById(parts[0].id)).filter((voice) => !parts.some(({ id }) => id === voice.id));
 const add = ({ id }) => parts.push({ key: ++made, id, weight: EVEN });
 
@@ -60,12 +60,12 @@ function show() {
   if (!parts.length) add(mixable()[0]);
   // The first voice decides the engine, and the rest must follow it.
   parts = parts.filter(({ id }) => voiceById(id).engine === voiceById(parts[0].id).engine);
-  while (parts.length < FEWEST) add(unused()[0]);
+  while (parts.length < MIN_PARTS) add(unused()[0]);
   redraw($("parts"), parts.map(row));
   $("parts")
     .querySelectorAll("select")
     .forEach((menu, index) => (menu.value = parts[index].id));
-  $("add-part").hidden = parts.length === MOST || !unused().length;
+  $("add-part").hidden = parts.length === MAX_PARTS || !unused().length;
   showShares();
 }
 
@@ -93,7 +93,7 @@ function row(part, index) {
     $("add-part").focus();
   };
   const remove =
-    parts.length > FEWEST &&
+    parts.length > MIN_PARTS &&
     iconButton("cross", t("mix.remove", { number }), { class: "round plain", onclick: drop });
   const share = el("span", { class: "figure share", "aria-hidden": "true" });
   return el(

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from ...models import Model
+from ...model import Model
 from ...speech import Samples
 from ...system.machine import MB
 from ...voices.blends import blend_directions
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Cloning, Entry, Family
 from ..level import Levelled
+from .config import Config
 from .engine import CosyVoice
 from .enrolment import GRAPH_MEMORY, GRAPHS, enrol
 from .options import cost, options_for
@@ -54,6 +55,7 @@ FAMILY = Family(
     url="https://github.com/FunAudioLLM/CosyVoice",
     create=lambda model, settings: Levelled(CosyVoice(model, settings), settings),
     cost=cost,
+    config=Config,
     entries=(
         _entry(
             "CosyVoice-300M-SFT", "sft", "CosyVoice with seven preset voices", "CosyVoice，含七个预设音色"

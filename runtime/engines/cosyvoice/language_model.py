@@ -1,14 +1,12 @@
 """Text tokens to speech tokens."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...inference import batching
+from ...inference.batching import Network, Sequence
 from ...inference.decoder import Decoder
 from ...inference.kv_cache import KeyValueCache
 from ...inference.sessions import Sessions
@@ -17,28 +15,14 @@ from .config import Config
 from .prompt import Prompt, unit
 
 Floats = NDArray[np.float32]
-Draw = Callable[[Floats, list[int]], int | None]  # (logits, tokens so far) to the next token, or None to end
 
-MARKERS = 3  # the start, the speaker and the task
 PREFILL_ROWS = 128  # inputs read at once; more would only take memory
 POSITION_BLOCK = 64  # distances in each block of the table of positions
 POSITION_STEP = 2 * POSITION_BLOCK  # the table grows by at most this many distances
 KEPT_DISTANCES = 4 * POSITION_STEP  # for ten seconds of speech; more are dropped after use
 
 
-@dataclass(eq=False, kw_only=True)
-class Sequence(batching.Sequence[int]):
-    prompt: Prompt
-    draw: Draw
-    text: Floats | None = None  # the text encoder's output, once known
-
-
-def sequence_for(prompt: Prompt, draw: Draw, expected: int, text: Floats | None = None) -> Sequence:
-    given = MARKERS + len(prompt.prompt_text_tokens) + len(prompt.text_tokens) + len(prompt.llm_prompt_tokens)
-    return Sequence(prompt=prompt, draw=draw, text=text, given=given, expected=expected)
-
-
-class LanguageModel:
+class LanguageModel(Network):
     def __init__(self, sessions: Sessions, config: Config, batch_size: int = 1) -> None:
         self._sessions = sessions
         self.cache = KeyValueCache(config.cache_shape, batch_size)
@@ -54,15 +38,15 @@ class LanguageModel:
         tokens = np.concatenate([prompt.prompt_text_tokens, prompt.text_tokens]).astype(np.int64)
         return self._sessions.run("text_encoder", tokens=tokens)[0]
 
-    def prefill(self, sequence: Sequence, row: int) -> int | None:
-        inputs = self._prefix(sequence)
+    def prefill(self, sequence: Sequence, row: int) -> object:
+        inputs = self._prefix(sequence.prompt)
         for start in range(0, len(inputs), PREFILL_ROWS):
             logits = self._run(inputs[None, start : start + PREFILL_ROWS], row)
-        return sequence.draw(logits[0], sequence.tokens)
+        return sequence.sample(logits[0])
 
     def step(self, sequences: list[Sequence], first_row: int) -> list[int | None]:
         logits = self._run(self._inputs["speech"][[[each.tokens[-1]] for each in sequences]], first_row)
-        return [each.draw(row, each.tokens) for each, row in zip(sequences, logits, strict=True)]
+        return [each.sample(row) for each, row in zip(sequences, logits, strict=True)]
 
     def rest(self) -> None:
         if self._known_distances > KEPT_DISTANCES:
@@ -75,17 +59,18 @@ class LanguageModel:
         for loaded in ("_inputs", "_decoder"):
             vars(self).pop(loaded, None)
 
-    def _prefix(self, sequence: Sequence) -> Floats:
-        prompt, inputs = sequence.prompt, self._inputs
-        if sequence.text is None:
-            sequence.text = self.encode_text(prompt)
+    def _prefix(self, prompt: Prompt) -> Floats:
+        inputs, text = (
+            self._inputs,
+            prompt.encoded_text if prompt.encoded_text.size else self.encode_text(prompt),
+        )
         speaker = []
         if prompt.llm_speaker.size:
             speaker = [
                 (inputs["speaker_weight"] * unit(prompt.llm_speaker)).sum(axis=1) + inputs["speaker_bias"]
             ]
         start, task = inputs["markers"]
-        return np.vstack([start, *speaker, sequence.text, task, inputs["speech"][prompt.llm_prompt_tokens]])
+        return np.vstack([start, *speaker, text, task, inputs["speech"][prompt.llm_prompt_tokens]])
 
     def _run(self, inputs: NDArray[Any], first_row: int) -> Floats:
         """Logits after `inputs` (batch, new, width) follow the cache's rows from `first_row` on."""

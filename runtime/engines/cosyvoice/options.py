@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from ...inference.solver import PLAIN, PROMPTED, choose
-from ...models import Model
+from ...model import Model
 from ...request import Request
 from ...settings import Settings
 from ...system.machine import MB
 
 LATER_CHUNK_FACTOR = 4  # only a request's first sentence is in a hurry; larger chunks cost less
 PACED_CHUNK_FACTOR = 2  # but in pace, it has to be ready before the sentence before has played
-MOST_STEPS_IN_PACE = 4
+MAX_STEPS_IN_PACE = 4
 # By the start of their files' names: the published model's INT8 graphs' size, and their seconds of work
 # for a second of audio. Work is taken to follow size, which also tells float32 from INT8.
 LANGUAGE_MODEL = (("lm.",), 194 * MB, 0.48)
@@ -32,13 +32,12 @@ class Options:
 
 def options_for(model: Model, request: Request, settings: Settings, opening: bool) -> Options:
     choice = choose(model, request, settings, PROMPTED if model.variant == "base" else PLAIN)
-    keeps_pace = request.streamed and model.solvers is not None and choice.steps <= MOST_STEPS_IN_PACE
+    keeps_pace = request.streamed and choice.steps <= MAX_STEPS_IN_PACE
     factor = 1 if opening else PACED_CHUNK_FACTOR if keeps_pace else LATER_CHUNK_FACTOR
     return Options(
         instruct=(request.instruct or "").strip(),
         first_chunk=settings.chunk_tokens * factor if request.streamed else 0,
-        # A model that was exported with no record of solvers keeps the sound that its clones have had.
-        short_clip=(request.quality or settings.quality) == "fast" and model.solvers is not None,
+        short_clip=(request.quality or settings.quality) == "fast",
         keeps_pace=keeps_pace,
         **choice._asdict(),
     )
@@ -46,7 +45,7 @@ def options_for(model: Model, request: Request, settings: Settings, opening: boo
 
 def cost(model: Model, settings: Settings) -> float:
     def work(starts: tuple[str, ...], size: int, seconds: float) -> float:
-        sizes = [int(file["bytes"]) for name, file in model.files.items() if name.startswith(starts)]
+        sizes = [file["bytes"] for name, file in model.files.items() if name.startswith(starts)]
         return seconds * sum(sizes or [size]) / size
 
     steps = options_for(model, Request(""), settings, True).steps

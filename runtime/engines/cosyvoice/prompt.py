@@ -1,13 +1,13 @@
 """What the model is given for an utterance, in each of its modes."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...inference.clip_prompt import ClipPrompt, absent
 from ...inference.punctuation import tidied, with_stop
-from ...models import Model
+from ...model import Model
 from ...text import Segment
 from ...voices.voice import Arrays
 from .. import Utterance
@@ -18,26 +18,19 @@ END_OF_INSTRUCTION = "<endofprompt>"
 SHORT_FLOW_PROMPT, SHORT_LLM_PROMPT = 150, 500  # speech tokens: 3 and 10 seconds
 
 
-def _absent() -> NDArray[Any]:
-    return np.empty(0, np.int64)
-
-
 @dataclass(frozen=True)
-class Prompt:
-    """An empty array is absent."""
+class Prompt(ClipPrompt):
+    llm_speaker: NDArray[np.float32] = field(default_factory=absent)
+    encoded_text: NDArray[np.float32] = field(default_factory=absent)  # for a check that holds it fixed
 
-    text_tokens: NDArray[np.int64]
-    flow_speaker: NDArray[np.float32]
-    llm_speaker: NDArray[np.float32] = field(default_factory=_absent)
-    prompt_text_tokens: NDArray[np.int64] = field(default_factory=_absent)
-    llm_prompt_tokens: NDArray[np.int64] = field(default_factory=_absent)
-    flow_prompt_tokens: NDArray[np.int64] = field(default_factory=_absent)
-    prompt_mel: NDArray[np.float32] = field(default_factory=_absent)  # (bins, frames)
+    @property
+    def length(self) -> int:
+        return super().length + 1  # the speaker
 
 
 def build_prompt(utterance: Utterance) -> Prompt:
     voice, segment = utterance.voice, utterance.segment
-    arrays = {name: array for name, array in voice.arrays().items() if name in Prompt.__dataclass_fields__}
+    arrays = dict(voice.arrays())
     if utterance.options.short_clip:
         arrays = _shortened(arrays)
     tokens = encode(with_stop(text_of(segment, voice.model), segment.language))
@@ -46,7 +39,7 @@ def build_prompt(utterance: Utterance) -> Prompt:
         del arrays["llm_speaker"]
     elif len(arrays.get("flow_prompt_tokens", ())) and not len(arrays.get("llm_prompt_tokens", ())):
         tokens = encode(f"<|{segment.language}|>") + tokens  # a cross-lingual clone
-    return Prompt(text_tokens=np.array(tokens, np.int64), **arrays)
+    return Prompt.of(arrays | {"text_tokens": np.array(tokens, np.int64)})
 
 
 def text_of(segment: Segment, model: Model) -> str:
@@ -58,7 +51,6 @@ def text_of(segment: Segment, model: Model) -> str:
 
 def _shortened(arrays: Arrays) -> Arrays:
     """A clone that costs little in each sentence, however long its clip."""
-    arrays = dict(arrays)
     if (tokens := len(arrays.get("flow_prompt_tokens", ()))) > SHORT_FLOW_PROMPT:
         frames = max(1, round(arrays["prompt_mel"].shape[1] * SHORT_FLOW_PROMPT / tokens))
         # The end, since the speech goes on from there.

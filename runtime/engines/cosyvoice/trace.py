@@ -1,20 +1,17 @@
 """Each stage's output, from the code that serves requests, with the random draws supplied."""
 
-from collections.abc import Generator
-from typing import Any
-
 import numpy as np
 
 from ...errors import BadInput
-from ...inference.batching import Batch
+from ...inference.batching import decode, replay
 from ...inference.solver import STEPS, Euler, schedule
 from ...inference.vocoder import Source
-from ...models import Model
+from ...model import Model
 from ...settings import Settings
 from ...voices.voice import Arrays
+from .. import completed
 from .engine import CosyVoice
 from .flow import OVERLAP, Floats, MelStream
-from .language_model import Draw, LanguageModel, sequence_for
 from .prompt import Prompt
 
 OFFICIAL_HOP = 100
@@ -23,16 +20,15 @@ OFFICIAL_HOP = 100
 def trace_model(model: Model, settings: Settings, given: Arrays) -> Arrays:
     noise = "stream_noise" if "stream_noise" in given else "flow_noise"
     if missing := {"text_tokens", "speech_tokens", "flow_speaker", noise} - set(given):
-        raise BadInput(f"The input lacks {', '.join(sorted(missing))}.")
+        raise BadInput("input_lacks", names=", ".join(sorted(missing)))
     return trace(CosyVoice(model, settings), given)
 
 
 def trace(engine: CosyVoice, given: Arrays) -> Arrays:
     """Mels are (bins, frames) here, as in the official code."""
-    prompt = Prompt(**{name: given[name] for name in Prompt.__dataclass_fields__ if name in given})
-    tokens = given["speech_tokens"].tolist()
-    text = engine.language_model.encode_text(prompt)
-    outputs = {"text": text, "logits": decode(engine.language_model, prompt, text, replay(tokens))[1]}
+    prompt, tokens = Prompt.of(given), given["speech_tokens"].tolist()
+    ((_, logits),) = decode(engine.language_model, [(prompt, replay(tokens))])
+    outputs = {"text": engine.language_model.encode_text(prompt), "logits": logits}
     if given.get("stream_noise", np.empty(0)).size:
         return outputs | {"stream_mel": _streamed_mel(engine, prompt, tokens, given["stream_noise"]).T}
     mu, speaker = engine.flow.encode(prompt, tokens)
@@ -41,25 +37,6 @@ def trace(engine: CosyVoice, given: Arrays) -> Arrays:
     velocity = (first - noise) / schedule(STEPS)[1]
     outputs |= {"mu": mu.T, "velocity": velocity.T, "mel": last[prompt.prompt_mel.shape[-1] :].T}
     return outputs | _vocoder_stages(engine, {name: array for name, array in given.items() if array.size})
-
-
-def replay(tokens: list[int]) -> Draw:
-    return lambda _, drawn: tokens[len(drawn)] if len(drawn) < len(tokens) else None
-
-
-def decode(model: LanguageModel, prompt: Prompt, text: Floats, draw: Draw) -> tuple[list[int], Floats]:
-    """The tokens drawn, and the logits of every step."""
-    seen = []
-
-    def watched(logits: Floats, tokens: list[int]) -> int | None:
-        seen.append(logits)
-        return draw(logits, tokens)
-
-    sequence, batch = sequence_for(prompt, watched, expected=0, text=text), Batch(model)
-    batch.add(sequence)
-    while not sequence.ended:
-        batch.step(sequence)
-    return sequence.tokens, np.stack(seen)
 
 
 def _streamed_mel(engine: CosyVoice, prompt: Prompt, tokens: list[int], noise: Floats) -> Floats:
@@ -72,9 +49,9 @@ def _streamed_mel(engine: CosyVoice, prompt: Prompt, tokens: list[int], noise: F
     )
     mels = []
     while len(tokens) >= OFFICIAL_HOP + OVERLAP:
-        mels.append(result_of(stream.chunk(tokens[: OFFICIAL_HOP + OVERLAP], last=False)))
+        mels.append(completed(stream.chunk(tokens[: OFFICIAL_HOP + OVERLAP], last=False)))
         tokens = tokens[OFFICIAL_HOP:]
-    return np.concatenate([*mels, result_of(stream.chunk(tokens, last=True))])
+    return np.concatenate([*mels, completed(stream.chunk(tokens, last=True))])
 
 
 def _vocoder_stages(engine: CosyVoice, given: Arrays) -> Arrays:
@@ -90,12 +67,3 @@ def _vocoder_stages(engine: CosyVoice, given: Arrays) -> Arrays:
                 list(engine.vocoder.render(mel, given["given_source"], 0, len(mel)))
             )
     return outputs
-
-
-def result_of(steps: Generator[Any, None, Floats]) -> Floats:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as stop:
-        mel: Floats = stop.value
-        return mel

@@ -9,6 +9,7 @@ from ...voices.blends import blend_directions
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Cloning, Entry, Family
 from ..level import Levelled
+from .config import Config
 from .engine import CosyVoice3
 from .enrolment import GRAPH_MEMORY, GRAPHS, REPO, enrol
 from .options import cost, options_for
@@ -57,6 +58,7 @@ FAMILY = Family(
     url="https://github.com/FunAudioLLM/CosyVoice",
     create=lambda model, settings: Levelled(CosyVoice3(model, settings), settings),
     cost=cost,
+    config=Config,
     entries=(
         _entry(
             "cosyvoice3",

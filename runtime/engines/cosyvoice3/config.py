@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...inference.vocoder import VocoderConfig
 
-MOST_STEPS = 16  # what depends on the flow's time is computed at export, for schedules up to this long
+MAX_STEPS = 16  # what depends on the flow's time is computed at export, for schedules up to this long
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...inference.clip_prompt import ClipPrompt
 from ...inference.sessions import Sessions
 from ...inference.solver import Solver
 from ...inference.tables import Table
 from .config import Config
-from .prompt import Prompt
 
 Floats = NDArray[np.float32]
 # What later frames need of earlier ones: (each convolution's input and each layer's keys and values, frames,
@@ -31,7 +31,7 @@ class Flow:
         """The same for every sentence, which is what lets a voice's blocks be kept."""
         return self._noise[np.arange(frames) % len(self._noise)]
 
-    def conditions(self, prompt: Prompt, tokens: Sequence[int]) -> Floats:
+    def conditions(self, prompt: ClipPrompt, tokens: Sequence[int]) -> Floats:
         """The prompt's mel, `mu` and the speaker side by side, for the prompt's frames and the speech's."""
         mu, speaker = self.sessions.run(
             "flow_encoder",

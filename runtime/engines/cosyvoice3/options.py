@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ...inference.solver import PROMPTED, choose
-from ...models import Model
+from ...model import Model
 from ...request import Request
 from ...settings import Settings
-from .config import MOST_STEPS
+from .config import MAX_STEPS
 
 SETTING_TOKEN_RATE = 50  # of `chunk_tokens`
 FIXED_COST, STEP_COST = 0.8, 0.21  # measured with a clip of 5 s
@@ -25,7 +25,7 @@ def options_for(model: Model, request: Request, settings: Settings, opening: boo
     steps, guidance, fitted = choose(model, request, settings, PROMPTED)
     first_chunk = settings.chunk_tokens * model.config["token_rate"] // SETTING_TOKEN_RATE
     instruction = (request.instruct or "").strip()
-    return Options(instruction, min(steps, MOST_STEPS), guidance, fitted, first_chunk * request.streamed)
+    return Options(instruction, min(steps, MAX_STEPS), guidance, fitted, first_chunk * request.streamed)
 
 
 def cost(model: Model, settings: Settings) -> float:

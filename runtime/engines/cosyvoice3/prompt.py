@@ -1,18 +1,15 @@
 """What the model is given for an utterance, in each of its modes."""
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...inference.clip_prompt import ClipPrompt, absent
 from ...inference.punctuation import tidied, with_stop
 from ...text import Segment
 from .. import Utterance
 from .tokenizer import END_OF_PROMPT, SPOKEN, encode, pronounce
-
-Tokens = NDArray[np.int64]
 
 SYSTEM = "You are a helpful assistant."
 DIALECTS = "广东 东北 甘肃 贵州 河南 湖北 湖南 江西 闽南 宁夏 山西 陕西 山东 上海 四川 天津 云南"
@@ -20,27 +17,12 @@ IN_CANTONESE = "请用广东话表达。"
 NAMES_A_DIALECT = re.compile("|".join([*DIALECTS.split(), "廣東|[粤粵]|普通[话話]|Cantonese|Mandarin"]), re.I)
 
 
-def absent() -> NDArray[Any]:
-    return np.empty(0, np.int64)
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """An empty array is absent."""
-
-    text_tokens: Tokens
-    flow_speaker: NDArray[np.float32]
-    prompt_text_tokens: Tokens = field(default_factory=absent)  # in a voice, its transcript alone
-    llm_prompt_tokens: Tokens = field(default_factory=absent)
-    flow_prompt_tokens: Tokens = field(default_factory=absent)
-    prompt_mel: NDArray[np.float32] = field(default_factory=absent)  # (bins, frames)
-
-
-def build_prompt(utterance: Utterance) -> Prompt:
+def build_prompt(utterance: Utterance) -> ClipPrompt:
     folder, segment, instruction = utterance.voice.model.folder, utterance.segment, _instruction(utterance)
-    arrays = {name: each for name, each in utterance.voice.arrays().items() if name in Prompt.__annotations__}
     text = with_stop(tidied(text_of(segment), segment.language), segment.language)
-    prompt = Prompt(text_tokens=np.array(encode(folder, text), np.int64), **arrays)
+    prompt = ClipPrompt.of(
+        utterance.voice.arrays() | {"text_tokens": np.array(encode(folder, text), np.int64)}
+    )
     if instruction:  # the clip's own manner would outweigh it, so only the flow hears the clip
         prompt = replace(prompt, prompt_text_tokens=absent(), llm_prompt_tokens=absent())
     system = encode(folder, f"{SYSTEM} {instruction}".strip())

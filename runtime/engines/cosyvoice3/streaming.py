@@ -7,10 +7,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from ...inference.clip_prompt import ClipPrompt
 from ...inference.solver import Solver
 from .. import Step
 from .flow import Floats, Flow, MaskedFlow, State, branches_for
-from .prompt import Prompt
 
 
 class BlockCache:
@@ -51,7 +51,12 @@ class MelStream:
     """Blocks that the cache has no room for are computed again with each chunk, to the same result."""
 
     def __init__(
-        self, flow: Flow, cache: BlockCache, prompt: Prompt, solver: Solver, noise: Callable[[int], Floats]
+        self,
+        flow: Flow,
+        cache: BlockCache,
+        prompt: ClipPrompt,
+        solver: Solver,
+        noise: Callable[[int], Floats],
     ) -> None:
         self._flow, self._cache, self._prompt, self._solver, self._noise = flow, cache, prompt, solver, noise
         config, self._prompt_tokens = flow.config, len(prompt.flow_prompt_tokens)

@@ -1,22 +1,21 @@
 """Each stage's output, from the code that serves requests, with the random draws supplied."""
 
-from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 
 from ...errors import BadInput
-from ...inference.batching import Batch
+from ...inference.batching import decode, replay
+from ...inference.clip_prompt import ClipPrompt
 from ...inference.solver import STEPS, Euler, schedule
 from ...inference.vocoder import Source, Vocoder, WaveStream
-from ...models import Model
+from ...model import Model
 from ...settings import Settings
 from ...voices.voice import Arrays
-from .. import Steps
+from .. import completed
 from .engine import CosyVoice3, source_for
 from .flow import Floats
-from .language_model import Draw, LanguageModel, audible, sequence_for
-from .prompt import Prompt
+from .language_model import audible
 from .streaming import MelStream
 
 NEEDED = {"text_tokens", "prompt_text_tokens", "speech_tokens", "flow_speaker", "flow_noise"}
@@ -25,51 +24,22 @@ NEEDED = {"text_tokens", "prompt_text_tokens", "speech_tokens", "flow_speaker", 
 def trace_model(model: Model, settings: Settings, given: Arrays) -> Arrays:
     """Mels are (bins, frames) here, as in the official code."""
     if "text_stream" in given:
-        raise BadInput("Text is read a sentence at a time here, so there is no `text_stream` to trace.")
+        raise BadInput("no_text_stream")
     given = {name: array for name, array in given.items() if array.size}
     if missing := NEEDED - set(given):
-        raise BadInput(f"The input lacks {', '.join(sorted(missing))}.")
+        raise BadInput("input_lacks", names=", ".join(sorted(missing)))
     engine = CosyVoice3(model, settings)
-    prompt = Prompt(**{name: given[name] for name in Prompt.__annotations__ if name in given})
+    prompt = ClipPrompt.of(given)
     drawn, noise = given["speech_tokens"].tolist(), given["flow_noise"].T
-    ((_, logits),) = decode(engine.language_model, [prompt], [replay(drawn)])
+    ((_, logits),) = decode(engine.language_model, [(prompt, replay(drawn))])
     flow = _streamed_flow if "stream" in given else _whole_flow
     mels = flow(engine, prompt, audible(drawn), noise, Euler(STEPS, engine.config.guidance))
     chunk = engine.config.block_frames if "stream" in given else len(noise)
     return {"logits": logits} | mels | _vocoder_stages(engine.vocoder, given, chunk)
 
 
-def replay(tokens: list[int]) -> Draw:
-    return lambda _, drawn: tokens[len(drawn)] if len(drawn) < len(tokens) else None
-
-
-def decode(
-    model: LanguageModel, prompts: Sequence[Prompt], draws: Sequence[Draw]
-) -> list[tuple[list[int], Floats]]:
-    """For each prompt, the tokens drawn and the logits of every step."""
-    seen: list[list[Floats]] = [[] for _ in prompts]
-
-    def watched(draw: Draw, rows: list[Floats]) -> Draw:
-        def noting(logits: Floats, tokens: list[int]) -> int | None:
-            rows.append(logits)
-            return draw(logits, tokens)
-
-        return noting
-
-    sequences = [
-        sequence_for(each, draw, 0) for each, draw in zip(prompts, map(watched, draws, seen), strict=True)
-    ]
-    batch = Batch(model, cache_bytes=2**40)
-    for sequence in sequences:
-        batch.add(sequence)
-    for sequence in sequences:
-        while not sequence.ended:
-            batch.step(sequence)
-    return [(sequence.tokens, np.stack(rows)) for sequence, rows in zip(sequences, seen, strict=True)]
-
-
 def _whole_flow(
-    engine: CosyVoice3, prompt: Prompt, tokens: list[int], noise: Floats, solver: Euler
+    engine: CosyVoice3, prompt: ClipPrompt, tokens: list[int], noise: Floats, solver: Euler
 ) -> Arrays:
     conditions = engine.flow.conditions(prompt, tokens)
     noise = noise[: len(conditions)]
@@ -82,17 +52,13 @@ def _whole_flow(
 
 
 def _streamed_flow(
-    engine: CosyVoice3, prompt: Prompt, tokens: list[int], noise: Floats, solver: Euler
+    engine: CosyVoice3, prompt: ClipPrompt, tokens: list[int], noise: Floats, solver: Euler
 ) -> Arrays:
     stream = MelStream(engine.flow, engine.blocks, prompt, solver, lambda frames: noise[:frames])
     mels = []
-
-    def chunks() -> Steps:
-        while (needed := stream.tokens_needed(1)) <= len(tokens):
-            mels.append((yield from stream.chunk(tokens[:needed], last=False)))
-        mels.append((yield from stream.chunk(tokens, last=True)))
-
-    list(chunks())
+    while (needed := stream.tokens_needed(1)) <= len(tokens):
+        mels.append(completed(stream.chunk(tokens[:needed], last=False)))
+    mels.append(completed(stream.chunk(tokens, last=True)))
     return {"stream_mel": np.concatenate(mels).T}
 
 

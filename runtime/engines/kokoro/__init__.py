@@ -11,7 +11,7 @@ from ...voices.voice import Arrays, Voice
 from ..family import Ability, Entry, Extra, Family
 from ..level import Levelled
 from .accent import BRITISH, accent_of, british_share
-from .engine import WORKING_MEMORY, Kokoro
+from .engine import WORKING_MEMORY, Config, Kokoro
 from .levels import LEVELS
 
 ABILITIES = frozenset({Ability.MIX})
@@ -44,6 +44,7 @@ FAMILY = Family(
     url="https://huggingface.co/hexgrad/Kokoro-82M",
     create=lambda model, settings: Levelled(Kokoro(model, settings), settings, LEVELS),
     cost=lambda model, settings: ENTRY.cost,
+    config=Config,
     entries=(ENTRY,),
     alphabets=frozenset({"ipa", "pinyin"}),
     reads_kanji=False,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ...audio.pace import native_speed, speed_left, stretch
 from ...inference.resblocks import TILES_GRAPH
 from ...inference.sessions import Sessions, release_working_memory
-from ...models import Model
+from ...model import Model
 from ...phonemes.exact import with_ipa
 from ...phonemes.pieces import has_sound, report_unsaid, split
 from ...phonemes.timing import Timeline, token_ends
@@ -20,15 +21,20 @@ from ...text.segment import Run, Segment
 from .. import Report, Step, Steps, Utterance
 from . import english, japanese, mandarin, others
 from .accent import british_share
-from .generator import SPECTRUM_GRAPH, WEIGHTS, Vocoder
+from .generator import SPECTRUM_GRAPH, WEIGHTS, IstftNet
 
 GRAPH = "kokoro"
 SAMPLE_RATE = 24_000
-MOST_PHONEMES = 510  # the text encoder's 512 positions, less one at each end
+MAX_PHONEMES = 510  # the text encoder's 512 positions, less one at each end
 SILENCE = 0.005  # of the peak
 LEAD_SECONDS, TAIL_SECONDS = 0.06, 0.3
 WORKING_MEMORY = 350 * MB
 LONG_SECONDS = 10  # of speech; a longer run takes more working memory, and gives it back
+
+
+@dataclass(frozen=True)
+class Config:
+    vocabulary: dict[str, int]
 
 
 class Kokoro:
@@ -36,21 +42,21 @@ class Kokoro:
 
     def __init__(self, model: Model, settings: Settings) -> None:
         self.sessions = Sessions(model.folder, settings.threads, spread=(TILES_GRAPH, SPECTRUM_GRAPH))
-        self._vocoder = Vocoder(self.sessions) if WEIGHTS in model.files else None  # else it is in the graph
+        self._vocoder = IstftNet(self.sessions) if WEIGHTS in model.files else None  # else it is in the graph
         self.memory = model.size + WORKING_MEMORY
-        self._vocabulary: dict[str, int] = model.config["vocabulary"]
+        self._vocabulary = model.config_as(Config).vocabulary
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         british = british_share(utterance.voice) > 0.5
         phonemes, unread = phonemise(utterance.segment, british=british)
         report_unsaid(report, utterance, unread)
         report_unsaid(
-            report, utterance, [each for each in phonemes if each not in self._vocabulary], "the sound "
+            report, utterance, [each for each in phonemes if each not in self._vocabulary], "unsaid_sound"
         )
         yield Step("phonemes")
         styles, timeline, spoken = utterance.voice.arrays()["style"], Timeline(SAMPLE_RATE), []
         for piece in filter(
-            has_sound, split("".join(each for each in phonemes if each in self._vocabulary), MOST_PHONEMES)
+            has_sound, split("".join(each for each in phonemes if each in self._vocabulary), MAX_PHONEMES)
         ):
             # A voice has a style for each length.
             samples, durations = yield from self._say(piece, styles[len(piece) - 1], utterance.speed)

@@ -9,7 +9,7 @@ import numpy as np
 from ...inference.decoder import Floats
 from ...inference.resblocks import Layer, resblock
 from ...inference.sessions import Sessions
-from ...models import damaged
+from ...model import damaged
 from ...speech import Samples
 from .. import Step
 
@@ -20,7 +20,7 @@ DILATIONS = (1, 1, 3, 1, 5, 1)  # of a block's layers
 SPECTRUM_WINDOW = 2400  # moments
 
 
-class Vocoder:
+class IstftNet:
     def __init__(self, sessions: Sessions) -> None:
         self._sessions, self._lock = sessions, threading.Lock()
         self._loaded: dict[str, Floats] = {}

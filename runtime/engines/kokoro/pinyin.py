@@ -19,17 +19,17 @@ ASPECT_MARKER = re.compile("(?<![显名原巨专编土卓昭论译合所新遗�
 
 
 @dataclass
-class Word:
+class PinyinWord:
     text: str
     syllables: list[str]  # such as "lv4", one for each character; empty where it has no known reading
 
 
-def read(han: str) -> list[Word]:
+def read(han: str) -> list[PinyinWord]:
     """The words in an unbroken stretch of Chinese characters, simplified or traditional."""
     han = ASPECT_MARKER.sub("着", _simplifier().convert(han))  # both dictionaries are simplified
     tagged = [("", ""), *_library("rjieba").tag(han), ("", "")]
     words = [
-        Word(text, corrected(_look_up(text), text, before, after))
+        PinyinWord(text, corrected(_look_up(text), text, before, after))
         for before, (text, _), after in zip(tagged, tagged[1:], tagged[2:], strict=False)
     ]
     _change_one_and_not(words)
@@ -45,7 +45,7 @@ def _look_up(word: str) -> list[str]:
     return ["" if syllable.startswith("?") else syllable for syllable in syllables]
 
 
-def _change_one_and_not(words: list[Word]) -> None:
+def _change_one_and_not(words: list[PinyinWord]) -> None:
     """不 and 一 rise before a falling tone, and 一 falls before the others."""
     text = "".join(word.text for word in words)
     places = [(word, index) for word in words for index in range(len(word.text))]
@@ -64,7 +64,7 @@ def _change_one_and_not(words: list[Word]) -> None:
                 word.syllables[index] = "yi2" if before_falling else "yi4"
 
 
-def _change_third_tones(words: list[Word]) -> None:
+def _change_third_tones(words: list[PinyinWord]) -> None:
     """A third tone rises before another: within a word first, then where a one-syllable word leans on one."""
     for word in words:
         for index, (first, second) in enumerate(pairwise(list(word.syllables))):

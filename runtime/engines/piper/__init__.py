@@ -5,7 +5,7 @@ import re
 from ...system.machine import MB
 from ...voices.voice import Voice
 from ..family import Entry, Extra, Family
-from .engine import WORKING_MEMORY, Piper
+from .engine import WORKING_MEMORY, Config, Piper
 
 REPO = "rhasspy/piper-voices"
 COST = 0.04
@@ -62,6 +62,7 @@ FAMILY = Family(
     maker="Piper",
     url="https://github.com/OHF-Voice/piper1-gpl",
     create=Piper,
+    config=Config,
     cost=lambda model, settings: COST,
     entries=tuple(filter(None, LISTED)),
     unlisted=entry,

@@ -26,7 +26,7 @@ class Take(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decoder:
+class WindowedDecoder:
     sessions: Sessions
     rate: int
     hop: int  # samples a frame

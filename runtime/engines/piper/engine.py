@@ -1,6 +1,7 @@
 """Piper voices: espeak's phonemes into a VITS."""
 
 import re
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...audio.pace import native_speed, speed_left, stretched
 from ...inference.sessions import Sessions
-from ...models import Model
+from ...model import Model
 from ...phonemes import espeak
 from ...phonemes.exact import with_ipa
 from ...phonemes.pieces import has_sound, report_unsaid, split
@@ -22,14 +23,26 @@ from .. import Report, Step, Steps, Utterance
 from ..level import levelled
 from ..loudness import gated, power
 from . import decoder
-from .decoder import Decoder, Take
+from .decoder import Take, WindowedDecoder
 
 GRAPH = "voice"
 START, BLANK, END = "^", "_", "$"
-MOST_PHONEMES = 400  # at once: memory grows with their number, and the voices were trained on sentences
+MAX_PHONEMES = 400  # at once: memory grows with their number, and the voices were trained on sentences
 NOISE_PER_ID = 1024  # 192 channels for each of a few frames
 PAUSE_SECONDS = 0.15  # the voices leave almost none after a sentence
 WORKING_MEMORY = 160 * MB
+
+
+@dataclass(frozen=True)
+class Config:
+    espeak_voice: str
+    phoneme_ids: dict[str, list[int]]
+    phoneme_map: dict[str, list[str]]
+    vowel_clusters: list[str]
+    scales: tuple[float, float, float]  # of the noise, the length and the rhythm
+    speakers: dict[str, int]  # the default first; empty for a voice with one speaker
+    noise_rows: int = 0
+    decoder: dict[str, Any] | None = None  # without one, the one graph makes the samples
 
 
 class Piper:
@@ -38,24 +51,24 @@ class Piper:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.sessions = Sessions(model.folder, settings.threads, spread=(decoder.GRAPH,))
         self.memory = model.size + WORKING_MEMORY
-        self._config, self._rate = model.config, model.sample_rate
-        apart = model.config.get("decoder")  # else the one graph makes the samples
-        self._decoder = Decoder(self.sessions, self._rate, **apart) if apart else None
-        clusters = sorted(model.config["vowel_clusters"], key=len, reverse=True)
+        self._config, self._rate = model.config_as(Config), model.sample_rate
+        apart = self._config.decoder
+        self._decoder = WindowedDecoder(self.sessions, self._rate, **apart) if apart else None
+        clusters = sorted(self._config.vowel_clusters, key=len, reverse=True)
         self._phoneme = re.compile("|".join([*map(re.escape, clusters), "."]))
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
         phonemes, unread = self._phonemise(*utterance.segment.runs)
         report_unsaid(report, utterance, unread)
-        unknown = [each for each in self._symbols(phonemes) if each not in self._config["phoneme_ids"]]
-        report_unsaid(report, utterance, unknown, "the sound ")
+        unknown = [each for each in self._symbols(phonemes) if each not in self._config.phoneme_ids]
+        report_unsaid(report, utterance, unknown, "unsaid_sound")
         yield Step("phonemes")
-        random, timeline, table = utterance.random(), Timeline(self._rate), self._config["phoneme_ids"]
+        random, timeline, table = utterance.random(), Timeline(self._rate), self._config.phoneme_ids
         takes = []
-        for piece in filter(has_sound, split(phonemes, MOST_PHONEMES)):
+        for piece in filter(has_sound, split(phonemes, MAX_PHONEMES)):
             symbols = [symbol for symbol in self._symbols(piece) if symbol in table]
             groups = [[*table[symbol], *table[BLANK]] for symbol in (START, *symbols)]
-            speaker = self._config["speakers"].get(utterance.voice.name)
+            speaker = self._config.speakers.get(utterance.voice.name)
             inputs = inputs_for(
                 self._config, [*chain(*groups), *table[END]], speaker, utterance.speed, random
             )
@@ -82,13 +95,13 @@ class Piper:
         self.sessions.unload()
 
     def _phonemise(self, *runs: Run) -> tuple[str, list[str]]:
-        voice = self._config["espeak_voice"]
+        voice = self._config.espeak_voice
         reads_pinyin = voice.startswith("cmn")
         texts = (f" {run.pinyin} " if run.pinyin and reads_pinyin else with_ipa(run, voice) for run in runs)
         return espeak.phonemise("".join(texts), voice)
 
     def _symbols(self, phonemes: str) -> list[str]:
-        renamed = self._config["phoneme_map"]
+        renamed = self._config.phoneme_map
         return [new for old in self._phoneme.findall(phonemes) for new in renamed.get(old, [old])]
 
     def _take(self, result: Samples) -> Take:
@@ -98,9 +111,9 @@ class Piper:
 
 
 def inputs_for(
-    config: dict[str, Any], ids: list[int], speaker: int | None, speed: float, random: np.random.Generator
+    config: Config, ids: list[int], speaker: int | None, speed: float, random: np.random.Generator
 ) -> dict[str, NDArray[Any]]:
-    noise_scale, length_scale, rhythm_scale = config["scales"]
+    noise_scale, length_scale, rhythm_scale = config.scales
     inputs: dict[str, NDArray[Any]] = {
         "input": np.array([ids], np.int64),
         "input_lengths": np.array([len(ids)], np.int64),
@@ -108,6 +121,6 @@ def inputs_for(
     }
     if speaker is not None:
         inputs["sid"] = np.array([speaker], np.int64)
-    if rows := config["noise_rows"]:
+    if rows := config.noise_rows:
         inputs["noise"] = random.standard_normal((rows, NOISE_PER_ID * len(ids) + 1), np.float32)
     return inputs

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from ...models import Model
+from ...model import Model
 from ...speech import Samples
 from ...system.machine import MB
 from ...voices.blends import blend_values
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Cloning, Entry, Family
 from ..level import Levelled
-from .config import LANGUAGES
+from .config import LANGUAGES, Config
 from .engine import Qwen3
 from .enrolment import MEMORY, enrol
 from .options import cost, options_for
@@ -73,6 +73,7 @@ FAMILY = Family(
     url="https://github.com/QwenLM/Qwen3-TTS",
     create=lambda model, settings: Levelled(Qwen3(model, settings), settings),
     cost=cost,
+    config=Config,
     entries=(
         _entry("0.6B", "custom", "Qwen3-TTS with nine preset voices", "Qwen3-TTS，含九个预设音色"),
         _entry(

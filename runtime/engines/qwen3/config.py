@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from ...models import Model, damaged
-
 LANGUAGES = {
     "zh": "chinese",
     "en": "english",
@@ -45,10 +43,3 @@ class Config:
     @property
     def frame_rate(self) -> float:
         return self.sample_rate / self.frame_samples
-
-
-def config_of(model: Model) -> Config:
-    try:
-        return Config(**model.config)
-    except TypeError as error:
-        raise damaged(model.folder, error) from error

@@ -1,27 +1,21 @@
 """A sentence through the talker, the predictor and the codec."""
 
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 from ...audio.pace import stretch
-from ...errors import TooLarge
-from ...inference.batching import Batch
-from ...inference.drawing import Drawing, queued, sounded
-from ...inference.lengths import Lengths, Limits, lengths_for
-from ...inference.sessions import Sessions
-from ...messages import Message
-from ...models import Model
+from ...inference.lengths import Limits, lengths_for
+from ...inference.sessions import open_sessions
+from ...inference.token_engine import SentencePlan, TokenEngine, sounded
+from ...model import Model
 from ...settings import Settings
-from ...speech import Samples
-from ...system.machine import MB
-from .. import Report, Step, Steps, Utterance
+from .. import Steps, Utterance
 from .codec import CodecStream
-from .config import LANGUAGES, POSITIONS, config_of
-from .options import Options
-from .prompt import Prompt, Script, text_of
-from .sampling import LEAST_FRAMES, Sampler
-from .talker import Sequence, Talker, sequence_for
+from .config import LANGUAGES, POSITIONS, Config
+from .prompt import Codes, Script, text_of
+from .sampling import MIN_FRAMES, Sampler
+from .talker import Talker
 
 # English takes about 3 frames a token. The model sometimes misses its end, and would babble for minutes.
 LIMITS = Limits(least_per_text_token=0, most_per_text_token=10, longest_seconds=60)
@@ -30,74 +24,31 @@ SPEAKING = ("talker.", "predictor.", "codec.", "codes.")  # the files that are i
 WORKING_SHARE = 1.4  # memory when loaded and speaking, over their size
 
 
-class Qwen3:
-    reentrant = False  # its sentences share the talker's steps instead
+class Qwen3(TokenEngine):
+    stage, positions = "talker", POSITIONS
 
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.config = config_of(model)
-        self.sessions = open_sessions(model.folder, settings.threads)
+        self.config, sessions = model.config_as(Config), open_sessions(model.folder, settings.threads)
+        self.talker = Talker(sessions, self.config, settings.batch_size)
         loaded = sum(file["bytes"] for name, file in model.files.items() if name.startswith(SPEAKING))
-        self.memory = int(loaded * WORKING_SHARE)
-        self.talker = Talker(self.sessions, self.config, settings.batch_size)
-        self.batch = Batch(self.talker, settings.kv_cache_mb * MB)
+        super().__init__(sessions, self.talker, settings, loaded * WORKING_SHARE)
 
-    def speak(self, utterance: Utterance, report: Report) -> Steps:
-        return queued(self._speak(utterance, report))
+    def plan(self, utterance: Utterance) -> SentencePlan:
+        config, options, segment, speed = self.config, utterance.options, utterance.segment, utterance.speed
+        language = LANGUAGES.get(segment.language, "auto")
+        script = Script(text_of(segment), language, utterance.voice.arrays(), options.instruct)
+        codec, start = CodecStream(self.sessions, script.voice), 0
 
-    def unload(self) -> None:
-        self.batch.evict_all()
-        self.talker.unload()
-        self.sessions.unload()
+        def render(frames: list[Codes], last: bool) -> Steps:
+            nonlocal start
+            new, start = frames[start:], len(frames)
+            at_speed = partial(stretch, speed=speed, rate=config.sample_rate)
+            return sounded("codec", codec.push(new), np.asarray if speed == 1 else at_speed)
 
-    def _speak(self, utterance: Utterance, report: Report) -> Steps:
-        options: Options = utterance.options
-        script = self._script(utterance)
-        prompt, codec = self.talker.prompter(script), CodecStream(self.sessions, script.voice)
-        lengths = self._lengths(utterance, script, prompt)
-
-        def sequence(random: np.random.Generator) -> Sequence:
-            return sequence_for(prompt, Sampler(self.config, lengths, random), lengths.expected)
-
-        def at_speed(samples: Samples) -> Samples:
-            speed = utterance.speed
-            return samples if speed == 1 else stretch(samples, speed, self.config.sample_rate)
-
-        with Drawing(self.batch, utterance, lengths, sequence, "talker") as drawing:
-            yield Step("talker")
-            start = 0
-            for end in options.chunk_ends() if utterance.speed == 1 else ():  # the stretch takes all at once
-                frames = yield from drawing.until(end, None if start else 1)
-                if len(frames) < end:
-                    break
-                yield from sounded("codec", codec.push(frames[start:end]))
-                start = end
-            may_redraw = start == 0 and not utterance.held_seconds
-            frames = yield from drawing.finish(report, may_redraw=may_redraw, may_babble=True)
-        yield from sounded("codec", codec.push(frames[start:]), at_speed)
-
-    def _script(self, utterance: Utterance) -> Script:
-        segment = utterance.segment
-        return Script(
-            text=text_of(segment),
-            language=LANGUAGES.get(segment.language, "auto"),
-            voice=utterance.voice.arrays(),
-            instruction=utterance.options.instruct,
-        )
-
-    def _lengths(self, utterance: Utterance, script: Script, prompt: Prompt) -> Lengths:
-        config, tokens = self.config, len(self.talker.prompter.encode(script.text)) + SPARE_TOKENS
+        tokens = len(self.talker.prompter.encode(script.text)) + SPARE_TOKENS
         longest = min(LIMITS.longest_seconds, (config.most_frames + 0.5) / config.frame_rate)
         lengths = lengths_for(utterance, tokens, config.frame_rate, LIMITS._replace(longest_seconds=longest))
-        if len(prompt.inputs) + lengths.most > POSITIONS:
-            raise TooLarge(
-                Message(
-                    "The sentence, with its voice's transcript, is more than the model can read.",
-                    "prompt_too_long",
-                )
-            )
-        return lengths._replace(least=max(lengths.least, LEAST_FRAMES))
-
-
-def open_sessions(folder: Path, threads: int) -> Sessions:
-    # The graphs are fused as written. Folding their constants would only take time and memory.
-    return Sessions(folder, threads, optimise=False)
+        lengths = lengths._replace(least=max(lengths.least, MIN_FRAMES))
+        ends = options.chunk_ends() if speed == 1 else ()  # the stretch takes all at once
+        prompt, sampler = self.talker.prompter(script), partial(Sampler, config, lengths)
+        return SentencePlan(prompt, lengths, sampler, ends, render, may_babble=not utterance.held_seconds)

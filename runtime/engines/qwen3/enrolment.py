@@ -6,14 +6,13 @@ from ...audio.resample import resample
 from ...inference.bpe import Bpe
 from ...inference.decoder import Floats
 from ...inference.mel import vocoder_mel
-from ...inference.sessions import Sessions
+from ...inference.sessions import Sessions, open_sessions
 from ...speech import Samples
 from ...system.machine import MB
 from ...voices.voice import Arrays
 from .. import Step
 from ..family import Enrolling, Enrolment
 from .codec import CodecStream
-from .engine import open_sessions
 from .prompt import Codes, text_of
 
 MEMORY = 1100 * MB  # the codec's encoder, on the longest clip
@@ -25,8 +24,7 @@ HALF_RANGE = np.finfo(np.float16).max
 def enrol(enrolment: Enrolment) -> Enrolling:
     model, clip, transcript, _, threads = enrolment
     samples = resample(clip.samples, clip.rate, model.sample_rate)
-    sessions = open_sessions(model.folder, threads)
-    try:
+    with open_sessions(model.folder, threads) as sessions:
         arrays: Arrays = {"speaker": speaker_vector(sessions, speaker_mel(samples, model.sample_rate))}
         if not transcript:
             return arrays
@@ -40,8 +38,6 @@ def enrol(enrolment: Enrolment) -> Enrolling:
         # Every saved voice is held in memory, and the state is nearly all of one.
         state = {name: x.clip(-HALF_RANGE, HALF_RANGE).astype(np.float16) for name, x in codec.state.items()}
         return arrays | {"transcript": tokens, "codes": codes} | state
-    finally:
-        sessions.unload()
 
 
 def speaker_mel(samples: Samples, rate: int) -> Floats:

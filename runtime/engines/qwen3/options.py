@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...models import Model
+from ...model import Model
 from ...request import Request
 from ...settings import Settings
-from .config import config_of
+from .config import Config
 
 SETTING_RATE = 50  # `chunk_tokens` a second
 OPENING_SHARE = 1 / 3  # of a chunk, in a request's first
@@ -34,7 +34,7 @@ def options_for(model: Model, request: Request, settings: Settings, opening: boo
     instruct = (request.instruct or "").strip()
     if not request.streamed:
         return Options(instruct, 0, 0)
-    chunk = settings.chunk_tokens / SETTING_RATE * config_of(model).frame_rate
+    chunk = settings.chunk_tokens / SETTING_RATE * model.config_as(Config).frame_rate
     return Options(instruct, max(1, round(chunk * (OPENING_SHARE if opening else 1))), max(1, round(chunk)))
 
 

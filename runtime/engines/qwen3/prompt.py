@@ -11,7 +11,6 @@ from ...errors import BadInput
 from ...inference.bpe import Bpe
 from ...inference.decoder import Floats
 from ...inference.tables import Table
-from ...messages import Message
 from ...text import Segment
 from ...voices.voice import Arrays
 from .config import Config
@@ -34,6 +33,10 @@ class Script:
 class Prompt(NamedTuple):
     inputs: Floats  # before the first draw
     trailing: Floats  # the text part beside each frame that is fed back; the last serves for all later ones
+
+    @property
+    def length(self) -> int:
+        return len(self.inputs)
 
 
 def text_of(segment: Segment) -> str:
@@ -84,10 +87,7 @@ class Prompter:
 
     def _speaker(self, voice: Arrays) -> Floats:
         if voice["speaker"].shape != (self._config.width,):
-            raise BadInput(
-                Message("This voice was made for a model of another size. Add it again.", "voice_misfit"),
-                field="voice",
-            )
+            raise BadInput("voice_misfit", field="voice")
         return voice["speaker"]
 
     def _tags(self, *names: str) -> Floats:

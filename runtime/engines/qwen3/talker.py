@@ -1,32 +1,18 @@
 """Text to frames of codes: a step of the talker, then a run of the predictor, for a batch of sentences."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...inference import batching
+from ...inference.batching import Network, Sequence
 from ...inference.decoder import Decoder, Floats
 from ...inference.kv_cache import KeyValueCache
 from ...inference.sessions import Sessions
 from .config import Config
-from .prompt import Codes, Prompt, Prompter
-from .sampling import Draws
+from .prompt import Codes, Prompter
 
 
-@dataclass(eq=False, kw_only=True)
-class Sequence(batching.Sequence[Codes]):
-    prompt: Prompt
-    draws: Draws
-
-
-def sequence_for(prompt: Prompt, draws: Draws, expected: int = 0) -> Sequence:
-    return Sequence(prompt=prompt, draws=draws, given=len(prompt.inputs), expected=expected)
-
-
-class Talker:
-    overhead = 0
-
+class Talker(Network):
     def __init__(self, sessions: Sessions, config: Config, batch_size: int = 1) -> None:
         self._sessions, self._config = sessions, config
         self.cache = KeyValueCache(config.cache_shape, batch_size)
@@ -46,23 +32,20 @@ class Talker:
         text = [each.prompt.trailing[: len(each.tokens)][-1] for each in sequences]
         return self._frames(sequences, *self.decoder.run((sound + text)[:, None], first_row))
 
-    def predict(self, hidden: Floats, begun: Codes, chances: Floats) -> tuple[Codes, Floats]:
+    def predict(self, hidden: Floats, begun: Codes, uniforms: Floats) -> tuple[Codes, Floats]:
         """Whole frames, and the logits of all their codes but the first."""
-        codes, logits = self._sessions.run("predictor", hidden=hidden, begun=begun, chances=chances)
+        codes, logits = self._sessions.run("predictor", hidden=hidden, begun=begun, chances=uniforms)
         return codes, logits
-
-    def rest(self) -> None:
-        pass
 
     def unload(self) -> None:
         self.decoder.unload()
         vars(self).pop("prompter", None)
 
     def _frames(self, sequences: list[Sequence], hidden: Floats, logits: Floats) -> list[Codes | None]:
-        begun = [each.draws.begin(row, each.tokens) for each, row in zip(sequences, logits, strict=True)]
-        if going := [row for row, frame in enumerate(begun) if frame is not None]:
-            chances = np.array([sequences[row].draws.chances(len(sequences[row].tokens)) for row in going])
-            frames, _ = self.predict(hidden[going], np.array([begun[row] for row in going]), chances)
-            for row, frame in zip(going, frames.tolist(), strict=True):  # copied out of onnxruntime's arena
-                begun[row] = np.array(frame)
-        return begun
+        frames = [each.sample(row) for each, row in zip(sequences, logits, strict=True)]
+        if going := [row for row, begun in enumerate(frames) if begun]:
+            begun, uniforms = map(np.array, zip(*filter(None, frames), strict=True))
+            whole, _ = self.predict(hidden[going], begun, uniforms)
+            for row, frame in zip(going, whole.tolist(), strict=True):  # copied out of onnxruntime's arena
+                frames[row] = np.array(frame)
+        return frames

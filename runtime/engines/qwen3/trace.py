@@ -1,39 +1,20 @@
 """Each stage's output, from the code that serves requests, with the codes supplied in place of the draws."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from ...errors import BadInput
-from ...inference.batching import Batch
+from ...inference.batching import decode, replay
 from ...inference.decoder import Floats
-from ...inference.sessions import Sessions
-from ...models import Model
+from ...inference.sessions import Sessions, open_sessions
+from ...model import Model
 from ...settings import Settings
 from ...voices.voice import Arrays, presets
 from .codec import CodecStream
-from .config import Config, config_of
-from .engine import open_sessions
+from .config import Config
 from .enrolment import encode_clip, speaker_mel, speaker_vector
 from .prompt import Codes, Prompt, Script
 from .sampling import candidates
-from .talker import Talker, sequence_for
-
-
-@dataclass
-class Replay:
-    """Draws `codes` and then the end, and keeps the logits that it was shown."""
-
-    codes: Codes
-    logits: list[Floats] = field(default_factory=list)
-
-    def begin(self, logits: Floats, frames: Sequence[Codes]) -> Codes | None:
-        self.logits.append(logits)
-        return self.codes[len(frames)] if len(frames) < len(self.codes) else None
-
-    def chances(self, frame: int) -> Floats:
-        return np.zeros(self.codes.shape[1] - 1, np.float32)
+from .talker import Talker
 
 
 class WatchedTalker(Talker):
@@ -41,30 +22,27 @@ class WatchedTalker(Talker):
         super().__init__(sessions, config)
         self.code_logits: list[Floats] = []
 
-    def predict(self, hidden: Floats, begun: Codes, chances: Floats) -> tuple[Codes, Floats]:
-        codes, logits = super().predict(hidden, begun, chances)
+    def predict(self, hidden: Floats, begun: Codes, uniforms: Floats) -> tuple[Codes, Floats]:
+        codes, logits = super().predict(hidden, begun, uniforms)
         self.code_logits.append(logits[:, 0])
         return codes, logits
 
     def replay(self, prompt: Prompt, codes: Codes) -> Arrays:
-        draws = Replay(codes)
-        sequence, batch = sequence_for(prompt, draws), Batch(self)
-        batch.add(sequence)
-        while not sequence.ended:
-            batch.step(sequence)
-        return {"logits": np.array(draws.logits), "code_logits": np.array(self.code_logits)}
+        uniforms = np.zeros(codes.shape[1] - 1, np.float32)
+        ((_, logits),) = decode(self, [(prompt, replay([(frame, uniforms) for frame in codes]))])
+        return {"logits": logits, "code_logits": np.array(self.code_logits)}
 
 
 def trace(model: Model, settings: Settings, given: Arrays) -> Arrays:
-    config, sessions = config_of(model), open_sessions(model.folder, settings.threads)
+    config, sessions = model.config_as(Config), open_sessions(model.folder, settings.threads)
     given = {name: array for name, array in given.items() if array.size and str(array)}
     if "codes" not in given or not given.keys() & {"text", "chunks", "draw_logits"}:
-        raise BadInput("The input needs codes, and one of text, chunks and draw_logits.")
+        raise BadInput("input_needs_codes")
     codes = given["codes"].astype(np.int64)
     if codes.shape[1:] != (config.codebooks,) or not 0 <= codes.min() <= codes.max() < config.codebook_size:
-        raise BadInput(f"codes must be rows of {config.codebooks} numbers below {config.codebook_size}.")
+        raise BadInput("bad_codes", codebooks=config.codebooks, codebook_size=config.codebook_size)
     if "draw_logits" in given:
-        return _odds(sessions, config, codes, given)
+        return _probabilities(sessions, config, codes, given)
     codec = CodecStream(sessions, {})
     if "chunks" in given:
         chunks = np.split(codes, np.cumsum(given["chunks"])[:-1])
@@ -91,7 +69,7 @@ def _voice(model: Model, talker: Talker, given: Arrays) -> Arrays:
     voice: Arrays = {}
     if name := str(given.get("speaker", "")):
         if not (named := [each for each in presets(model) if each.name.lower() == name.lower()]):
-            raise BadInput(f"{model.name} has no speaker {name!r}.")
+            raise BadInput("no_speaker", name=model.name, speaker=name)
         voice = named[0].arrays()
     if "given_speaker_vector" in given:
         voice["speaker"] = given["given_speaker_vector"]
@@ -103,7 +81,7 @@ def _voice(model: Model, talker: Talker, given: Arrays) -> Arrays:
 
 def _clip_stages(sessions: Sessions, config: Config, given: Arrays) -> Arrays:
     if config.variant != "base":
-        raise BadInput("Only a Base model reads reference_audio.")
+        raise BadInput("only_base")
     samples = given["reference_audio"].astype(np.float32)
     mel = speaker_mel(samples, config.sample_rate)
     outputs: Arrays = {"mel": mel.T, "speaker_vector": speaker_vector(sessions, mel)}
@@ -112,9 +90,12 @@ def _clip_stages(sessions: Sessions, config: Config, given: Arrays) -> Arrays:
     return outputs
 
 
-def _odds(sessions: Sessions, config: Config, codes: Codes, given: Arrays) -> Arrays:
-    odds = np.zeros(given["draw_logits"].shape)
+def _probabilities(sessions: Sessions, config: Config, codes: Codes, given: Arrays) -> Arrays:
+    probabilities = np.zeros(given["draw_logits"].shape)
     for frame, logits in enumerate(given["draw_logits"]):
         kept, shares = candidates(config, logits, list(codes[:frame]))
-        odds[frame, kept] = shares
-    return {"odds": odds, "code_odds": sessions.run("code_odds", logits=given["draw_code_logits"])[0]}
+        probabilities[frame, kept] = shares
+    return {
+        "odds": probabilities,
+        "code_odds": sessions.run("code_odds", logits=given["draw_code_logits"])[0],
+    }

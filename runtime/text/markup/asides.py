@@ -36,12 +36,7 @@ BLOCKS = [
 WORKINGS_FENCE = regex.compile(WORKINGS, regex.I)
 MENTION = regex.compile(r"""[\w"“‘「(（] ?$""")  # what precedes "the <think> tag"
 INSIDE = regex.compile(rf"[^>\]{FLUSH}]+")
-NEVER_CLOSED = Notice(
-    Message(
-        "A block of reasoning or a tool call was never closed, so the text after it was not read.",
-        "never_closed",
-    )
-)
+NEVER_CLOSED = Notice(Message("never_closed"))
 
 SQUARED = (
     "met(?:er|re)|feet|foot|mile|inch|yard|unit|second|radius|side|speed|velocity|length|height|distance"

@@ -17,12 +17,7 @@ TIGHT = regex.compile(r"(?<=\(|(?:^|[(=<>≤≥≠≈×÷,] )−) | (?=[,.)%°!�
 ONE_TERM = regex.compile(r"[\p{L}\d.]+[²³]?|\([^()]*\)")
 BEYOND_US = regex.compile(r"[\\[\p{Sm}--[=+−×÷±<>≤≥≠≈√∞⁄⁻|]]]", regex.V1)
 DEEPEST = 50
-TOO_HARD = Notice(
-    Message(
-        "A formula is more than simple mathematics, so some of its signs were not read as such.",
-        "hard_formula",
-    )
-)
+TOO_HARD = Notice(Message("hard_formula"))
 
 
 def from_latex(latex: str) -> Iterator[Token]:

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import regex
 
+from ...messages import Message
 from ..characters import FLUSH
 
 # A browser would take "a<b and c>d" for a tag. Here an attribute needs a value, or a known name.
@@ -50,7 +51,7 @@ class Code(NamedTuple):
 class Notice(NamedTuple):
     """A warning for the writer."""
 
-    message: str
+    message: Message
 
 
 Token = str | Tag | Code | Notice

@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-LEAST_WORDS = 3
+MIN_WORDS = 3
 MARGIN = 8.0  # of log-likelihood over the expected language; short English reaches 7 in others
 LONGEST = 400  # characters that are looked at
 NOT_ONLY_NAMES = regex.compile(
@@ -16,7 +16,7 @@ NOT_ONLY_NAMES = regex.compile(
 def identify(sentence: str, expected: str, choices: frozenset[str]) -> str:
     """The language among `choices` that the sentence is clearly in, or else `expected`."""
     sentence, others = sentence[:LONGEST], choices - {expected}
-    if not others or len(sentence.split()) < LEAST_WORDS or not NOT_ONLY_NAMES.search(sentence):
+    if not others or len(sentence.split()) < MIN_WORDS or not NOT_ONLY_NAMES.search(sentence):
         return expected
     if not _looks_foreign(sentence, expected, others):
         return expected

@@ -176,7 +176,7 @@ def test_chosen_chapters_keep_their_numbers_and_leave_the_others_alone(book):
         (("--chapters", "3-2"), "cannot be chosen"),
         (("--chapters", "two"), "must be like"),
         (("--chapters", "1 2"), "must be like"),
-        (("--chapters", ""), "must be like"),
+        (("--chapters", ","), "must be like"),
         ((*M4B, "--cover", "novel.md"), "not a JPEG or PNG"),
         ((*M4B, "--cover", "none.png"), "no file none.png"),
         ((*M4B, "--sample-rate", "12345"), "for aac"),
@@ -201,6 +201,7 @@ def test_a_dry_run_lists_lengths_with_no_model_and_writes_nothing(cli, tmp_path)
     ]
 
 
-def test_a_title_that_is_not_unicode_still_makes_a_book(batch):
-    done = batch('{"id": "a\\ud800", "text": "Hi."}', *M4B, "--title", "caf\udce9", name="t.jsonl")
-    assert (done.code, tags("out/t.m4b")["title"], titles("out/t.m4b")) == (0, "caf?", ["a?"])
+def test_an_id_that_is_not_unicode_still_makes_a_book_and_such_a_title_is_named(batch):
+    row = '{"id": "a\\ud800", "text": "Hi."}'
+    assert "title has a lone surrogate" in batch(row, *M4B, "--title", "caf\udce9", name="t.jsonl").messages
+    assert (batch(row, *M4B, name="t.jsonl").code, titles("out/t.m4b")) == (0, ["a?"])

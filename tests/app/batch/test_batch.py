@@ -12,6 +12,7 @@ from cosyvoice_lite.app.batch.options import BatchOptions
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.errors import BadInput, Cancelled
 from cosyvoice_lite.runtime.scheduling.scheduler import Scheduler
+from cosyvoice_lite.runtime.threads import Cancellation
 
 
 def statuses(batch):
@@ -20,40 +21,37 @@ def statuses(batch):
 
 def test_a_batch_is_listed_watched_cancelled_and_resumed_in_silence(cli, monkeypatch, capsys):
     Path("l.txt").write_text("One.\nTwo.\nSix.\n")
-    options, read, waiting = (
-        BatchOptions(Path("l.txt"), Path("out"), format="m4b"),
-        Scheduler.read,
-        threading.Event(),
-    )
+    read, waiting, cancellation, told, seen = Scheduler.read, threading.Event(), Cancellation(), [], []
+    given = Path("l.txt"), Path("out"), BatchOptions(format="m4b"), told.append
+
+    def watch(step, done, total):
+        seen.append((step.values["done"], done / total))
 
     def never_the_second(self, task, index, gave_up):
-        if batch.progress.concluded == 1:
+        if seen[-1][0] == 1:
             waiting.set()
             while not gave_up():
                 threading.Event().wait(0.01)
-            raise Cancelled("The stream is closed.")
+            raise Cancelled("cancelled")
         return read(self, task, index, gave_up)
 
     with Synthesizer(models=cli.models, data=cli.data) as tts, ThreadPoolExecutor() as pool:
-        with closing(Batch(options)) as batch, monkeypatch.context() as patch:
-            assert (statuses(batch), batch.joined, Path("out").exists()) == (
-                ["pending"] * 3,
-                Path("out/l.m4b"),
-                False,
-            )
+        with closing(Batch(*given)) as batch, monkeypatch.context() as patch:
+            assert statuses(batch) == ["pending"] * 3 and not Path("out").exists()
+            assert batch.joined == Path("out/l.m4b")
             patch.setattr(Scheduler, "read", never_the_second)
-            running = pool.submit(batch.run, tts)
+            running = pool.submit(cancellation.run, lambda: batch.run(tts, watch))
             assert waiting.wait(200)
-            assert (statuses(batch), batch.progress.fraction) == (["done", "pending", "pending"], 1 / 3)
-            batch.cancel()
+            assert (statuses(batch), seen[-1]) == (["done", "pending", "pending"], (1, 1 / 3))
+            cancellation.cancel()
             assert isinstance(running.exception(200), Cancelled) and tts.scheduler.requests == 0
-        with closing(Batch(options)) as batch:
-            assert batch.run(tts) == {"kept": 1, "made": 2}
-            assert batch.joined.exists() and batch.progress.fraction == 1
-    assert "as a list" in batch.progress.messages[0] and capsys.readouterr() == ("", "")
+        with closing(Batch(*given)) as batch:
+            assert batch.run(tts, watch) == {"kept": 1, "made": 2}
+            assert batch.joined.exists() and seen[-1] == (3, 1)
+    assert "as a list" in str(told[0]) and capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("wrong", [{"format": "mp4"}, {"captions": ["ass"]}, {"kind": "poem"}])
 def test_options_are_checked_without_argparse(wrong):
-    with pytest.raises(BadInput, match=f"{next(iter(wrong))} must be one of"):
-        BatchOptions(Path("l.txt"), Path("out"), **wrong)
+    with pytest.raises(BadInput, match=f"{next(iter(wrong))}.*(wav|srt|table)"):
+        BatchOptions(**wrong)

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from cosyvoice_lite.app.batch.sources import read_items
+from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime.errors import BadInput
 from support.books import write_epub
 
@@ -71,7 +71,7 @@ def test_the_guess_is_explained_and_can_be_overruled(tmp_path):
     (path := tmp_path / "b.txt").write_text("Chapter 1\nOne.\n")
     notes = []
     read_items(path, notes.append)
-    assert notes == [
+    assert list(map(str, notes)) == [
         "Reading b.txt as a book, since it has chapter headings. For a file from each line, add --as lines."
     ]
     assert read(path, kind="lines") == [(None, ["Chapter 1"]), (None, ["One."])]
@@ -160,7 +160,7 @@ def test_an_epub_without_contents_has_a_chapter_a_page_and_a_lost_page_fails_alo
     pages = {"t": "<h1>The Light</h1>", "1": "<h1>A</h1><p>One.</p>", "2": None, "3": "<p>Three.</p>"}
     one, two, three = read_items(write_epub(tmp_path / "b.epub", pages), [].append)
     assert (one.title, one.text, three.text) == ("A", "The Light\n\nA\n\nOne.", "Three.")
-    assert "OEBPS/2 is missing" in two.problem
+    assert "OEBPS/2 is missing" in str(two.problem)
 
 
 def test_an_epub_that_cannot_be_read_says_why(tmp_path):

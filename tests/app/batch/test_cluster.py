@@ -1,6 +1,7 @@
 """What a worker does with a sentence. test_crashes.py runs a real cluster."""
 
 import pickle
+import re
 import shutil
 import socket
 from dataclasses import replace
@@ -53,3 +54,12 @@ def test_a_cluster_that_is_not_there_is_named(cli):
         unanswered.bind(("127.0.0.1", 0))
         done = cli("batch", "t.csv", "-o", "out", "--cluster", f"127.0.0.1:{unanswered.getsockname()[1]}")
     assert done.code == 1 and "Cannot reach a Dask scheduler" in done.messages
+
+
+def test_a_worker_with_other_code_of_the_same_version_refuses(monkeypatch, tmp_path):
+    ours = cluster._release()
+    (tmp_path / "__init__.py").write_text("# other code")
+    monkeypatch.setattr(cluster.runtime, "__file__", str(tmp_path / "__init__.py"))
+    monkeypatch.setattr(cluster, "_release", cluster._release.__wrapped__)
+    with pytest.raises(Unavailable, match=re.escape(ours)):
+        cluster.speak(None, ours)

@@ -17,7 +17,7 @@ from cosyvoice_lite.runtime.text import Lexicon
 
 pytestmark = pytest.mark.slow
 APP = Path(__file__).parents[3] / "app.py"
-PATIENCE = 600  # seconds
+TIMEOUT = 600  # seconds
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def running(*words, **options):
 
 
 def wait_until(condition, process):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.005)
@@ -99,7 +99,7 @@ def test_a_cluster_finishes_the_job_though_a_worker_is_killed(cli, scheduler, tm
     words = ["batch", "t.csv", "-o", "out", *cli.flags, "--cluster", scheduler.scheduler.address]
     with ExitStack() as stack:
         workers = [stack.enter_context(worker(scheduler, tmp_path / name)) for name in "ab"]
-        scheduler.wait_for_workers(2, PATIENCE)
+        scheduler.wait_for_workers(2, TIMEOUT)
         first = next(address for address, pid in scheduler.run(os.getpid).items() if pid == workers[0].pid)
         job = stack.enter_context(running(APP, *words))
         wait_until(holds(40), job)
@@ -107,6 +107,6 @@ def test_a_cluster_finishes_the_job_though_a_worker_is_killed(cli, scheduler, tm
         wait_until(lambda: scheduler.processing([first])[first], job)
         assert not holds(200)()
         workers[0].kill()
-        assert job.wait(PATIENCE) == 0
+        assert job.wait(TIMEOUT) == 0
     assert_each_file_is_its_row(cli, 200)
     assert cli("batch", "t.csv", "-o", "out").spoken == []

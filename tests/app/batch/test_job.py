@@ -11,10 +11,10 @@ import pytest
 import soundfile
 
 from cosyvoice_lite.app.batch import folder
-from cosyvoice_lite.app.batch.item import Item
 from cosyvoice_lite.app.batch.manifest import write_manifest
 from cosyvoice_lite.app.batch.plan import Plan
-from cosyvoice_lite.app.batch.sources import read_items
+from cosyvoice_lite.app.readers.item import Item
+from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.scheduling.scheduler import Scheduler
 from cosyvoice_lite.runtime.text import Lexicon
@@ -29,7 +29,7 @@ EVERY_ROW = ["Apples.", "Big bananas.", "Cherries are red."]
 def test_each_row_becomes_the_audio_of_its_own_text(batch, cli):
     done = batch(TABLE.replace("red.,", "red.,2"))
     assert (done.code, done.spoken, sorted(done.files)) == (0, EVERY_ROW, ["a.wav", "b.wav", "c.wav"])
-    assert re.search(r"3/3 100%.*left\n3 made, 0 already done, 0 failed", done.messages)
+    assert done.messages.startswith("0/3\n") and "3 made, 0 already done, 0 failed" in done.messages
     assert not list(cli.data.glob("cache/*"))
     with Synthesizer(models=cli.models, data=cli.data, threads=1) as tts:
         for row, text, speed in zip(done.rows, EVERY_ROW, (1, 1, 2), strict=True):
@@ -67,9 +67,7 @@ def test_a_bad_row_sets_the_exit_code_and_stops_nothing(batch):
 
 def test_even_an_unforeseen_fault_in_a_row_stops_nothing(batch, monkeypatch):
     real = Synthesizer.open
-    monkeypatch.setattr(
-        Synthesizer, "open", lambda self, it, left: 1 / 0 if "Big" in it.text else real(self, it, left)
-    )
+    monkeypatch.setattr(Synthesizer, "open", lambda self, it: 1 / 0 if "Big" in it.text else real(self, it))
     done = batch(TABLE)
     assert (done.code, sorted(done.files)) == (1, ["a.wav", "c.wav"])
     assert "line 3: ZeroDivisionError" in done.messages

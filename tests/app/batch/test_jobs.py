@@ -10,7 +10,8 @@ import av
 import httpx
 import pytest
 
-from cosyvoice_lite.app.jobs import queue, reading, runner
+from cosyvoice_lite.app.tasks import jobs as job_queue
+from cosyvoice_lite.app.tasks import outline as job_outline
 from support.books import write_epub
 from support.server import running_server, wait_until
 from support.stage import staged
@@ -22,7 +23,7 @@ CHINESE = "第一章 开始\n\n今天天气很好，我们一起去公园散步�
 
 @pytest.fixture
 def start(tmp_path, tiny_piper, models_with, monkeypatch):
-    monkeypatch.setattr(runner, "TICK_SECONDS", 0.02)
+    monkeypatch.setattr(job_queue, "SAVE_SECONDS", 0.02)
     models = models_with(tiny_piper)
     with ExitStack() as stack:
         yield lambda **settings: stack.enter_context(staged(models, tmp_path / "data", **settings))
@@ -97,7 +98,7 @@ def test_a_dry_run_shows_the_chapters_and_the_guessed_encoding_and_keeps_nothing
     assert (as_lines["encoding"], [each["number"] for each in as_lines["chapters"]]) == ("utf-8", [2, 4])
     table = send(client, "id,text,note\na,,x\nb,Hi,x\n", "t.csv", dry_run="true").json()
     assert (table["chapters"][0]["error"]["reason"], table["chapters"][1]["error"]) == ("row_empty", None)
-    assert [warning["values"] for warning in table["warnings"]] == [{"name": "note"}]
+    assert [warning["values"] for warning in table["warnings"]] == [{"name": "note", "near": "text"}]
     assert not (tmp_path / "data" / "jobs").exists()
 
 
@@ -106,13 +107,13 @@ def test_a_dry_run_shows_the_chapters_and_the_guessed_encoding_and_keeps_nothing
     [("../../up.md", "up.md"), ("..", "_"), ("<b>.md", "_b_.md"), ("长" * 200 + ".md", "长" * 66 + ".md")],
 )
 def test_a_file_name_is_only_a_name(given, kept):
-    with reading.received(io.BytesIO(b"Hi"), given) as file:
+    with job_outline.received(io.BytesIO(b"Hi"), given) as file:
         assert [path.name for path in file.parent.iterdir()] == [kept]
 
 
 def test_refusals_name_their_cause_and_leave_no_job(start, monkeypatch):
     client = start(max_job_text=300, jobs_disk_mb=1, max_upload_mb=0.01, max_body_mb=0.001).client
-    monkeypatch.setattr(reading, "MOST_ROWS", 3)
+    monkeypatch.setattr(job_outline, "MAX_ROWS", 3)
     assert reason(send(client, b"%PDF-1.7", "a.pdf")) == (400, "file_kind")
     assert reason(send(client, "", "a.txt")) == (400, "file_empty")
     assert reason(send(client, "a,b\n1,2\n", "a.csv")) == (400, "no_text_column")
@@ -128,16 +129,19 @@ def test_refusals_name_their_cause_and_leave_no_job(start, monkeypatch):
         400,
     ]
     assert client.post("/api/jobs", data={"file": "text"}).status_code == 400
-    monkeypatch.setattr(queue, "MOST_JOBS", 0)
+    monkeypatch.setattr(job_queue, "MAX_JOBS", 0)
     assert reason(send(client)) == (400, "jobs_many")
     assert client.get("/api/jobs").json()["jobs"] == []
 
 
 def test_a_job_that_outgrows_its_estimate_is_stopped_at_the_limit(start, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "MEASURE_SECONDS", 0)
-    client = start(jobs_disk_mb=1).client
+    monkeypatch.setattr(job_queue, "MEASURE_SECONDS", 0)
+    monkeypatch.setattr(job_queue, "SAVE_SECONDS", 0)
+    stage = start(jobs_disk_mb=1)
+    client = stage.client
     reached(client, id := add(client, HELD), done=1)
     (tmp_path / "data" / "jobs" / id / "work" / "more").write_bytes(bytes(1_100_000))
+    stage.release.set()
     assert reached(client, id, state="failed")["errors"][0]["reason"] == "jobs_full"
 
 
@@ -202,14 +206,16 @@ def test_the_key_and_origin_guard_all_but_the_download(start):
     assert stage.client.get(job["download_url"]).status_code == 200
 
 
-def test_servers_that_share_a_folder_run_a_job_once_and_either_cancels_it(start):
+def test_servers_that_share_a_folder_run_a_job_once_and_either_cancels_it(start, monkeypatch):
+    monkeypatch.setattr(job_queue, "SAVE_SECONDS", 0)
     one, other = start(), start()
     reached(one.client, id := add(one.client, HELD), done=1)
-    other.app.state.jobs.runner.wake()
+    other.app.state.service.jobs.wake()
     reached(other.client, id, state="running")
     other.client.post(f"/api/jobs/{id}/cancel").raise_for_status()
+    one.release.set()  # it looks at its record after each sentence
     wait_until(lambda: not one.under_way)
-    assert said(other) == []
+    assert (said(other), one.client.get(f"/api/jobs/{id}").json()["state"]) == ([], "cancelled")
 
 
 def test_stored_records_are_taken_up_or_left_whole(start, tmp_path):
@@ -221,10 +227,10 @@ def test_stored_records_are_taken_up_or_left_whole(start, tmp_path):
 
     running = {"name": "book.md", "state": "running", "order": {"format": "wav"}, "count": 2}
     store("a", json.dumps({"format": 1, "job": running}))
-    store("b", json.dumps({"format": 1, "job": running | {"crashes": runner.MOST_CRASHES}}))
+    store("b", json.dumps({"format": 1, "job": running | {"crashes": job_queue.MAX_CRASHES}}))
     newer, _ = store("c", '{"format": 2}'), store("d", '{"form')
     stage = start()
-    stage.app.state.jobs.runner.wake()
+    stage.app.state.service.jobs.wake()
     reached(stage.client, "a" * 32, state="done")
     reached(stage.client, "b" * 32, state="failed")
     jobs = stage.client.get("/api/jobs").json()["jobs"]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cosyvoice_lite.app.batch.sources import read_items
+from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime.errors import BadInput
 from cosyvoice_lite.runtime.request import Request
 
@@ -80,7 +80,7 @@ def test_a_bad_row_spoils_only_itself(tmp_path):
         "line 4: It has no text.",
         "line 5: Its text is the spreadsheet error #REF!.",
         "line 6: speed must be a number such as 1.25, not 'fast'.",
-        "line 7: speed must be from 0.25 to 4, not nan.",
+        "line 7: speed must be a number from 0.25 to 4, not nan.",
         ("g", "Two\nlines", 1),
         "line 10: It has a double quote that is never closed.",
     ]
@@ -112,8 +112,11 @@ def test_options_reach_the_request_and_a_mistyped_column_is_pointed_out(tmp_path
     first, second = (
         item.request(Request("", "ann", speed=3)) for item in read_items(tmp_path / "t.csv", notes.append)
     )
-    assert (first, second) == (Request("Hi", "bob", "en", 3, instruct="calm"), Request("Ho", "ann", speed=3))
-    assert notes == ["The column 'sped' is not used. Did you mean speed?"]
+    assert (first, second) == (
+        Request("Hi", "bob", "en", speed=3, instruct="calm"),
+        Request("Ho", "ann", speed=3),
+    )
+    assert list(map(str, notes)) == ["The column 'sped' is not used. Did you mean speed or seed?"]
 
 
 def test_a_workbook_reads_as_it_looks(tmp_path):
@@ -136,7 +139,7 @@ def test_a_workbook_reads_as_it_looks(tmp_path):
         ("3", "15%", 1),
         "row 8: It has no text.",
     ]
-    assert notes == ["Only the sheet 'Prompts' is read, not 'Old'."]
+    assert list(map(str, notes)) == ["Only the sheet 'Prompts' is read, not 'Old'."]
 
 
 @pytest.mark.parametrize(

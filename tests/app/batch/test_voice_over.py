@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from cosyvoice_lite.app.batch.sources import read_items
 from cosyvoice_lite.app.batch.voice_over import fitted, track
+from cosyvoice_lite.app.readers.sources import read_items
 
 SRT = (Path(__file__).parents[2] / "data" / "subtitles.srt").read_text()
 CUES = [((1, 3), "The ferry has left."), ((4, 6), "Nobody waved.")]

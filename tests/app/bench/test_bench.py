@@ -9,10 +9,10 @@ from cosyvoice_lite.app.bench.measure import first_voices
 from cosyvoice_lite.app.bench.rig import rig
 from cosyvoice_lite.app.bench.sentences import SENTENCES
 from cosyvoice_lite.app.cli import main
-from cosyvoice_lite.app.commands.tune import Trial, best
+from cosyvoice_lite.app.commands.tune import Measurement, best
 from cosyvoice_lite.runtime.settings import load_settings
 from cosyvoice_lite.runtime.text.reader import read
-from support.server import PATIENCE
+from support.server import TIMEOUT
 
 
 @pytest.mark.parametrize("language", SENTENCES)
@@ -37,7 +37,7 @@ def test_the_benchmarks_server_stops_when_its_parent_is_gone(tiny_piper):
     with rig(settings, first_voices(settings)[0]) as server:
         assert server.speak("Hello.").audio_seconds
         server.process.stdin.close()  # as the system does for a parent that is killed
-        assert server.process.wait(PATIENCE) == 0
+        assert server.process.wait(TIMEOUT) == 0
 
 
 def test_tune_prints_settings_that_load(tiny_piper, tmp_path, capsys):
@@ -49,5 +49,5 @@ def test_tune_prints_settings_that_load(tiny_piper, tmp_path, capsys):
 
 
 def test_tune_keeps_the_present_settings_unless_a_change_clearly_gains():
-    present, other = Trial({}, 1.0, 1.0, 500), Trial({"threads": 1}, 0.98, 0.8, 600)
+    present, other = Measurement({}, 1.0, 1.0, 500), Measurement({"threads": 1}, 0.98, 0.8, 600)
     assert [best([present, other], figure) for figure in ("first_audio", "rtf")] == [present, other]

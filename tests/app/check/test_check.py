@@ -94,7 +94,7 @@ def test_every_sentence_is_recorded(tts):
 def test_clips_are_heard_in_passages(tts, transcripts, errors):
     (trial,) = trials.plan(tts, ["中文女"], [], ["best"])
     silence = np.zeros(8 * trial.voice.model.sample_rate, np.float32)
-    clips = [trials.Clip(said, silence) for said in ("今天下雨", "我们不去", "明天再见")]
+    clips = [trials.Attempt(said, silence) for said in ("今天下雨", "我们不去", "明天再见")]
     whisper = mock.Mock(**{"transcribe.side_effect": transcripts})
     assert trials.judge(whisper, trial, clips).errors == errors
     assert whisper.transcribe.call_count == len(transcripts)

@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from cosyvoice_lite.runtime.audio.encode import pcm16
-from support.server import PATIENCE, wait_until
+from support.server import TIMEOUT, wait_until
 from support.stage import refusal
 
 FLUSH, CANCEL = {"flush": True}, {"cancel": True}
@@ -29,9 +29,9 @@ def send(client, *messages):
 
 
 def until(client, *kinds):
-    events = [json.loads(client.recv(PATIENCE))]
+    events = [json.loads(client.recv(TIMEOUT))]
     while events[-1]["type"] not in (*kinds, "error"):
-        events.append(json.loads(client.recv(PATIENCE)))
+        events.append(json.loads(client.recv(TIMEOUT)))
     return events
 
 
@@ -118,7 +118,7 @@ def test_turns_are_spoken_in_order_as_the_ndjson_route_would(shared):
         ('{"text": "\\ud800"}', "lone surrogate"),
         ('{"flush": "yes"}', "true or false"),
         ('{"flsuh": true}', "Did you mean flush"),
-        ('{"speed": "quick", "text": "Lost."}', "speed should be"),
+        ('{"speed": "quick", "text": "Lost."}', "speed must be a number"),
         ('{"speed": 9}', "from 0.25 to 4"),
         ('{"format": "ogg"}', "must be one of"),
         ('{"voice": "nobody"}', "Unknown voice"),
@@ -140,7 +140,7 @@ def test_bad_first_options_close_the_connection(shared):
         send(client, {"speaker": "nobody"})
         assert until(client)[0]["code"] == "not_found"
         with pytest.raises(ConnectionClosed, match="1008"):
-            client.recv(PATIENCE)
+            client.recv(TIMEOUT)
 
 
 def test_a_failed_turn_takes_the_rest_of_its_text_with_it(start):
@@ -221,7 +221,7 @@ def test_the_limits_on_connections_the_queue_and_a_message(start):
         assert until(one)[0]["code"] == until(other)[0]["code"] == "busy"
         send(other, "a" * 1001)
         with pytest.raises(ConnectionClosed, match="1009"):
-            other.recv(PATIENCE)
+            other.recv(TIMEOUT)
 
 
 def test_silence_ends_a_turn_but_not_a_conversation(start):

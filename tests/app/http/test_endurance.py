@@ -20,7 +20,7 @@ import pytest
 
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.encode import pcm16
-from support.server import PATIENCE, running_server, wait_until
+from support.server import TIMEOUT, running_server, wait_until
 from support.stage import head
 
 pytestmark = pytest.mark.slow
@@ -44,7 +44,7 @@ print(f"worst /health {max(waits):.0f} ms, at call {waits.index(max(waits))} of 
 
 
 def client_of(server):
-    return httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False, verify=False)
+    return httpx.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False, verify=False)
 
 
 def post(client, path, **arguments):
@@ -80,7 +80,7 @@ def hang_up(server, draw, text):
     body = json.dumps({"text": text * 20, "input": text * 20, "voice": "en_US-tiny-low"})
     request = head(draw.choice(SPEAKING_PATHS), f"Content-Length: {len(body)}")
     moment = draw.randrange(3)
-    with socket.create_connection(("127.0.0.1", server.port), PATIENCE) as sock:
+    with socket.create_connection(("127.0.0.1", server.port), TIMEOUT) as sock:
         sock.sendall(request + (body if moment else body[:10]).encode())
         if moment == 2:
             assert sock.recv(12) == b"HTTP/1.1 200"
@@ -195,7 +195,7 @@ def test_schemathesis_finds_no_fault(tmp_path, tiny_piper, models_with):
             sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json",
             "--header", "X-API-Key: k", "--checks", checks,
             "--phases", "examples,coverage,fuzzing", "--max-examples", "15", "--generation-deterministic",
-            "--request-timeout", str(PATIENCE), "--suppress-health-check", "all",
+            "--request-timeout", str(TIMEOUT), "--suppress-health-check", "all",
         ]  # fmt: skip
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert run.returncode == 0, run.stdout[-8000:] + run.stderr

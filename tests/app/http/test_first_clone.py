@@ -9,7 +9,7 @@ from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from support import official
 from support.cloning import hum, wav, write_graphs
 from support.hub import running_hub
-from support.server import PATIENCE, free_port, wait_until
+from support.server import TIMEOUT, free_port, wait_until
 from support.stage import refusal
 
 
@@ -35,14 +35,14 @@ def jobs(stage):
 def test_every_way_in_is_told_of_the_one_download(hub, start, tiny_cosyvoice):
     stage = start(tiny_cosyvoice, offline=False, clone_wait_seconds=0.1, steps=1, grpc=free_port())
     assert refusal(reply := clone(stage), 503, "installing") and reply.headers["retry-after"]
-    assert hub.stalled.wait(PATIENCE)
+    assert hub.stalled.wait(TIMEOUT)
     (job,) = wait_until(lambda: [job for job in jobs(stage) if job["total"]])
     assert (job["kind"], job["state"]) == ("cloning", "running")
     assert "%" in refusal(official.ask(stage.client, "zero_shot"), 503, "installing")
     status = official.over_grpc(
         stage.synthesizer,
         lambda channel: official.refusal(channel, official.message("cross_lingual")),
-        stage.app.state.installer,
+        stage.app.state.service,
     )
     assert status.startswith("UNAVAILABLE") and "%" in status
     assert stage.tts("好", speed=4)["duration"] > 0
@@ -55,7 +55,7 @@ def test_a_patient_server_lets_a_program_simply_wait(hub, start, tiny_cosyvoice)
     stage = start(tiny_cosyvoice, offline=False, clone_wait_seconds=3600)
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(clone, stage)
-        assert hub.stalled.wait(PATIENCE) and not reply.done()
+        assert hub.stalled.wait(TIMEOUT) and not reply.done()
         hub.released.set()
         assert reply.result().json()["kind"] == "clone"
 
@@ -76,6 +76,6 @@ def test_a_stop_does_not_wait_for_the_download(hub, start, tiny_cosyvoice, monke
     stage = start(tiny_cosyvoice, offline=False, clone_wait_seconds=3600)
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(clone, stage)
-        assert hub.stalled.wait(PATIENCE)
+        assert hub.stalled.wait(TIMEOUT)
         stage.server.should_exit = True
         refusal(reply.result(), 503, "cancelled")

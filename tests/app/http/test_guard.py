@@ -178,7 +178,7 @@ def test_a_chunked_body_is_refused_before_it_ends(start, path):
             head(path, "Transfer-Encoding: chunked", "Content-Type: application/x-www-form-urlencoded")
         )
         sock.sendall((b"400\r\n" + b"a" * 1024 + b"\r\n") * 10)
-        assert "0.01 MB" in refusal(read_reply(sock), 413, "too_large")
+        assert "10 KB" in refusal(read_reply(sock), 413, "too_large")
 
 
 def test_a_client_that_sends_all_of_a_large_body_still_hears_why(shared):

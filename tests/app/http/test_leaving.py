@@ -17,7 +17,7 @@ from cosyvoice_lite.app.wyoming.server import serving
 from cosyvoice_lite.runtime.text import reader
 from support.cloning import hum, wav
 from support.official import METHOD, message, over_grpc
-from support.server import PATIENCE, free_port, wait_until
+from support.server import TIMEOUT, free_port, wait_until
 from support.stage import refusal
 
 TEXT = "word " * 3900
@@ -84,13 +84,13 @@ def test_over_wyoming(start, reading):
     stage = start(queue_size=1, wyoming=(port := free_port()))
 
     def client():
-        sock = socket.create_connection(("127.0.0.1", port), PATIENCE)
+        sock = socket.create_connection(("127.0.0.1", port), TIMEOUT)
         with sock.makefile("wb") as wire:
             write_event(Synthesize(TEXT).event(), wire)
         leave_midway(stage, reading, sock)
 
     async def main():
-        async with serving(stage.synthesizer):
+        async with serving(stage.app.state.service):
             await asyncio.to_thread(client)
 
     asyncio.run(main())

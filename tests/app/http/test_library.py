@@ -3,24 +3,27 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 from unittest.mock import ANY
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from cosyvoice_lite.app.http import arrivals
-from cosyvoice_lite.app.installer import Job
+from cosyvoice_lite.app import service
+from cosyvoice_lite.app.tasks.runner import Task
+from cosyvoice_lite.runtime.messages import verbatim
 from support.server import wait_until
 from support.stage import refusal
 
 PIPER = "en_US-tiny-low"
 
 
-def installing(stage, *jobs):
-    busy = any(job.state == "running" for job in jobs)
-    stage.app.state.installer = SimpleNamespace(busy=busy, jobs=lambda: list(jobs))
-    return stage.app.state.installer
+def install(name, state, step, done, total):
+    return Task(name, "model", state, verbatim(step), done, total)
+
+
+def installing(stage, *tasks):
+    stage.app.state.service.installer._tasks = {task.name: task for task in tasks}
+    return stage.app.state.service.installer
 
 
 def test_voices(shared):
@@ -72,18 +75,18 @@ def test_an_offline_server_installs_nothing(shared):
 
 
 def test_an_install_is_accepted_and_listed_as_a_job(stage):
-    installing(stage).add = lambda name: installing(stage, Job(name, "running", "downloading", 1, 4))
+    installing(stage).add = lambda name: installing(stage, install(name, "running", "downloading", 1, 4))
     assert stage.client.post("/api/models", json={"name": "kokoro"}).status_code == 202
     assert stage.client.get("/api/models").json()["jobs"] == [
         {"name": "kokoro", "state": "running", "message": "downloading", "done": 1, "total": 4}
-        | {"kind": "model", "code": "queued", "values": {}, "id": ANY}
+        | {"kind": "model", "code": "", "values": {"text": "downloading"}, "id": ANY}
     ]
 
 
 def test_a_request_during_an_install_gets_its_progress(start, tmp_path, monkeypatch):
-    monkeypatch.setattr(arrivals, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(service, "WAIT_SECONDS", 0)
     stage = start(models=tmp_path / "none")
-    installing(stage, Job(PIPER, "running", "downloading", 21, 50), Job("kokoro", "queued", "", 0, 0))
+    installing(stage, install(PIPER, "running", "downloading", 21, 50), install("kokoro", "queued", "", 0, 0))
     replies = [
         stage.client.post("/api/tts", json={"text": "Hi.", "speaker": name}) for name in ("", "中文女")
     ]
@@ -92,14 +95,14 @@ def test_a_request_during_an_install_gets_its_progress(start, tmp_path, monkeypa
             reply, 503, "installing"
         )
         assert reply.headers["retry-after"]
-    installing(stage, Job(PIPER, "failed", "The disk is full.", 0, 0))
+    installing(stage, install(PIPER, "failed", "The disk is full.", 0, 0))
     assert "disk" not in refusal(stage.client.post("/tts", json={"text": "Hi."}), 503, "unavailable")
     assert stage.client.get("/health").status_code == stage.client.get("/api/models").status_code == 200
 
 
 def test_only_what_an_install_may_bring_waits_for_it(stage, monkeypatch):
-    monkeypatch.setattr(arrivals, "WAIT_SECONDS", 0)
-    installing(stage, Job("kokoro", "running", "downloading", 0, 0))
+    monkeypatch.setattr(service, "WAIT_SECONDS", 0)
+    installing(stage, install("kokoro", "running", "downloading", 0, 0))
     assert stage.tts("Hello.")["duration"] > 0
     for body in ({"text": "你好"}, {"text": "Hi.", "speaker": "kokoro/af_heart"}):
         refusal(stage.client.post("/api/tts", json=body), 503, "installing")
@@ -108,9 +111,9 @@ def test_only_what_an_install_may_bring_waits_for_it(stage, monkeypatch):
 
 
 def test_a_waiting_request_is_spoken_when_its_model_arrives(start, tmp_path, tiny_piper, monkeypatch):
-    monkeypatch.setattr(arrivals, "WAIT_SECONDS", 120)
+    monkeypatch.setattr(service, "WAIT_SECONDS", 120)
     stage, tries = start(models=tmp_path), []
-    installing(stage, Job(PIPER, "running", "downloading", 0, 0))
+    installing(stage, install(PIPER, "running", "downloading", 0, 0))
     open_stream = stage.synthesizer.open
     monkeypatch.setattr(stage.synthesizer, "open", lambda *given: tries.append(1) or open_stream(*given))
     with ThreadPoolExecutor() as pool:

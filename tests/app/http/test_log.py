@@ -9,7 +9,7 @@ import pytest
 from wyoming.event import read_event, write_event
 from wyoming.tts import Synthesize
 
-from support.server import PATIENCE, free_port, running_server, wait_until
+from support.server import TIMEOUT, free_port, running_server, wait_until
 
 
 @pytest.mark.parametrize(
@@ -59,13 +59,13 @@ main(sys.argv[1:])
 def test_no_warning_or_traceback_puts_words_in_the_log(tmp_path, tiny_piper, models_with):
     port, program = free_port(), (sys.executable, "-c", INDISCREET)
     with running_server(models_with(tiny_piper), tmp_path, "--wyoming", port, program=program) as server:
-        with socket.create_connection(("127.0.0.1", port), PATIENCE) as sock, sock.makefile("rwb") as wire:
+        with socket.create_connection(("127.0.0.1", port), TIMEOUT) as sock, sock.makefile("rwb") as wire:
             write_event(Synthesize("Zebra's zebra isn't zebra.").event(), wire)
             while read_event(wire).type != "audio-stop":
                 pass
             wait_until(lambda: "was left out" in server.log())
         with pytest.raises(httpx.RemoteProtocolError):
-            httpx.post(f"{server.url}/api/tts/stream", json={"text": "Now zebra."}, timeout=PATIENCE)
+            httpx.post(f"{server.url}/api/tts/stream", json={"text": "Now zebra."}, timeout=TIMEOUT)
         log = server.log()
     assert "zebra" not in log.lower()
     assert all(trace in log for trace in ("length cap", "KeyError", "in speak", "ended early"))

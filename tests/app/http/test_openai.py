@@ -12,7 +12,7 @@ import soundfile
 from cosyvoice_lite.app.http.openai_voices import GENDERS
 from cosyvoice_lite.runtime.audio.encode import FORMATS, pcm16
 from cosyvoice_lite.runtime.audio.resample import resample
-from cosyvoice_lite.runtime.models import MANIFEST
+from cosyvoice_lite.runtime.model import MANIFEST
 from support.ffmpeg import decode
 from support.server import wait_until
 from support.stage import RAW, staged
@@ -148,7 +148,7 @@ def test_a_failure_midway_is_an_error_event(shared):
         ({"input": None}, 400, "input", "required"),
         ({"input": "a " * 10_001}, 413, "input", "20,000"),
         ({"response_format": "ogg"}, 400, "response_format", "must be one of"),
-        ({"stream_format": "ws"}, 400, "stream_format", "'audio' or 'sse'"),
+        ({"stream_format": "ws"}, 400, "stream_format", "audio or sse"),
         ({"voice": "aloy"}, 404, "voice", "Did you mean alloy"),
         ({"voice": "no/such", "instructions": "Calm."}, 404, "voice", "Unknown voice"),
         ({"voice": {"name": "alloy"}}, 400, "voice", '{"id": NAME}'),

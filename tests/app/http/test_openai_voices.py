@@ -8,7 +8,7 @@ import pytest
 
 from cosyvoice_lite.app.http.openai_voices import GENDERS
 from cosyvoice_lite.runtime.errors import BadInput
-from cosyvoice_lite.runtime.models import MANIFEST
+from cosyvoice_lite.runtime.model import MANIFEST
 from cosyvoice_lite.runtime.settings import load_settings
 from support.kokoro import real_kokoro
 from support.stage import staged

@@ -20,7 +20,7 @@ from cosyvoice_lite.runtime.voices.saved import SavedVoices, Taken
 from cosyvoice_lite.runtime.voices.voice import Voice
 from support import cloning
 from support.hub import running_hub
-from support.server import PATIENCE, running_server
+from support.server import TIMEOUT, running_server
 
 PAIR = {"中文女": 2, "英文女": 1}
 ONLY_NEW = {"If-None-Match": "*"}
@@ -39,10 +39,10 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def http(hub, models_with, tiny_cosyvoice, data):
-    env = hub.env | {"COSYVOICE_LITE_CLONE_WAIT_SECONDS": str(PATIENCE)}
+    env = hub.env | {"COSYVOICE_LITE_CLONE_WAIT_SECONDS": str(TIMEOUT)}
     with (
         running_server(models_with(tiny_cosyvoice), data, "--no-offline", env=env) as server,
-        httpx.Client(base_url=server.url, timeout=PATIENCE) as client,
+        httpx.Client(base_url=server.url, timeout=TIMEOUT) as client,
     ):
         yield client
 
@@ -107,7 +107,7 @@ def test_a_clone_whose_caller_has_left_is_not_saved(http, hub, data, tmp_path):
     request = http.build_request("POST", "/api/voices", data={"name": "Gone"}, files=clip)
     with closing(HTTPConnection(request.url.host, request.url.port)) as leaver:
         leaver.request("POST", "/api/voices", request.read(), dict(request.headers))
-        assert hub.stalled.wait(PATIENCE)
+        assert hub.stalled.wait(TIMEOUT)
     hub.released.set()
     http.post("/api/voices", data={"name": "Stayed"}, files=clip).raise_for_status()  # clones take turns
     assert {"Gone", "Stayed"} & {path.stem for path in (data / "voices").iterdir()} == {"Stayed"}

@@ -15,7 +15,7 @@ from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.http import server as serving
 from cosyvoice_lite.app.http.ports import listen
 from cosyvoice_lite.runtime.errors import Unavailable
-from support.server import PATIENCE, running_server, wait_until
+from support.server import TIMEOUT, running_server, wait_until
 from support.stage import head, read_reply, refusal
 
 HEAVY = {
@@ -36,14 +36,14 @@ HEAVY = {
 
 def test_it_starts_light_speaks_and_stops_cleanly(tmp_path, tiny_piper, models_with):
     with running_server(models_with(tiny_piper), tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"}) as server:
-        assert httpx.get(f"{server.url}/health", timeout=PATIENCE).json() == {"status": "ok"}
+        assert httpx.get(f"{server.url}/health", timeout=TIMEOUT).json() == {"status": "ok"}
         imported = {line.rpartition("|")[2].strip() for line in server.log().splitlines()}
         assert "fastapi" in imported
         assert not imported & HEAVY
-        reply = httpx.post(f"{server.url}/api/tts", json={"text": "A private matter."}, timeout=PATIENCE)
+        reply = httpx.post(f"{server.url}/api/tts", json={"text": "A private matter."}, timeout=TIMEOUT)
         assert reply.json()["duration"] > 0
         server.process.terminate()
-        assert server.process.wait(PATIENCE) == 0
+        assert server.process.wait(TIMEOUT) == 0
         said = [line for line in server.log().splitlines() if not line.startswith("import time:")]
     times, levels, messages = zip(*(line.split(maxsplit=2) for line in said), strict=True)
     assert all(datetime.fromisoformat(time).tzinfo for time in times)
@@ -54,18 +54,18 @@ def test_it_starts_light_speaks_and_stops_cleanly(tmp_path, tiny_piper, models_w
 
 
 def test_health_does_not_wait_for_the_framework():
-    check = "import sys, cosyvoice_lite.app.commands.serve; sys.exit('pydantic' in sys.modules)"
+    check = "import sys, cosyvoice_lite.app.commands.serve; sys.exit('fastapi' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
 
     async def launch():
-        porch = serving.Porch()
+        gate = serving.StartupGate()
         async with httpx.AsyncClient(
-            transport=httpx.ASGITransport(porch), base_url="http://localhost"
+            transport=httpx.ASGITransport(gate), base_url="http://localhost"
         ) as client:
             early = asyncio.create_task(client.get("/api/voices"))
             assert (await client.get("/health")).json() == {"status": "ok"}
             assert not early.done()
-            porch.open(PlainTextResponse("from the app"))
+            gate.open(PlainTextResponse("from the app"))
             assert (await early).text == (await client.get("/health")).text == "from the app"
 
     asyncio.run(launch())
@@ -76,12 +76,12 @@ def test_warming_loads_models_in_the_background(stage, monkeypatch):
 
     def slow_warm():
         stage.holding.set()
-        stage.release.wait(PATIENCE)
+        stage.release.wait(TIMEOUT)
         warm()
 
     async def while_warming():
         task = asyncio.create_task(serving.warm(stage.app))
-        await asyncio.to_thread(stage.holding.wait, PATIENCE)
+        await asyncio.to_thread(stage.holding.wait, TIMEOUT)
         replies = stage.client.get("/health"), stage.client.get("/ready")
         stage.release.set()
         await task
@@ -114,7 +114,7 @@ def test_localhost_is_every_loopback_address_and_nonsense_is_refused():
 
 
 def test_a_stop_lets_requests_finish(stage, monkeypatch):
-    monkeypatch.setattr(serving, "FINISH_SECONDS", PATIENCE)
+    monkeypatch.setattr(serving, "FINISH_SECONDS", TIMEOUT)
     with stage.send("/api/tts", {"text": "Hold it."}) as sock:
         wait_until(stage.holding.is_set)
         stage.server.should_exit = True
@@ -132,7 +132,7 @@ def test_a_stop_cancels_what_takes_too_long(stage, monkeypatch, caplog):
     ):
         wait_until(lambda: stage.holding.is_set() and stage.under_way == 2)
         stage.server.should_exit = True
-        assert "shutting down" in refusal(read_reply(waiting), 503, "cancelled")
+        assert "stopping" in refusal(read_reply(waiting), 503, "cancelled")
         wait_until(lambda: not stage.server.server_state.tasks)
     assert stage.under_way == 0
     assert not list(stage.app.state.recordings.folder.path.glob("*.partial"))
@@ -153,5 +153,5 @@ def test_a_stop_does_not_wait_for_ever_on_a_stuck_thread(tmp_path):
         sock.sendall(head("/api/text", "Content-Length: 11") + b'{"text":""}')
         wait_until(lambda: "stuck" in server.log())
         server.process.terminate()
-        assert server.process.wait(PATIENCE) == 0
+        assert server.process.wait(TIMEOUT) == 0
         assert "was abandoned" in server.log()

@@ -106,7 +106,7 @@ def test_a_caller_that_leaves_ends_the_work(stage, path, text, caplog):
         wait_until(stage.holding.is_set)
     wait_until(lambda: stage.ended and not stage.server.server_state.tasks)
     assert (stage.ended[0].outcome, stage.under_way) == ("cancelled", 0)
-    assert not list(stage.app.state.recordings.folder.path.glob("*"))
+    wait_until(lambda: not list(stage.app.state.recordings.folder.path.glob("*")))
     assert not re.search("WARNING|ERROR", caplog.text)
 
 

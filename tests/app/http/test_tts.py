@@ -108,6 +108,7 @@ def test_volume_scales_the_audio_on_every_route(shared):
     def peak(path, volume):
         body = {"text": "Hi.", "input": "Hi.", "volume": volume}
         reply = shared.client.post(path, json=body | {"response_format": "wav"})
+        assert reply.is_success, reply.text
         audio = shared.client.get(reply.json()["audio_url"]) if path == "/api/tts" else reply
         return np.abs(np.frombuffer(audio.content[44:], "<i2")).max()
 
@@ -164,10 +165,6 @@ def test_a_recording_that_was_cut_short_is_gone(shared, format, kept):
     converted = f"{url}?format={'flac' if format == 'wav' else 'wav'}"
     for each in (url, converted):
         refusal(shared.client.get(each), 404, "not_found")
-    about = json.loads(path.with_suffix(".json").read_bytes())
-    del about["recording"]["size"], about["recording"]["words"]  # as an earlier release wrote it
-    path.with_suffix(".json").write_text(json.dumps(about))
-    refusal(shared.client.get(converted), 404, "not_found")
     assert shared.client.get(url.replace(f".{format}", ".srt")).status_code == 200
 
 

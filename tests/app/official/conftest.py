@@ -8,7 +8,7 @@ from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.settings import Settings
 from support.cloning import as_variant, install_graphs
 from support.official import KEY, WITH_KEY, open_channel
-from support.server import PATIENCE, free_port, running_server
+from support.server import TIMEOUT, free_port, running_server
 from support.tiny_piper import write_voice
 
 
@@ -35,7 +35,7 @@ def server(models, tmp_path_factory):
 
 @pytest.fixture
 def http(server):
-    with httpx.Client(base_url=server.url, headers=WITH_KEY, timeout=PATIENCE, trust_env=False) as client:
+    with httpx.Client(base_url=server.url, headers=WITH_KEY, timeout=TIMEOUT, trust_env=False) as client:
         yield client
 
 

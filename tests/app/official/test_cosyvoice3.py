@@ -14,7 +14,7 @@ from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.errors import NoVoice
 from support import cloning, cosyvoice3
 from support.official import CLIP, KEY, ask, call, message
-from support.server import PATIENCE, free_port, running_server
+from support.server import TIMEOUT, free_port, running_server
 
 pytestmark = pytest.mark.slow
 
@@ -103,7 +103,7 @@ def test_wyoming(server, http, ada):
                 audio += event.payload or b""
         return audio
 
-    assert asyncio.run(asyncio.wait_for(talk(), PATIENCE)) == native(http, ada, streamed=True)
+    assert asyncio.run(asyncio.wait_for(talk(), TIMEOUT)) == native(http, ada, streamed=True)
 
 
 def test_only_a_leading_system_prompt_is_taken_for_one(local):

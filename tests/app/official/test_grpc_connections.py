@@ -9,7 +9,7 @@ import pytest
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.errors import Unavailable
 from support.official import METHOD, WITH_KEY, audio_in, message, over_grpc
-from support.server import PATIENCE, free_port, wait_until
+from support.server import TIMEOUT, free_port, wait_until
 
 
 def test_a_grpc_client_that_leaves_cancels_its_work(server, channel):
@@ -29,13 +29,13 @@ def test_a_grpc_client_that_leaves_cancels_its_work(server, channel):
 def test_grpc_drops_a_client_that_stalls(models, tmp_path):
     def client(channel):
         def nothing():
-            finished.wait(PATIENCE)
+            finished.wait(TIMEOUT)
             yield from ()
 
-        mute = channel.stream_stream(METHOD)(nothing(), timeout=PATIENCE)
+        mute = channel.stream_stream(METHOD)(nothing(), timeout=TIMEOUT)
         assert "nothing for 0.3 seconds" in mute.details()
         text = " ".join(f"This is sentence {number}." for number in range(700))
-        deaf = channel.unary_stream(METHOD)(message("sft", spk_id=piper, tts_text=text), timeout=PATIENCE)
+        deaf = channel.unary_stream(METHOD)(message("sft", spk_id=piper, tts_text=text), timeout=TIMEOUT)
         wait_until(lambda: ended, "the stream to end")
         with pytest.raises(grpc.RpcError, match="read nothing"):  # what came must not pass for the whole
             list(deaf)

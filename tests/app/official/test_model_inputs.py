@@ -1,6 +1,5 @@
 """What each mode hands the model."""
 
-from contextlib import closing
 from dataclasses import asdict
 
 import numpy as np
@@ -9,8 +8,8 @@ import soxr
 from starlette.testclient import TestClient
 
 from cosyvoice_lite.app.http.application import create_app
-from cosyvoice_lite.app.installer import Installer
 from cosyvoice_lite.app.official_requests import with_speaker
+from cosyvoice_lite.app.service import Service
 from cosyvoice_lite.runtime.engines.cosyvoice import engine
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import prompt_mel
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
@@ -60,8 +59,7 @@ def test_each_mode_hands_the_model_exactly_its_inputs(local, monkeypatch, mode, 
         return prompt
 
     monkeypatch.setattr(engine, "build_prompt", build_prompt)
-    with closing(Installer(local.settings)) as installer:
-        assert ask(TestClient(create_app(local, installer)), mode, **changes).status_code == 200
+    assert ask(TestClient(create_app(Service(local))), mode, **changes).status_code == 200
     assert over_grpc(local, lambda channel: call(channel, message(mode, **changes)))
     assert [checkpoint for checkpoint, _ in handed] == [variant, variant]
     expected = expected_inputs(mode)

@@ -16,6 +16,7 @@ from wyoming.info import Describe, Info
 from wyoming.ping import Ping
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop, SynthesizeVoice
 
+from cosyvoice_lite.app.service import Service
 from cosyvoice_lite.app.wyoming import discovery
 from cosyvoice_lite.app.wyoming.info import describe
 from cosyvoice_lite.app.wyoming.server import serving
@@ -25,7 +26,7 @@ from cosyvoice_lite.runtime.audio.encode import pcm16
 from cosyvoice_lite.runtime.errors import Unavailable
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.voices.mixing import mix
-from support.server import PATIENCE, free_port, running_server, wait_until
+from support.server import TIMEOUT, free_port, running_server, wait_until
 from support.tiny_piper import write_voice
 
 HOST = "127.0.0.1"
@@ -45,7 +46,7 @@ def talk(models, tmp_path):
 
     def run(scenario, **settings):
         async def main():
-            async with asyncio.timeout(PATIENCE), serving(tts), connect(tts) as client:
+            async with asyncio.timeout(TIMEOUT), serving(Service(tts)), connect(tts) as client:
                 await scenario(client, tts)
 
         with Synthesizer(**{"models": models, "data": tmp_path, "wyoming": free_port()} | settings) as tts:
@@ -286,7 +287,7 @@ def test_bytes_that_are_no_event(talk):
 
 def test_an_unforeseen_failure_still_ends_the_stream(talk):
     async def scenario(client, tts):
-        tts.open = mock.Mock(side_effect=OSError("a private path"))
+        tts.open = mock.Mock(side_effect=RuntimeError("a private path"))
         await send(client, SynthesizeStart())
         error, _ = await until(client, "synthesize-stopped")
         assert error.data["code"] == "failed" and "private" not in error.data["text"]
@@ -308,7 +309,7 @@ def test_hanging_up_cancels(talk, messages):
         await asyncio.to_thread(wait_until, lambda: heard)
         assert (heard[0].outcome, tts.scheduler.requests) == ("cancelled", 0)
 
-    talk(scenario, stall_seconds=10 * PATIENCE)
+    talk(scenario, stall_seconds=10 * TIMEOUT)
 
 
 def test_a_client_that_stops_sending_is_dropped(talk):
@@ -357,7 +358,7 @@ def test_a_port_in_use_is_named(talk):
 
 def test_the_real_server_speaks_and_stops_an_open_stream_on_sigterm(models, tmp_path):
     async def scenario():
-        async with asyncio.timeout(PATIENCE), AsyncTcpClient(HOST, port) as client:
+        async with asyncio.timeout(TIMEOUT), AsyncTcpClient(HOST, port) as client:
             await send(client, SynthesizeStart(), SynthesizeChunk("One. And"))
             await until(client, "audio-chunk")
             server.process.terminate()
@@ -366,7 +367,7 @@ def test_the_real_server_speaks_and_stops_an_open_stream_on_sigterm(models, tmp_
     port = free_port()
     with running_server(models, tmp_path, "--wyoming", port) as server:
         asyncio.run(scenario())
-        server.process.wait(PATIENCE)
+        server.process.wait(TIMEOUT)
         assert "Traceback" not in server.log()
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...runtime.engines.toy import RATE
-from ...runtime.models import Preset
+from ...runtime.model import Preset
 from ..install.recipes import Description, Exporter, Files, Recipe
 
 FILES = ("hertz.txt",)

@@ -36,11 +36,11 @@ def test_each_kind_of_float_is_read_whole_or_by_rows(tmp_path, kind):
     [
         (b"", "is empty"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git-lfs pointer"),
-        (b"<!doctype html><title>Sign in</title>", "not a safetensors file"),
+        (b"<!doctype html><title>Sign in</title>", "not in the safetensors format"),
         (file_of("F32", ENCODED["F32"])[:-1], "truncated"),
         (file_of("F32", ENCODED["F32"])[:30], "truncated"),
-        (file_of("F32", ENCODED["F32"], shape=[3, 3]), "not a safetensors file"),
-        (file_of("F32", ENCODED["F32"], shape=[-3, -2]), "not a safetensors file"),
+        (file_of("F32", ENCODED["F32"], shape=[3, 3]), "not in the safetensors format"),
+        (file_of("F32", ENCODED["F32"], shape=[-3, -2]), "not in the safetensors format"),
         (file_of("I32", ENCODED["F32"]), "x holds I32"),
     ],
 )

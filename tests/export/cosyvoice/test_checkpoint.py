@@ -127,7 +127,7 @@ def test_later_generations(tmp_path, generation):
         ("input_frame_rate: 50", "input_frame_rate: 25", "25 Hz"),
         ("sample_rate: 22050", "sample_rate: 24000", "sample_rate is 24000"),
         ("use_cnn_module: False", "use_cnn_module: True", "llm.text_encoder.use_cnn_module is True"),
-        ("macaron_style: False, ", "", "macaron_style is True"),
+        ("macaron_style: False, ", "", "lacks llm.text_encoder.macaron_style"),
         ("static_chunk_size: 1", "static_chunk_size: 25", "static_chunk_size"),
         ("act_fn: gelu", "act_fn: snakebeta", "act_fn"),
         ("t_scheduler: cosine", "t_scheduler: linear", "t_scheduler"),
@@ -137,7 +137,7 @@ def test_later_generations(tmp_path, generation):
             "flow.decoder.estimator is 'CausalConditionalDecoder'",
         ),
         ("upsample_rates: [8, 8]", "upsample_rates: [8, 5, 3]", "upsample_rates"),
-        ("attention_heads: 16", "attention_heads: 0", "positive whole number"),
+        ("attention_heads: 16", "attention_heads: 0", "attention_heads is 0.*greater than 0"),
         (
             "1024, output_size: 1024, attention_heads: 16",
             "1024, output_size: 1024, attention_heads: 256",
@@ -149,8 +149,12 @@ def test_later_generations(tmp_path, generation):
         ("n_fft: 16", "n_fft: 18", "n_fft is 18"),
         ("top_p: 0.8", "top_p: .nan", "top_p"),
         ("<width>", "<wide>", None),  # a value that nothing reads
-        ("<spk_embed_dim>", "<nowhere>", "refers to <nowhere>"),
-        ("spk_embed_dim: 192", "spk_embed_dim: !ref <spk_embed_dim>", "refers to itself"),
+        ("spk_embed_dim: 192", "spk_embed_dim: !ref <nowhere>", "refers to <nowhere>"),
+        (
+            "spk_embed_dim: 192",
+            "spk_embed_dim: !ref <spk_embed_dim>",
+            "<spk_embed_dim>, which is not there or has no plain value",
+        ),
         ("llm: !new", "llm: [ !new", "as YAML"),
         ("width: ", "trap: !!python/object/apply:os.getpid []\nwidth: ", "as YAML"),
     ],

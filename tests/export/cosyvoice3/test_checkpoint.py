@@ -54,7 +54,7 @@ def swap(old, new):
         (YAML, swap("* <token_mel_ratio>", "* <nowhere>"), "<nowhere>, which is not there"),
         (YAML, swap("chunk_size: 25", "chunk_size: !ref <chunk_size> * 2"), "static_chunk_size"),
         (f"{QWEN}/config.json", swap('"hidden_size": 96', '"hidden_size": 192'), "has shape"),
-        (f"{QWEN}/config.json", lambda content: b"{", "config.json as JSON"),
+        (f"{QWEN}/config.json", lambda content: b"{", "config.json is truncated, or is not JSON"),
         (f"{QWEN}/vocab.json", lambda content: content[:5000], "vocab.json is truncated"),
         (f"{QWEN}/merges.txt", lambda content: content + b"no such\n", r"merges.txt, line \d+"),
         (f"{QWEN}/merges.txt", lambda content: None, "merges.txt is missing"),
@@ -81,7 +81,7 @@ def test_small_files_may_be_saved_on_windows(folder, cosyvoice3_checkpoint):
         rewrite(folder / name, lambda content: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
     ours, clean = Checkpoint(folder), Checkpoint(cosyvoice3_checkpoint)
     assert ours.config == clean.config
-    assert read_config(folder).block_frames == 50
+    assert read_config(folder)[0].block_frames == 50
     np.testing.assert_equal(ours.tokenizer, clean.tokenizer)
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from cosyvoice_lite.export.cosyvoice3.checkpoint import Checkpoint
-from cosyvoice_lite.export.cosyvoice3.convert import FLOW_LADDER
+from cosyvoice_lite.export.cosyvoice3.convert import FLOW_FALLBACKS
 from cosyvoice_lite.export.cosyvoice3.flow import write_flow
-from cosyvoice_lite.export.cosyvoice3.probes import LEAST, Probes
-from cosyvoice_lite.export.graphs.ladder import Stage, climb
+from cosyvoice_lite.export.cosyvoice3.probes import MIN_DB, Probes
+from cosyvoice_lite.export.graphs.precision import Stage, select_precision
 from cosyvoice_lite.runtime.engines.cosyvoice3.config import Config
 from cosyvoice_lite.runtime.engines.cosyvoice3.flow import Flow
 from cosyvoice_lite.runtime.engines.cosyvoice3.language_model import LanguageModel
@@ -27,7 +27,7 @@ def test_a_flow_with_outliers_moves_to_a_safer_precision(cosyvoice3_checkpoint, 
     probes = Probes(tiny_cosyvoice3, Config(**read_model(tiny_cosyvoice3).config), [np.ones(192, np.float32)])
     probes.logits(tiny_cosyvoice3)
     write = partial(write_flow, config=checkpoint.config)
-    check = climb(Stage("flow", write, tensors, FLOW_LADDER, probes.mels, LEAST), tmp_path)
+    check = select_precision(Stage("flow", write, tensors, FLOW_FALLBACKS, probes.mels, MIN_DB), tmp_path)
     assert (check["precision"], list(check["fell_short"])) == ("int8-mixed", ["int8", "int8-rows"])
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from cosyvoice_lite.export.graphs.decoder import DecoderShape, decoder, last_position
 from cosyvoice_lite.export.graphs.graph import GraphFile
-from cosyvoice_lite.export.graphs.ladder import ROWS_LADDER
 from cosyvoice_lite.export.graphs.layers import FP32, Weights
+from cosyvoice_lite.export.graphs.precision import ROWS_FALLBACKS
 from cosyvoice_lite.export.graphs.tables import write_table
 from cosyvoice_lite.runtime.errors import Damaged
 from cosyvoice_lite.runtime.inference.decoder import Decoder
@@ -93,7 +93,7 @@ def test_empty_rows_read_several_positions_together(tmp_path):
         np.testing.assert_allclose(model.run(x)[0], [expected(each, w)[-1] for each in x], atol=2e-4)
 
 
-@pytest.mark.parametrize("precision", ROWS_LADDER, ids=lambda precision: precision.name)
+@pytest.mark.parametrize("precision", ROWS_FALLBACKS, ids=lambda precision: precision.name)
 def test_a_sequence_comes_out_the_same_alone_and_in_a_batch(tmp_path, precision):
     model, x = built(tmp_path, Weights(tensors(False), precision)), normal(1, 3, 300, WIDTH)
     for row, length in enumerate([7, 290, 40]):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cosyvoice_lite.export.graphs.solver_fitting import LEAST, Example, fit_solvers
+from cosyvoice_lite.export.graphs.solver_fitting import MIN_DB, Example, fit_solvers
 from cosyvoice_lite.runtime.inference.solver import Euler, Fitted
 
 
@@ -41,10 +41,10 @@ def test_the_record_holds_on_speech_that_it_never_saw(guidance):
     record, fresh = fit({"plain": [example(2), example(3)]}, guidance)["plain"], example(4)
     best, fast = (Fitted(record[q]["visited"], record[q]["weights"], guidance) for q in ("best", "fast"))
     assert len(fast.visited) <= len(best.visited) == record["best"]["steps"] < 8
-    assert record["best"]["decibels"] >= LEAST
-    assert agreement(fresh, best) > LEAST - 1
+    assert record["best"]["decibels"] >= MIN_DB
+    assert agreement(fresh, best) > MIN_DB - 1
     assert agreement(fresh, best) > agreement(fresh, Euler(len(best.visited), guidance)) + 3
-    assert agreement(fresh, fast) > min(LEAST, agreement(fresh, Euler(4, guidance))) - 1
+    assert agreement(fresh, fast) > min(MIN_DB, agreement(fresh, Euler(4, guidance))) - 1
 
 
 def test_one_example_that_falls_short_keeps_its_kind_of_voice_on_the_official_steps():

@@ -1,4 +1,5 @@
 import importlib.util
+import json
 import shutil
 from types import SimpleNamespace
 
@@ -86,3 +87,11 @@ def test_a_model_that_is_whole_but_cannot_speak(examine, monkeypatch, no_trial):
     monkeypatch.setattr(espeak, "phonemise", lambda *_: 1 / 0)
     status, (problem,) = examine()
     assert status == 1 and "mine/mine cannot speak" in problem and "ZeroDivisionError" in problem
+
+
+@pytest.mark.parametrize("config", [{}, [], {"scales": "loud"}])
+def test_a_manifest_with_a_bad_config(examine, settings, no_trial, config):
+    manifest = settings.models / "mine" / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"config": config}))
+    status, (problem,) = examine()
+    assert status == 1 and "config" in problem and "models add mine" in problem

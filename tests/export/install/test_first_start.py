@@ -4,23 +4,20 @@ import platform
 import shutil
 import subprocess
 import sys
-from contextlib import closing
-from dataclasses import replace
 from types import SimpleNamespace
 
 import httpx
 import psutil
 import pytest
 
-from cosyvoice_lite.app.installer import Installer
 from cosyvoice_lite.export.install import first_start
 from cosyvoice_lite.export.install.first_start import FIRST_EXPORT, FIRST_VOICE, SMALL_MANDARIN
 from cosyvoice_lite.export.install.models import add_model, remove_model
 from cosyvoice_lite.runtime.errors import BadInput, NotFound, Unavailable
 from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.system import machine
-from support.hub import SFT
-from support.server import PATIENCE, free_port, running_server, wait_until
+from support.hub import SFT, installing
+from support.server import TIMEOUT, free_port, running_server, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -37,18 +34,18 @@ def graph(hub, tmp_path):
 
 def ended(installer):
     wait_until(lambda: not installer.busy, "the installs")
-    return {job.name: job for job in installer.jobs()}
+    return {job.name: job for job in installer.tasks()}
 
 
 def start(settings):
-    with closing(Installer(settings)) as installer:
+    with installing(settings) as installer:
         installer.first_start()
         return ended(installer)
 
 
 def begin_with_the_voice_done(settings):
     first_start.begin(settings)
-    first_start.settle(settings, "kokoro")
+    first_start.mark_done(settings, "kokoro")
     add_model(FIRST_VOICE, settings)
 
 
@@ -69,7 +66,7 @@ def begin_with_the_voice_done(settings):
 def test_live_voices_come_first(settings, monkeypatch, slowness, memory_mb, system, between):
     monkeypatch.setattr(speed, "slowness", lambda settings: slowness)
     monkeypatch.setenv("LANGUAGE", system)
-    first, *others, last = first_start.plan(replace(settings, memory_mb=memory_mb))
+    first, *others, last = first_start.plan(settings.but(memory_mb=memory_mb))
     assert (first, [name.partition("-")[0] for name in others], last) == (FIRST_VOICE, between, FIRST_EXPORT)
 
 
@@ -88,9 +85,9 @@ def test_one_failure_does_not_stop_the_next_and_is_tried_again(hub, settings, tm
         (SMALL_MANDARIN, "done"),
         (FIRST_EXPORT, "failed"),
     ]
-    assert "does not offer" in caplog.text and "--from DIR" in jobs[FIRST_EXPORT].message
+    assert "does not offer" in caplog.text and "--from DIR" in str(jobs[FIRST_EXPORT].step)
     shutil.rmtree(settings.models / SMALL_MANDARIN)  # by hand, and still it does not come back
-    assert first_start.owed(settings) == [FIRST_VOICE, FIRST_EXPORT]
+    assert first_start.pending(settings) == [FIRST_VOICE, FIRST_EXPORT]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +102,7 @@ def test_offers_the_command_instead(hub, graph, settings, monkeypatch, module, n
     begin_with_the_voice_done(settings)
     monkeypatch.setattr(module, name, value)
     (job,) = start(settings).values()
-    assert job.state == "offered" and cause in job.message and f"models add {FIRST_EXPORT}" in job.message
+    assert job.state == "offered" and cause in str(job.step) and f"models add {FIRST_EXPORT}" in str(job.step)
     assert not any(SFT in seen.file for seen in hub.seen)
 
 
@@ -131,44 +128,47 @@ def test_it_is_no_first_start_with_a_model_there(settings, voice):
 def test_a_newer_record_is_kept(settings):
     settings.models.mkdir()
     (record := settings.models / first_start.RECORD).write_text('{"format": 2}')
-    first_start.settle(settings, FIRST_VOICE)
+    first_start.mark_done(settings, FIRST_VOICE)
     assert start(settings) == {} and record.read_text() == '{"format": 2}'
 
 
 def test_offline_does_not_use_up_the_first_start(hub, settings, caplog):
-    assert start(replace(settings, offline=True)) == {} and hub.seen == []
-    assert "--from DIR" in caplog.text and len(first_start.owed(settings)) == 3
+    assert start(settings.but(offline=True)) == {} and hub.seen == []
+    assert "--from DIR" in caplog.text and len(first_start.pending(settings)) == 3
 
 
 def test_a_models_folder_that_cannot_be_made(settings):
     settings.models.write_text("a file")
-    assert {(job.state, "--models" in job.message) for job in start(settings).values()} == {("failed", True)}
+    assert {(job.state, "--models" in str(job.step)) for job in start(settings).values()} == {
+        ("failed", True)
+    }
 
 
 def test_bad_names_are_refused_at_once(settings):
-    with closing(Installer(settings)) as installer:
+    with installing(settings) as installer:
         with pytest.raises(NotFound):
             installer.add("nonsense")
         with pytest.raises(BadInput):
             installer.add("../kokoro")
-        assert installer.jobs() == []
+        assert installer.tasks() == []
 
 
 def test_progress_and_a_killed_install(hub, graph, settings):
     hub.files[graph] += bytes(300_000)  # so that some of it is written before the stall
     hub.faults[graph] = ["stall"]
-    with closing(Installer(settings)) as installer:
+    with installing(settings) as installer:
         installer.add(FIRST_VOICE)
         installer.add(FIRST_VOICE)
-        wait_until(lambda: installer.jobs()[0].done)
-        (job,) = installer.jobs()
+        wait_until(lambda: installer.tasks()[0].done)
+        (job,) = installer.tasks()
         assert (job.state, job.total) == ("running", sum(map(len, hub.files.values())))
-        installer._children[FIRST_VOICE].kill()
-        assert "memory" in ended(installer)[FIRST_VOICE].message
+        (child,) = [each for each in psutil.Process().children() if str(settings.models) in each.cmdline()]
+        child.kill()
+        assert "memory" in str(ended(installer)[FIRST_VOICE].step)
 
 
 def test_a_server_imports_no_converter():
-    code = "import sys, cosyvoice_lite.app.installer, cosyvoice_lite.export.install; print(*sys.modules)"
+    code = "import sys, cosyvoice_lite.app.tasks.installs, cosyvoice_lite.export.install; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"onnx", "httpx", "torch", "huggingface_hub"} & set(loaded.split())
 
@@ -177,11 +177,11 @@ def test_a_server_imports_no_converter():
 def test_replicas_starting_together_download_once(hub, graph, settings, monkeypatch):
     monkeypatch.setattr(machine, "is_x86", lambda: False)
     hub.faults[graph] = ["stall"]
-    with closing(Installer(settings)) as first, closing(Installer(settings)) as second:
+    with installing(settings) as first, installing(settings) as second:
         first.first_start()
-        assert hub.stalled.wait(PATIENCE)
+        assert hub.stalled.wait(TIMEOUT)
         second.first_start()
-        wait_until(lambda: second.jobs()[0].message.startswith("Waiting"))
+        wait_until(lambda: str(second.tasks()[0].step).startswith("Waiting"))
         hub.released.set()
         assert [ended(each)[FIRST_VOICE].state for each in (first, second)] == ["done", "done"]
     assert len(hub.downloads(".onnx.json")) == 1
@@ -201,8 +201,8 @@ def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings
     hub.faults[graph] = ["stall"]
     env = hub.env | {"COSYVOICE_LITE_MEMORY_MB": "250"}  # too little for Kokoro
     with running_server(settings.models, settings.data, "--no-offline", env=env) as server:
-        assert hub.stalled.wait(PATIENCE)
-        reply = httpx.post(f"{server.url}/api/tts", json={"text": "Hello."}, timeout=PATIENCE)
+        assert hub.stalled.wait(TIMEOUT)
+        reply = httpx.post(f"{server.url}/api/tts", json={"text": "Hello."}, timeout=TIMEOUT)
         assert reply.status_code == 503 and f"Installing {FIRST_VOICE}" in reply.json()["message"]
         (child,) = psutil.Process(server.process.pid).children()
         server.process.kill()
@@ -212,13 +212,13 @@ def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings
 
         def states():
             return [
-                job["state"] for job in httpx.get(f"{server.url}/api/models", timeout=PATIENCE).json()["jobs"]
+                job["state"] for job in httpx.get(f"{server.url}/api/models", timeout=TIMEOUT).json()["jobs"]
             ]
 
         wait_until(lambda: states()[-1] not in ("queued", "running"), "every model")
         assert states() == ["done", "done", "done" if platform.machine() == "x86_64" else "offered"]
         assert httpx.post(
-            f"{server.url}/api/tts", json={"text": "Hi.", "voice": FIRST_VOICE}, timeout=PATIENCE
+            f"{server.url}/api/tts", json={"text": "Hi.", "voice": FIRST_VOICE}, timeout=TIMEOUT
         ).is_success
         assert "Downloading" in server.log()
     assert first_start.RECORD in {path.name for path in settings.models.iterdir()}

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -33,7 +32,7 @@ def test_any_piper_voice_by_name(hub, graph, settings):
     reports = []
     assert add_model(NAME, settings, progress=lambda *report: reports.append(report)).languages == ("de",)
     size = sum(map(len, hub.files.values()))
-    counts = [(done, total) for what, done, total in reports if what.startswith("Downloading")]
+    counts = [(done, total) for what, done, total in reports if what.code == "downloading"]
     assert counts == sorted(counts) and counts[-1] == (size, size)
     assert listing(settings.models) == [NAME]
 
@@ -181,7 +180,7 @@ def test_modelscope_gets_no_hugging_face_token(hub, tiny_checkpoint, tmp_path, n
 
 
 def test_offline_asks_nothing(hub, graph, settings):
-    offline = replace(settings, offline=True)
+    offline = settings.but(offline=True)
     for attempt in (lambda: add_model(NAME, offline), lambda: cloning_graphs(GRAPHS, offline)):
         with pytest.raises(Unavailable, match=r"--offline.*--from DIR"):
             attempt()

@@ -1,28 +1,27 @@
 """Cancelling, clearing and wording a server's installs, and cloning graphs as one of them."""
 
 import math
-from contextlib import closing
-from dataclasses import asdict, replace
 
 import pytest
 
-from cosyvoice_lite.app.installer import Installer, Installing
+from cosyvoice_lite.app.tasks.installs import Installer, Installing
+from cosyvoice_lite.app.tasks.runner import Runner
 from cosyvoice_lite.export.install import first_start
 from cosyvoice_lite.export.install.first_start import FIRST_EXPORT, FIRST_VOICE
-from cosyvoice_lite.export.install.messages import message
 from cosyvoice_lite.export.install.models import add_model
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from cosyvoice_lite.runtime.errors import BadInput, NotFound, Unavailable
+from cosyvoice_lite.runtime.messages import Message
 from cosyvoice_lite.runtime.system import machine
 from support.cloning import write_graphs
 from support.folders import listing
-from support.hub import PIPER
-from support.server import PATIENCE, wait_until
+from support.hub import PIPER, installing
+from support.server import TIMEOUT, wait_until
 
 
 @pytest.fixture
 def installer(settings):
-    with closing(Installer(settings)) as installer:
+    with installing(settings) as installer:
         yield installer
 
 
@@ -34,26 +33,21 @@ def graph(hub, tmp_path):
 
 
 def states(installer):
-    return {job.name: job.state for job in installer.jobs()}
+    return {job.name: job.state for job in installer.tasks()}
 
 
 def test_cancelling_stops_it_deletes_its_files_and_it_does_not_come_back(hub, graph, settings, installer):
     hub.faults[graph] = ["stall"]
     installer.first_start()
-    assert hub.stalled.wait(PATIENCE)
-    wait_until(lambda: installer.jobs()[0].done)
-    job = asdict(installer.jobs()[0])
-    assert (job["code"], job["values"], job["message"]) == (
-        "downloading",
-        {"repo": PIPER},
-        f"Downloading {PIPER}",
-    )
+    assert hub.stalled.wait(TIMEOUT)
+    wait_until(lambda: installer.tasks()[0].done)
+    assert installer.tasks()[0].step == Message("downloading", repo=PIPER)
     installer.cancel("kokoro")
     installer.cancel(FIRST_EXPORT)
     assert states(installer) == {FIRST_VOICE: "running"}
     installer.cancel(FIRST_VOICE)
-    assert installer.jobs() == [] and listing(settings.models) == [first_start.RECORD]
-    assert first_start.owed(settings) == []
+    assert installer.tasks() == [] and listing(settings.models) == [first_start.RECORD]
+    assert first_start.pending(settings) == []
     with pytest.raises(NotFound):
         installer.cancel(FIRST_VOICE)
 
@@ -63,11 +57,11 @@ def test_a_failure_has_a_code_and_clearing_it_keeps_the_earlier_model(hub, graph
     hub.faults[graph] = ["cut", 403]
     installer.add(FIRST_VOICE)
     wait_until(lambda: not installer.busy)
-    (job,) = installer.jobs()
-    assert (job.state, job.code, job.values["status"]) == ("failed", "refused", 403)
-    assert job.message.startswith(message(job.code, **job.values)) and len(listing(settings.models)) == 2
+    (job,) = installer.tasks()
+    assert (job.state, job.step.code, job.step.values["status"]) == ("failed", "refused", 403)
+    assert "HTTP 403" in str(job.step) and len(listing(settings.models)) == 2
     installer.cancel(FIRST_VOICE)
-    assert installer.jobs() == [] and list(settings.models.iterdir()) == [model]
+    assert installer.tasks() == [] and list(settings.models.iterdir()) == [model]
 
 
 def test_each_attempt_has_its_own_id_and_a_failure_goes_once_the_model_is_there(
@@ -77,17 +71,17 @@ def test_each_attempt_has_its_own_id_and_a_failure_goes_once_the_model_is_there(
     for _ in range(2):
         installer.add(FIRST_VOICE)  # which the hub lacks
         wait_until(lambda: states(installer) == {FIRST_VOICE: "failed"})
-        ids |= {job.id for job in installer.jobs()}
+        ids |= {job.id for job in installer.tasks()}
     assert len(ids) == 2
     add_model("mine", settings, source=voice).folder.rename(settings.models / FIRST_VOICE)
-    assert installer.jobs() == []
+    assert installer.tasks() == []
 
 
 def test_too_little_memory_is_refused_at_once(installer, monkeypatch):
     monkeypatch.setattr(machine, "total_memory", lambda: 200_000_000)
     with pytest.raises(BadInput, match="has 200 MB"):
         installer.add(FIRST_EXPORT)
-    assert installer.jobs() == []
+    assert installer.tasks() == []
 
 
 def test_cloning_graphs_are_a_job_that_waits_for_no_model(hub, graph, installer, tmp_path):
@@ -111,7 +105,7 @@ def test_a_caller_who_comes_back_hears_of_the_failure(installer):
 
 
 def test_offline_there_is_no_job(settings):
-    installer = Installer(replace(settings, offline=True))
+    installer = Installer(settings.but(offline=True), Runner())
     with pytest.raises(Unavailable, match="--offline"):
         installer.cloning_graphs(GRAPHS)
-    assert installer.jobs() == []
+    assert installer.tasks() == []

@@ -10,7 +10,7 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
-from support.server import PATIENCE, free_port, running_server, wait_until
+from support.server import TIMEOUT, free_port, running_server, wait_until
 
 EXAMPLE = Path(__file__).parents[3] / "deploy/nginx.conf"
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -30,7 +30,7 @@ def running_nginx(folder, first, second):
         f"http {{ {TEMPORARY} log_format line '$upstream_addr $uri'; access_log access.log line;\n{site}}}"
     )
     with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
-        client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE)
+        client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=TIMEOUT)
 
         def is_up():
             assert process.poll() is None
@@ -64,7 +64,7 @@ def test_two_replicas(models_with, tiny_piper, tmp_path):
         assert (
             audio.startswith(b"RIFF") and client.get(url, headers={"Range": "bytes=8-11"}).content == b"WAVE"
         )
-        assert [httpx.get(server.url + url, timeout=PATIENCE).content for server in (first, second)] == [
+        assert [httpx.get(server.url + url, timeout=TIMEOUT).content for server in (first, second)] == [
             audio
         ] * 2
 
@@ -74,7 +74,7 @@ def test_two_replicas(models_with, tiny_piper, tmp_path):
 
         with connect(f"ws://127.0.0.1:{client.base_url.port}/api/tts/ws", proxy=None) as socket:
             socket.send('{"text": "Hello there.", "flush": true}')
-            assert '"start"' in socket.recv(PATIENCE)
+            assert '"start"' in socket.recv(TIMEOUT)
 
         log = (tmp_path / "access.log").read_text()
         assert all(f":{server.port} /api/tts" in log for server in (first, second)) and "/static" not in log

@@ -14,12 +14,12 @@ from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.export.install.download import download
 from cosyvoice_lite.export.install.hub import Hub
 from cosyvoice_lite.export.install.models import add_model, cloning_graphs, default_name, export_model
-from cosyvoice_lite.export.install.progress import silent
 from cosyvoice_lite.export.install.recipes import Files
 from cosyvoice_lite.export.install.workspace import workspace
 from cosyvoice_lite.runtime import families
 from cosyvoice_lite.runtime.engines.cosyvoice.enrolment import GRAPHS
 from cosyvoice_lite.runtime.errors import BadInput, Unavailable
+from cosyvoice_lite.runtime.messages import silent
 from cosyvoice_lite.runtime.system import machine
 from support.cloning import write_graphs
 from support.folders import listing

@@ -45,11 +45,12 @@ def tick(event, arguments):
         if countdown == 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
+from cosyvoice_lite.runtime.models import read_model
 sys.addaudithook(tick)
 with workspace.workspace(folder) as space:
     space.staging.mkdir()
     (space.staging / "new.onnx").write_text("new")
-    store.publish(space, store.Description("piper", "fp32", 8000, ["en"], [], {}))
+    store.publish(space, store.Description("piper", "fp32", 8000, ["en"], [], read_model(folder).config))
 os._exit(0)
 """
 

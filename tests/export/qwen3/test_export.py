@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 
 from cosyvoice_lite.export.install.models import add_model, export_model
+from cosyvoice_lite.export.install.remarks import remarks
 from cosyvoice_lite.export.install.store import read_manifest
-from cosyvoice_lite.export.qwen3 import remarks
 from cosyvoice_lite.export.qwen3.checkpoint import TEXT_EMBEDDING, Checkpoint
-from cosyvoice_lite.export.qwen3.config import read_config
+from cosyvoice_lite.export.qwen3.config import Configs
 from cosyvoice_lite.export.qwen3.files import PUBLISHED
 from cosyvoice_lite.export.qwen3.probes import Probes
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.engines.qwen3 import FAMILY
-from cosyvoice_lite.runtime.engines.qwen3.config import config_of
+from cosyvoice_lite.runtime.engines.qwen3.config import Config
 from cosyvoice_lite.runtime.engines.qwen3.prompt import Prompter
 from cosyvoice_lite.runtime.errors import BadInput
+from cosyvoice_lite.runtime.families import abilities_of
 from cosyvoice_lite.runtime.models import read_model
 from cosyvoice_lite.runtime.settings import Settings
 from support import qwen3_parity as parity
@@ -71,7 +72,7 @@ def test_a_faulty_checkpoint_is_refused_with_the_cause(source, tmp_path, cause):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_configuration_saved_by_an_editor_reads_the_same(source, encoding):
-    clean, path = read_config(source), source / "config.json"
+    clean, path = Configs(source), source / "config.json"
     path.write_text(path.read_text(), encoding, newline="\r\n")
     assert Checkpoint(source).sizes.runtime == clean.runtime
 
@@ -83,7 +84,7 @@ def test_a_fine_tune_of_the_small_base_model(qwen3_checkpoints, tmp_path):
     edit_json(source / "config.json", tts_model_type="custom_voice", tts_model_size="0b6")
     edit_talker(source, spk_id={"Ada": 3000}, spk_is_dialect={"Ada": False})
     model = add_model("mine", Settings(models=tmp_path / "models"), source=source, precision="fp32")
-    assert "fine-tune of the CustomVoice" in remarks(model, None)[0]
+    assert "fine-tune of the CustomVoice" in str(next(remarks(model)))
     with Synthesizer(models=tmp_path / "models", data=tmp_path / "data") as tts:
         assert tts.say("Hello.", "ada").voice == "mine/Ada"
         with pytest.raises(BadInput, match="cannot follow an instruction"):  # the model would drop it
@@ -96,7 +97,7 @@ def test_a_listed_model_is_fetched_from_its_repository(hub, qwen3_checkpoints, s
     folder, repo = qwen3_checkpoints("design"), "Qwen/Qwen3-TTS-12Hz-1.7B-VoiceDesign"
     hub.files |= {f"{repo}/{path.relative_to(folder)}": path.read_bytes() for path in folder.rglob("*.*")}
     model = add_model("qwen3-tts-1.7b-design", settings, precision="fp32")
-    assert (model.abilities, len(model.languages)) == ({"design", "instruct"}, 10)
+    assert (abilities_of(model), len(model.languages)) == ({"design", "instruct"}, 10)
     assert not hub.downloads("tokenizer_config.json")
 
 
@@ -127,6 +128,6 @@ def test_a_huge_activation_in_the_predictor_moves_its_layer(source, tiny_qwen3, 
 def test_a_base_model_is_checked_on_a_clone(tiny_qwen3_base, monkeypatch):
     voices, prompt = [], Prompter.__call__
     monkeypatch.setattr(Prompter, "__call__", lambda self, it: voices.append(it.voice) or prompt(self, it))
-    probes = Probes(tiny_qwen3_base, config_of(read_model(tiny_qwen3_base)), [{}])
+    probes = Probes(tiny_qwen3_base, read_model(tiny_qwen3_base).config_as(Config), [{}])
     assert len(probes.talker(tiny_qwen3_base)) == len(probes.talker(tiny_qwen3_base)) == len(voices)
     assert voices[-1].keys() == {"speaker", "transcript", "codes"}

@@ -90,7 +90,7 @@ def test_a_streamed_mp3_has_one_bitrate():
 
 def failing():
     yield from chunks()[:2]
-    raise SpeechError("the model broke")
+    raise SpeechError("", text="the model broke")
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -13,6 +13,7 @@ from cosyvoice_lite.runtime.audio.decode import decode
 from cosyvoice_lite.runtime.engines import Report
 from cosyvoice_lite.runtime.engines.family import Ability
 from cosyvoice_lite.runtime.errors import BadInput, Cancelled
+from cosyvoice_lite.runtime.families import abilities_of, family_of, follows_instructions
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.voices.cloning import clone
 from cosyvoice_lite.runtime.voices.design import design
@@ -35,7 +36,7 @@ MARKS = {"kokoro": pytest.mark.slow}  # it is the real one
 DRAWS_NOTHING = {"kokoro"}
 
 
-class Held(Synthesizer):
+class Placeholders(Synthesizer):
     def utterance(self, *given):
         return replace(super().utterance(*given), held_seconds=HELD_SECONDS)
 
@@ -52,7 +53,7 @@ def tts(request, tmp_path_factory):
         (home / "models" / folder.name).symlink_to(folder)
     if name == "cosyvoice":
         as_variant(folders[0], home / "models/instructed", "instruct")
-    with Held(models=home / "models", data=home, cache_memory_mb=0, cache_disk_mb=0) as tts:
+    with Placeholders(models=home / "models", data=home, cache_memory_mb=0, cache_disk_mb=0) as tts:
         yield tts
 
 
@@ -74,7 +75,7 @@ def sound(tts, voice, text=TEXT, **options):
 
 
 def able(tts, ability):
-    return [model for model in tts.models.usable() if ability in model.abilities]
+    return [model for model in tts.models.usable() if ability in abilities_of(model)]
 
 
 def saved(tts, made):
@@ -128,7 +129,7 @@ def test_cancelling_ends_the_work_and_leaves_no_trace(tts, voice):
 
 
 def test_unloading_frees_sessions_and_arrays_and_changes_no_sound(tts, voice):
-    engine = voice.model.family.create(voice.model, tts.settings)
+    engine = family_of(voice.model).create(voice.model, tts.settings)
     utterance = tts.utterance(Request(TEXT, streamed=True), tts.segments(TEXT)[0], voice, True)
 
     def speak(unload_after=None):
@@ -148,7 +149,7 @@ def test_unloading_frees_sessions_and_arrays_and_changes_no_sound(tts, voice):
 
 
 def test_the_catalogue_promises_only_what_a_family_has(tts, voice):
-    family = voice.model.family
+    family = family_of(voice.model)
     assert family.entries
     for entry in family.entries:
         assert entry.engine == family.name
@@ -158,12 +159,12 @@ def test_the_catalogue_promises_only_what_a_family_has(tts, voice):
 
 def test_quality(tts, voice):
     same = np.array_equal(sound(tts, voice, quality="fast"), sound(tts, voice, quality="best"))
-    assert same == (Ability.QUALITY not in voice.model.abilities)
+    assert same == (Ability.QUALITY not in abilities_of(voice.model))
 
 
 def test_instruct(tts):
     for each in {voice.model: voice for voice in tts.voices()}.values():
-        if each.follows_instructions:
+        if follows_instructions(each):
             slow, loud = (sound(tts, each, instruct=words) for words in ("Speak slowly.", "Shout."))
             assert not np.array_equal(slow, loud)
         else:
@@ -187,7 +188,7 @@ def test_clone(tts, graphs, transcript):
 def test_mix(tts, voice):
     other = [each for each in tts.voices() if each.model == voice.model and each.kind == "preset"][-1]
     weights = {voice.id: 1, other.id.upper(): 1}  # a model may have only one
-    if Ability.MIX in voice.model.abilities:
+    if Ability.MIX in abilities_of(voice.model):
         blend = sound(tts, saved(tts, mix(tts, "Duet", weights)))
         assert not any(np.array_equal(blend, sound(tts, each)) for each in (voice, other))
     else:

@@ -67,9 +67,7 @@ class Streaming:
 
 def speak(engine, name):
     voice = Voice(
-        SimpleNamespace(
-            revision="", levels={}, sample_rate=RATE, family=SimpleNamespace(options=lambda *_: None)
-        ),
+        SimpleNamespace(revision="", levels={}, sample_rate=RATE, engine="piper"),
         name,
         "en",
     )

@@ -6,7 +6,6 @@ import shutil
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,8 +17,9 @@ from cosyvoice_lite.runtime.errors import Busy, Cancelled, Damaged, NotFound, Sp
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.scheduling import scheduler
 from cosyvoice_lite.runtime.scheduling.cache import PhraseCache
+from cosyvoice_lite.runtime.threads import Cancellation
 
-PATIENCE = 60
+TIMEOUT = 60
 
 
 @pytest.fixture
@@ -42,7 +42,9 @@ def raising(error):
 
 def test_a_file_that_cannot_be_read_fails_the_request_alone(tts, graph, monkeypatch):
     with monkeypatch.context() as patch:  # the tests may run as root, who can read anything
-        patch.setattr(models, "sha256", raising(PermissionError(13, "Permission denied")))
+        patch.setattr(
+            "cosyvoice_lite.runtime.model.sha256", raising(PermissionError(13, "Permission denied"))
+        )
         with pytest.raises(Damaged, match=r"voice\.onnx cannot be read \(Permission denied\)"):
             tts.say("Hello.")
     graph.chmod(0o600)
@@ -119,7 +121,7 @@ def test_requests_to_what_is_damaged_keep_no_text(tts, graph, voice):
 
 
 def test_an_idle_lane_does_not_look_at_the_disk_at_each_step_of_another(studio, monkeypatch):
-    monkeypatch.setattr(scheduler, "IDLE_CHECK_SECONDS", PATIENCE)
+    monkeypatch.setattr(scheduler, "IDLE_CHECK_SECONDS", TIMEOUT)
     tts, looks = studio.open("piper", "cosy"), []
     tts.say("Hello.", "piper")
     monkeypatch.setattr(models.Model, "is_current", lambda model: looks.append(model.name) or True)
@@ -142,33 +144,33 @@ def test_closing_wakes_a_reader_who_waits_for_text(studio):
     def text():
         yield "The first sentence is here. The second"
         asked.set()
-        never.wait(PATIENCE)
+        never.wait(TIMEOUT)
 
     stream = studio.open("piper").stream(text())
     with ThreadPoolExecutor(1) as pool:
         reading = pool.submit(list, stream)
-        assert asked.wait(PATIENCE)
+        assert asked.wait(TIMEOUT)
         stream.close()
         try:
             with pytest.raises(Cancelled):
-                reading.result(PATIENCE / 2)
+                reading.result(TIMEOUT / 2)
         finally:
             never.set()
 
 
 def test_reading_text_takes_a_place_and_ends_when_the_caller_leaves(studio):
-    tts, left, pieces = studio.open("piper", queue_size=1), threading.Event(), []
+    tts, left, pieces = studio.open("piper", queue_size=1), Cancellation(), []
 
     def text():
         with pytest.raises(Busy):
             tts.segments("Another caller's long text. " * 100)
         while True:
             pieces.append("and " * 10)
-            left.set()
+            left.cancel()
             yield pieces[-1]
 
     with pytest.raises(Cancelled):
-        tts.open(Request(text()), left)
+        left.run(lambda: tts.open(Request(text())))
     assert (len(pieces), tts.scheduler.requests) == (1, 0)
 
 
@@ -187,12 +189,12 @@ def test_other_work_waits_for_room_in_the_budget(studio):
         yield Step("work")
         return tts.scheduler.loaded()
 
-    stream = tts.open(replace(Request("Hold on."), fresh=True))
+    stream = tts.open(Request("Hold on.").but(fresh=True))
     stream.start()
     studio.until(lambda: studio.started)
     with ThreadPoolExecutor(1) as pool:
         working = pool.submit(tts.scheduler.run, tts.voices()[0].model, 120_000_000, work())
         assert not began.wait(0.2)
         studio.release.set()
-        assert working.result(PATIENCE) == {"piper": 120_000_000}
+        assert working.result(TIMEOUT) == {"piper": 120_000_000}
     assert stream.collect().duration

@@ -212,7 +212,7 @@ def test_closing_the_synthesizer_ends_everything(studio):
     tts = studio.open("piper")
     stream = started(tts, "Endless talk.")
     tts.close()
-    with pytest.raises(Cancelled, match="shutting down"):
+    with pytest.raises(Cancelled, match="stopping"):
         next(stream)
     with pytest.raises(Unavailable):
         tts.say("Hello.")

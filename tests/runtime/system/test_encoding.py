@@ -44,7 +44,9 @@ def test_the_encoding_is_found_far_into_a_file():
 def test_a_guess_that_is_not_unicode_is_shown_with_its_first_words(codec, shown):
     notes = []
     decode_text("欢迎光临，请稍等。\n".encode(codec), "f", None, NAME_THE_ENCODING, notes.append)
-    assert ["'欢迎光临，请稍等。'" in note and "--encoding" in note for note in notes] == [True] * shown
+    assert ["'欢迎光临，请稍等。'" in note and "--encoding" in note for note in map(str, notes)] == [
+        True
+    ] * shown
 
 
 def test_a_named_encoding_is_believed_unless_there_is_a_byte_order_mark():

@@ -2,14 +2,14 @@
 
 import pytest
 
-from cosyvoice_lite.runtime.text.markup.documents import html_blocks
-from cosyvoice_lite.runtime.text.reader import Options, read
+from cosyvoice_lite.app.readers.documents import html_blocks
+from cosyvoice_lite.runtime.text.reader import ReadingOptions, read
 
 
 def heard(text):
     """The writer's words that stay, and the warnings."""
     warnings = []
-    whole = list(read([text], options=Options(warn=warnings.append)))
+    whole = list(read([text], options=ReadingOptions(warn=warnings.append)))
     assert list(read(iter(text))) == whole
     return " ".join(segment.source for segment in whole), warnings
 
@@ -120,7 +120,7 @@ def test_reasoning_may_be_of_any_length():
 def test_what_is_left_out_is_told(text, expected, warning):
     words, [told] = heard(text)
     assert words == expected
-    assert warning in told
+    assert warning in str(told)
 
 
 def test_code_alone_is_read():

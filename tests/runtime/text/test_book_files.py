@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from cosyvoice_lite.app.batch.sources import read_items
 from cosyvoice_lite.app.cli import main
+from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime.text.reader import read
 from support.books import write_epub
 

@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from cosyvoice_lite.runtime.text.cells import shown
+from cosyvoice_lite.app.readers.cells import shown
 
 MOMENT = datetime.datetime(2031, 3, 4, 18, 5)
 

@@ -7,7 +7,7 @@ import pytest
 from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.errors import BadInput, Damaged, NotFound
-from cosyvoice_lite.runtime.text import Entry, Lexicon
+from cosyvoice_lite.runtime.text import Lexicon, LexiconEntry
 from cosyvoice_lite.runtime.text.reader import read
 
 
@@ -57,9 +57,9 @@ def test_changes_reach_other_readers(lexicon):
     other = Lexicon(lexicon.path)
     assert other.entries() == []
     lexicon.add("nginx", "one", "EN-us")
-    assert other.entries() == [Entry("nginx", "one", "en")]
+    assert other.entries() == [LexiconEntry("nginx", "one", "en")]
     lexicon.add("Nginx", "two", "en")
-    assert other.entries() == [Entry("Nginx", "two", "en")]
+    assert other.entries() == [LexiconEntry("Nginx", "two", "en")]
     with pytest.raises(NotFound, match="has one for: en"):
         lexicon.remove("nginx")
     lexicon.remove("nginx", "en")
@@ -129,7 +129,7 @@ def test_a_file_saved_on_windows(lexicon, encoding):
     lexicon.path.parent.mkdir()
     stored = {"format": 1, "entries": [{"word": "重庆", "reading": "崇庆"}]}
     lexicon.path.write_text(json.dumps(stored, ensure_ascii=False, indent=1), encoding, newline="\r\n")
-    assert lexicon.entries() == [Entry("重庆", "崇庆")]
+    assert lexicon.entries() == [LexiconEntry("重庆", "崇庆")]
 
 
 def test_the_cache_follows_the_lexicon(models_with, tiny_piper, tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cosyvoice_lite.runtime.text import lookahead, reader
-from cosyvoice_lite.runtime.text.reader import Options, read
+from cosyvoice_lite.runtime.text.reader import ReadingOptions, read
 from cosyvoice_lite.runtime.text.sentences import CUT_ANYWHERE
 
 MARKS = [
@@ -85,11 +85,11 @@ def share_of_a_segment(text):
 
 @settings(max_examples=300)
 @given(soups, languages, st.sets(st.integers(0, 150)), st.sampled_from(["", "other"]), st.booleans())
-def test_any_text_gives_sound_segments_however_it_is_cut(text, language, cuts, dialogue_voice, hurried):
+def test_any_text_gives_sound_segments_however_it_is_cut(text, language, cuts, dialogue_voice, low_latency):
     def read_from(pieces):
         warnings = set()
         return list(
-            read(pieces, language, options=Options(warnings.add, 0.5, dialogue_voice, hurried))
+            read(pieces, language, options=ReadingOptions(warnings.add, 0.5, dialogue_voice, low_latency))
         ), warnings
 
     text += " end"  # a tag at the very end is the one thing that can come too late
@@ -198,7 +198,9 @@ def calls_to_read(text):
 
     sys.setprofile(count)
     try:
-        for _ in read([text], options=Options(paragraph_pause=1, dialogue_voice="b", hurried=True)):
+        for _ in read(
+            [text], options=ReadingOptions(paragraph_pause=1, dialogue_voice="b", low_latency=True)
+        ):
             pass
     finally:
         sys.setprofile(None)

@@ -3,12 +3,12 @@
 import pytest
 
 from cosyvoice_lite.runtime.text import FLUSH, Lexicon, arpabet
-from cosyvoice_lite.runtime.text.reader import Options, read
+from cosyvoice_lite.runtime.text.reader import ReadingOptions, read
 
 
 def segments(text, language="auto", lexicon=None, **options):
-    whole = list(read([text], language, lexicon, options=Options(**options)))
-    assert list(read(iter(text), language, lexicon, options=Options(**options))) == whole
+    whole = list(read([text], language, lexicon, options=ReadingOptions(**options)))
+    assert list(read(iter(text), language, lexicon, options=ReadingOptions(**options))) == whole
     return whole
 
 
@@ -87,7 +87,7 @@ def test_what_is_not_honoured_is_told(markup, named):
     warnings = []
     assert "".join(each.text for each in segments(f"<speak>{markup}</speak>", warn=warnings.append)) == "go"
     [warning] = set(warnings)
-    assert named in warning
+    assert named in str(warning)
 
 
 @pytest.mark.parametrize(
@@ -189,12 +189,12 @@ def test_a_flush_speaks_what_is_waiting(waiting):
         yield from (waiting, FLUSH)
         pytest.fail("More text was asked for.")
 
-    assert next(read(pieces(), options=Options(dialogue_voice="b"))).runs
+    assert next(read(pieces(), options=ReadingOptions(dialogue_voice="b"))).runs
 
 
 def test_a_flush_keeps_the_voice_and_the_silence():
     pieces = ["<voice name='b'>One", FLUSH, FLUSH, " two. <think>Hm", FLUSH, "m</thi", FLUSH, "nk>Three"]
-    read_so = read(pieces, options=Options(paragraph_pause=1))
+    read_so = read(pieces, options=ReadingOptions(paragraph_pause=1))
     assert [(each.source, each.voice) for each in read_so] == [("One", "b"), ("two.", "b"), ("Three", "b")]
 
 
@@ -210,10 +210,10 @@ def test_a_long_first_sentence_starts_at_its_first_clause(clause, rest):
         yield from clause + rest
         pytest.fail("More text was asked for.")
 
-    assert next(read(pieces(), options=Options(hurried=True))).source == clause
+    assert next(read(pieces(), options=ReadingOptions(low_latency=True))).source == clause
     sentence = f"{clause}{rest}!"
-    assert [each.source for each in segments(f"{sentence} {sentence}", hurried=True)][1:] == [
+    assert [each.source for each in segments(f"{sentence} {sentence}", low_latency=True)][1:] == [
         rest.strip() + "!",
         sentence,
     ]
-    assert len(segments(f"{clause} go.", hurried=True)) == 1
+    assert len(segments(f"{clause} go.", low_latency=True)) == 1

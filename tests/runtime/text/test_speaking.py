@@ -72,7 +72,7 @@ def test_volume_never_clips_and_needs_no_new_speech(studio):
     assert abs(loud).max() < 1
     assert (np.diff(loud[np.argsort(plain)]) > -1e-6).all()
     assert studio.started == ["One."]
-    for volume in (-1, 5, float("nan"), "1"):
+    for volume in (-1, 5, float("nan"), "loud"):
         with pytest.raises(BadInput, match="volume"):
             tts.say("One.", volume=volume)
 

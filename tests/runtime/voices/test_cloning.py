@@ -6,7 +6,6 @@ import shutil
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -144,10 +143,10 @@ def test_a_voices_audio_leaves_the_cache_with_it(tts, voices, graphs, clip, repl
 @pytest.mark.parametrize(
     ("samples", "flags", "reason"),
     [
-        (np.zeros(48000), (), "is silent."),
-        (np.full(48000, 0.5), (), "is silent."),
-        (hum() * 1e-3, (), "is silent."),
-        (np.pad(hum(0.1), 32000), (), "silent but for 0.10 seconds"),
+        (np.zeros(48000), (), "is silent, or nearly"),
+        (np.full(48000, 0.5), (), "is silent, or nearly"),
+        (hum() * 1e-3, (), "is silent, or nearly"),
+        (np.pad(hum(0.1), 32000), (), "is silent, or nearly"),
         (hum(0.5), (), "too short: 0.50 seconds"),
         (hum(31), (), "too long: cut it to 30 seconds"),
         (hum(), ("--transcript", "…!"), "holds no words"),
@@ -204,7 +203,9 @@ def test_without_the_base_model(tts, voices, graphs, clip, tiny_piper):
         in voices("add", "Bo", clip())[1]
     )
     assert "cannot clone" in voices("add", "Bo", clip(), "--model", tiny_piper.name)[1]
-    assert f"'Ada' needs its model. Run: cosyvoice-lite models add {SFT}" in voices("list")[1]
+    assert (
+        f"'Ada' needs its model, {SFT}, which is missing or damaged. Run: cosyvoice-lite" in voices("list")[1]
+    )
     shutil.move(away, tts.settings.models / SFT)
     assert [f"{SFT}/Ada", "-", "-", "clone"] in [line.split()[:4] for line in voices()[1].splitlines()]
     assert voices("remove", "Ada") == (0, "Removed Ada.\n")
@@ -238,7 +239,7 @@ def test_one_graph_is_loaded_at_a_time_and_none_is_kept(tts, graphs, monkeypatch
 
 
 def test_idle_models_make_way_for_the_graphs(tts, graphs):
-    with Synthesizer(replace(tts.settings, memory_mb=500)) as small:
+    with Synthesizer(tts.settings.but(memory_mb=500)) as small:
         small.warm()
         assert small.scheduler.loaded()
         cloning.clone(small, "Ada", partial(decode, wav(hum())), lambda _: graphs)

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cosyvoice_lite.runtime.errors import BadInput, Damaged, DiskFull, NotFound
-from cosyvoice_lite.runtime.models import Model, Preset
+from cosyvoice_lite.runtime.model import Model, Preset
 from cosyvoice_lite.runtime.voices.saved import SavedVoices, Taken
 from cosyvoice_lite.runtime.voices.voice import Voice
 

@@ -5,10 +5,9 @@ import pytest
 
 from cosyvoice_lite.runtime.engines import Utterance
 from cosyvoice_lite.runtime.engines.cosyvoice.engine import LIMITS
-from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel, sequence_for
+from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel
 from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt
-from cosyvoice_lite.runtime.engines.cosyvoice.trace import decode, replay
-from cosyvoice_lite.runtime.inference.batching import Batch
+from cosyvoice_lite.runtime.inference.batching import DecodeBatch, Sequence, decode, replay
 from cosyvoice_lite.runtime.inference.lengths import Lengths, lengths_for
 from cosyvoice_lite.runtime.inference.sampling import RepeatAwareSampler
 from cosyvoice_lite.runtime.text.segment import Run, Segment
@@ -21,12 +20,12 @@ TOKEN_BYTES = 2 * 3 * 128  # of the tiny stand-in, in INT8
 def prompt(seed, text=5, **more):
     random = np.random.default_rng(seed)
     speaker = random.standard_normal(192, np.float32)
-    return Prompt(random.integers(0, 50000, text), speaker, speaker, **more)
+    return Prompt(random.integers(0, 50000, text), speaker, llm_speaker=speaker, **more)
 
 
 def decode_together(engine, lengths, batch_size, budget):
     """Each sequence's logits by step, and the most cache that others held beside the wanted one."""
-    model = Batch(LanguageModel(engine.sessions, engine.config, batch_size), budget * TOKEN_BYTES)
+    model = DecodeBatch(LanguageModel(engine.sessions, engine.config, batch_size), budget * TOKEN_BYTES)
     logits, sequences, most = [{} for _ in lengths], [], 0
     for seed, length in enumerate(lengths):
         sampler = RepeatAwareSampler(
@@ -37,7 +36,7 @@ def decode_together(engine, lengths, batch_size, budget):
             seen[len(tokens)] = row.tobytes()
             return sampler(row, tokens)
 
-        sequences.append(sequence_for(prompt(seed, text=3 + 4 * seed), draw, expected=10))
+        sequences.append(Sequence(prompt(seed, text=3 + 4 * seed), draw, expected=10))
         model.add(sequences[-1])
     for sequence in sequences:
         while not sequence.ended:
@@ -67,10 +66,8 @@ def test_logits_are_the_same_bits_alone_and_in_a_batch(engines, batch_size, budg
 )
 def test_no_sequence_is_started_and_evicted_for_ever(engines, budget, lengths, expected):
     engine = engines["int8"]
-    model = Batch(LanguageModel(engine.sessions, engine.config, 8), budget * TOKEN_BYTES)
-    first, *others = sequences = [
-        sequence_for(prompt(0), replay([7] * length), expected) for length in lengths
-    ]
+    model = DecodeBatch(LanguageModel(engine.sessions, engine.config, 8), budget * TOKEN_BYTES)
+    first, *others = sequences = [Sequence(prompt(0), replay([7] * length), expected) for length in lengths]
     model.add(first)
     steps = 0
     for sequence in sequences:
@@ -87,8 +84,8 @@ def test_no_sequence_is_started_and_evicted_for_ever(engines, budget, lengths, e
 def test_a_batch_counts_on_its_short_sequences_ending_first(engines, budget, largest):
     """With 8 tokens of prefix each, they take 192 in all, and about 2 × (8 + 50) at once."""
     engine = engines["int8"]
-    model = Batch(LanguageModel(engine.sessions, engine.config, 8), budget * TOKEN_BYTES)
-    sequences = [sequence_for(prompt(0), replay([7] * length), length) for length in (80, 10, 20, 50)]
+    model = DecodeBatch(LanguageModel(engine.sessions, engine.config, 8), budget * TOKEN_BYTES)
+    sequences = [Sequence(prompt(0), replay([7] * length), length) for length in (80, 10, 20, 50)]
     for sequence in sequences:
         model.add(sequence)
     while not sequences[0].ended:
@@ -99,9 +96,8 @@ def test_a_batch_counts_on_its_short_sequences_ending_first(engines, budget, lar
 def test_a_long_prompt_reads_as_the_same_tokens_drawn_one_by_one(engine):
     tokens = np.random.default_rng(1).integers(0, END, 600)
     model, short, long = engine.language_model, prompt(0), prompt(0, llm_prompt_tokens=tokens)
-    text = model.encode_text(short)
-    _, stepwise = decode(model, short, text, replay(tokens.tolist()))
-    _, at_once = decode(model, long, text, replay([]))
+    ((_, stepwise),) = decode(model, [(short, replay(tokens.tolist()))])
+    ((_, at_once),) = decode(model, [(long, replay([]))])
     assert decibels(stepwise[-1], at_once[0]) > 80
 
 
@@ -146,9 +142,9 @@ def test_lengths_follow_the_text():
 
 
 def test_a_companion_that_cannot_start_fails_alone(engine):
-    model = Batch(LanguageModel(engine.sessions, engine.config, 2), 10_000 * TOKEN_BYTES)
-    sound = sequence_for(prompt(0), replay([1, 2, 3]), expected=3)
-    broken = sequence_for(prompt(1, llm_prompt_tokens=np.array([10**6])), replay([]), expected=3)
+    model = DecodeBatch(LanguageModel(engine.sessions, engine.config, 2), 10_000 * TOKEN_BYTES)
+    sound = Sequence(prompt(0), replay([1, 2, 3]), expected=3)
+    broken = Sequence(prompt(1, llm_prompt_tokens=np.array([10**6])), replay([]), expected=3)
     model.add(sound)
     model.add(broken)
     while not sound.ended:

@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cosyvoice_lite.export.cosyvoice import remarks
-from cosyvoice_lite.export.graphs.ladder import decibels
+from cosyvoice_lite.export.graphs.precision import decibels
 from cosyvoice_lite.export.install.models import export_model
+from cosyvoice_lite.export.install.remarks import remarks
 from cosyvoice_lite.runtime.engines import Report, Utterance
 from cosyvoice_lite.runtime.engines.cosyvoice.engine import CosyVoice
-from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel, sequence_for
+from cosyvoice_lite.runtime.engines.cosyvoice.language_model import LanguageModel
 from cosyvoice_lite.runtime.engines.cosyvoice.options import cost, options_for
 from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt, build_prompt
 from cosyvoice_lite.runtime.engines.cosyvoice.tokenizer import encode
 from cosyvoice_lite.runtime.errors import Damaged
 from cosyvoice_lite.runtime.inference import speed
-from cosyvoice_lite.runtime.inference.batching import Batch
+from cosyvoice_lite.runtime.inference.batching import DecodeBatch, Sequence
 from cosyvoice_lite.runtime.inference.lengths import Lengths
 from cosyvoice_lite.runtime.inference.sampling import RepeatAwareSampler
 from cosyvoice_lite.runtime.inference.solver import PLAIN, PROMPTED, Choice, Euler, solver_for
@@ -79,11 +79,11 @@ def test_the_right_tokens_are_drawn(models, precision, batch_size, room, evicts)
     engine, sentences = CosyVoice(models[precision], Settings(threads=1)), SENTENCES[:5]
     model, prefills = LanguageModel(engine.sessions, engine.config, batch_size), []
     model.prefill = lambda *args, prefill=model.prefill: prefills.append(args) or prefill(*args)
-    batch, sequences = Batch(model, room * TOKEN_BYTES[precision]), []
+    batch, sequences = DecodeBatch(model, room * TOKEN_BYTES[precision]), []
     for seed, sentence in enumerate(sentences):
         prompt = Prompt(np.array(encode(sentence)), **speakers(models[precision]))
         draw = RepeatAwareSampler(engine.config, Lengths(0, 0, 0, 500), np.random.default_rng(seed))
-        sequences.append(sequence_for(prompt, draw, expected=10))
+        sequences.append(Sequence(prompt, draw, expected=10))
         batch.add(sequences[-1])
     for sequence in sequences:
         while not sequence.ended:
@@ -110,8 +110,10 @@ def test_best_takes_at_most_four_steps_and_agrees_on_other_sentences(models):
 
 def test_export_says_what_it_fitted(models):
     steps = models["int8"].solvers[PLAIN]["best"]["steps"]
-    assert f"Flow steps for preset voices: best {steps}, fitted (3" in "".join(remarks(models["int8"], None))
-    assert "Flow steps" not in "".join(remarks(models["fp32"], None))
+    assert f"Flow steps for preset voices at best: {steps}, fitted (3" in "".join(
+        map(str, remarks(models["int8"]))
+    )
+    assert "Flow steps" not in "".join(map(str, remarks(models["fp32"])))
 
 
 def test_a_fitted_solver_is_used_only_as_it_was_checked(models):
@@ -120,7 +122,7 @@ def test_a_fitted_solver_is_used_only_as_it_was_checked(models):
     assert steps_taken(model) == steps_taken(model, guidance=0.7) == utterance(model).options.steps == best
     assert steps_taken(model, quality="fast", steps=7) == fast
     assert steps_taken(model, guidance=0.5) == steps_taken(models["fp32"]) == 10
-    assert steps_taken(replace(model, solvers=None)) == 10
+    assert steps_taken(replace(model, solvers={})) == 10
     options = utterance(model, steps=best).options
     assert solver_for(model, Choice(options.steps, options.guidance, options.fitted), PLAIN) == Euler(
         best, 0.7
@@ -161,12 +163,11 @@ def test_fast_takes_a_long_clip_as_one_with_no_transcript(models):
     assert (len(prompt.flow_prompt_tokens), prompt.text_tokens[0]) == (150, *encode("<|en|>"))
 
 
-def test_best_a_short_clip_and_an_older_export_keep_the_whole_clip(models):
+def test_best_and_a_short_clip_keep_the_whole_clip(models):
     model = models["int8"]
     for each, quality, seconds in [
         (model, "best", 30),
         (model, "fast", 2),
-        (replace(model, solvers=None), "fast", 30),
     ]:
         prompt = build_prompt(utterance(each, quality, clip(seconds)))
         assert all(np.array_equal(getattr(prompt, name), array) for name, array in clip(seconds).items())
@@ -176,7 +177,7 @@ def test_live_follows_the_size_the_steps_and_the_machine(models, monkeypatch):
     small = models["int8"]
     megabytes = {"lm.weights": 183, "estimator.weights": 84, "vocoder_coarse.weights": 48}
     large = replace(small, files={name: {"bytes": size * machine.MB} for name, size in megabytes.items()})
-    unfitted = replace(large, solvers=None)
+    unfitted = replace(large, solvers={})
     assert cost(large, Settings()) < cost(unfitted, Settings()) == cost(large, Settings(steps=10))
     for slowness, live in [(0.8, [True, True, False]), (10, [True, False, False])]:
         monkeypatch.setattr(speed, "slowness", lambda _, slowness=slowness: slowness)

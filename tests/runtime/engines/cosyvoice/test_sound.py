@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from cosyvoice_lite.runtime.engines import completed
 from cosyvoice_lite.runtime.engines.cosyvoice.flow import MelStream
 from cosyvoice_lite.runtime.engines.cosyvoice.prompt import Prompt
-from cosyvoice_lite.runtime.engines.cosyvoice.trace import result_of
 from cosyvoice_lite.runtime.inference import vocoder
 from cosyvoice_lite.runtime.inference.solver import Euler
 from cosyvoice_lite.runtime.inference.vocoder import Source, WaveStream, change_speed
@@ -58,7 +58,7 @@ def test_speed_is_torchs_interpolation(speed):
 
 def test_a_later_chunk_starts_from_the_prompt_and_overlap_of_the_one_before(engine, monkeypatch):
     given = parity.inputs("zero_shot", 0)
-    prompt = Prompt(**{name: given[name] for name in Prompt.__dataclass_fields__})
+    prompt = Prompt.of(given)
     known, seen, solve = prompt.prompt_mel.shape[1], [], engine.flow.solve
     monkeypatch.setattr(engine.flow, "solve", lambda *args: seen.append(args[:2]) or solve(*args))
     random = np.random.default_rng(3)
@@ -66,8 +66,8 @@ def test_a_later_chunk_starts_from_the_prompt_and_overlap_of_the_one_before(engi
         engine.flow, prompt, Euler(2, 0.7), lambda shape: random.standard_normal(shape, np.float32)
     )
 
-    first = result_of(stream.chunk(range(60), last=False))
-    second = result_of(stream.chunk(range(40, 90), last=True))
+    first = completed(stream.chunk(range(60), last=False))
+    second = completed(stream.chunk(range(40, 90), last=True))
 
     assert (len(first), len(second)) == (parity.frames(60) - 34, parity.frames(50))
     for earlier, later in zip(*seen, strict=True):

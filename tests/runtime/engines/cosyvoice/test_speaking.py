@@ -16,7 +16,7 @@ from cosyvoice_lite.runtime.engines.cosyvoice import engine
 from cosyvoice_lite.runtime.errors import Damaged
 from cosyvoice_lite.runtime.inference import sessions
 from cosyvoice_lite.runtime.request import Request
-from support.server import PATIENCE
+from support.server import TIMEOUT
 from support.standin import SPEAKERS
 
 SENTENCE = "Good morning, everybody."
@@ -215,5 +215,5 @@ def test_a_crowd_in_a_small_cache_all_finish_and_sound_as_they_do_alone(tiny_cos
         ThreadPoolExecutor(8) as callers,
         Synthesizer(models=tiny_cosyvoice.parent, data=tmp_path, **options) as tts,
     ):
-        together = list(callers.map(speak, range(len(texts)), timeout=5 * PATIENCE))
+        together = list(callers.map(speak, range(len(texts)), timeout=5 * TIMEOUT))
         assert together == [speak(number) for number in range(len(texts))]

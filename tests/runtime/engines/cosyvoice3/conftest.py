@@ -7,7 +7,7 @@ from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.models import read_model
 
 
-class Held(Synthesizer):
+class Placeholders(Synthesizer):
     seconds = 1.0  # of every sentence; 0 leaves its length to the model
 
     def utterance(self, *given):
@@ -23,5 +23,5 @@ def models3(tmp_path_factory, cosyvoice3_checkpoint, tiny_cosyvoice3):
 @pytest.fixture
 def tts(tiny_cosyvoice3, tmp_path):
     settings = {"steps": 2, "cache_memory_mb": 0, "cache_disk_mb": 0}
-    with Held(models=tiny_cosyvoice3.parent, data=tmp_path, **settings) as synthesizer:
+    with Placeholders(models=tiny_cosyvoice3.parent, data=tmp_path, **settings) as synthesizer:
         yield synthesizer

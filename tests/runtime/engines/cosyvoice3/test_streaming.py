@@ -130,7 +130,7 @@ def test_the_vocoder_clamps_magnitudes_and_samples(tts):
 
 
 def test_steps_beyond_the_tabled_schedules_are_capped(tts, monkeypatch):
-    tts.settings = replace(tts.settings, steps=40)
+    tts.settings = tts.settings.but(steps=40)
     frames = counting(monkeypatch, Flow, "estimate")
     chunks(engine_with(tts), tts, tts.voice("中文女"), seconds=0.2)
     assert len(frames) == 2 * 16

@@ -60,7 +60,9 @@ def speak(model, text):
     """Straight to the engine, since the text reader would cut a long sentence first."""
     report, utterance = Report(), Utterance(Segment((Run(text, "en"),), "en", text), presets(model)[0])
     steps = Kokoro(model, Settings()).speak(utterance, report)
-    return np.concatenate([step.samples for step in steps if step.samples is not None]), report.warnings
+    return np.concatenate([step.samples for step in steps if step.samples is not None]), [
+        str(each).partition(" Add a")[0] for each in report.warnings
+    ]
 
 
 def test_voices_of_each_language_come_best_first(echo):
@@ -97,10 +99,10 @@ def test_letters_and_sounds_that_it_lacks_are_reported(echo):
     [
         ("voices/*", None, "has no voices"),
         ("onnx/*", None, "has no onnx/model.onnx"),
-        ("onnx/*", b"<html>", "not an ONNX file"),
+        ("onnx/*", b"<html>", "not in the ONNX format"),
         ("voices/am_adam.bin", bytes(4096), "am_adam.bin is truncated"),
         ("voices/am_adam.bin", b"version https://git-lfs.github.com/spec/v1\n", "git-lfs"),
-        ("tokenizer.json", b"{}", "no readable vocabulary"),
+        ("tokenizer.json", b"{}", "lacks model.vocab"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )

@@ -111,11 +111,11 @@ def test_an_espeak_voice_that_does_not_exist_is_named(install):
     ("changes", "cause"),
     [
         ({"phoneme_type": "pinyin"}, "phoneme type 'pinyin'"),
-        ({"audio": {}}, "lacks 'sample_rate'"),
-        ({"audio": {"sample_rate": 0}}, "sample rate of 0"),
-        ({"phoneme_id_map": {"a": [1]}}, "lacks 'the phoneme"),
-        ({"phoneme_id_map": None}, "not a Piper voice's configuration"),
-        ({"inference": {"length_scale": 0}}, "inference scales"),
+        ({"audio": {}}, "lacks audio.sample_rate"),
+        ({"audio": {"sample_rate": 0}}, "audio.sample_rate is 0"),
+        ({"phoneme_id_map": {"a": [1]}}, "has the phonemes"),
+        ({"phoneme_id_map": None}, "phoneme_id_map is None"),
+        ({"inference": {"length_scale": 0}}, "length_scale is 0"),
         ({"num_speakers": 3}, "number of speakers"),
     ],
 )
@@ -131,7 +131,7 @@ def test_a_wrong_configuration_is_refused(install, changes, cause):
         (".onnx", lambda raw: b"version https://git-lfs.github.com/spec/v1\n", "git-lfs"),
         (".onnx", lambda raw: raw.replace(b"scales", b"sizes_"), "no input called scales"),
         (".onnx", lambda raw: raw.replace(b"Sin", b"Syn"), "onnxruntime cannot load"),
-        (".onnx.json", lambda raw: raw[:100], "not valid JSON"),
+        (".onnx.json", lambda raw: raw[:100], "is not JSON"),
     ],
 )
 def test_a_damaged_file_is_named(tmp_path, suffix, damage, cause):

@@ -66,7 +66,7 @@ def test_the_level_is_foreseen(tts):
 
 
 def test_a_voice_whose_level_cannot_be_foreseen_is_made_whole(installed_anew, monkeypatch):
-    monkeypatch.setattr(decoder, "MOST_ERROR", 0)
+    monkeypatch.setattr(decoder, "MAX_ERROR", 0)
     monkeypatch.setattr(decoder, "FITTING", 1)
     speech = installed_anew(Request(LONG, streamed=True))
     assert [chunk.source.split()[-1] for chunk in speech.chunks] == ["junction,", "ferry."]

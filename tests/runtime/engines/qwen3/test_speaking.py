@@ -10,16 +10,17 @@ from cosyvoice_lite.export.qwen3.predictor import write_code_odds
 from cosyvoice_lite.runtime.engines import Report, Utterance
 from cosyvoice_lite.runtime.engines.qwen3 import FAMILY
 from cosyvoice_lite.runtime.engines.qwen3.codec import CodecStream
-from cosyvoice_lite.runtime.engines.qwen3.engine import Qwen3, open_sessions
+from cosyvoice_lite.runtime.engines.qwen3.engine import Qwen3
 from cosyvoice_lite.runtime.engines.qwen3.prompt import Script
 from cosyvoice_lite.runtime.engines.qwen3.sampling import Sampler, candidates
 from cosyvoice_lite.runtime.inference.sampling import pick, softmax
+from cosyvoice_lite.runtime.inference.sessions import open_sessions
 from cosyvoice_lite.runtime.models import read_model
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.text.segment import Run, Segment
 from cosyvoice_lite.runtime.voices.voice import presets
-from support.qwen3 import MOST_FRAMES
+from support.qwen3 import MAX_FRAMES
 
 FRAME = 1920
 TEXTS = {"Hello.": 0.4, "The quick brown fox jumps.": 1.2, "How about a test?": 0.8, "It is warm.": 0.56}
@@ -127,14 +128,14 @@ def test_a_special_token_in_the_text_is_only_text(engine):
         ([12], 12, None),
         ([99, 12], 12, None),
         ([3, 12], 12, None),
-        ([99, 99], MOST_FRAMES, "length cap"),
+        ([99, 99], MAX_FRAMES, "length cap"),
         ([3, 4], 4, "ended early"),
     ],
 )
 def test_speech_of_an_implausible_length_is_drawn_once_more(
     engine, utterance, monkeypatch, ends, frames, warning
 ):
-    begin, samplers = Sampler.begin, {}
+    begin, samplers = Sampler.__call__, {}
 
     def ending(self, logits, drawn):
         end = ends[samplers.setdefault(self, len(samplers))]
@@ -142,16 +143,16 @@ def test_speech_of_an_implausible_length_is_drawn_once_more(
         logits[engine.config.tag_ids["eos_token"]] = 1000 if len(drawn) == end else -1000
         return begin(self, logits, drawn)
 
-    monkeypatch.setattr(Sampler, "begin", ending)
+    monkeypatch.setattr(Sampler, "__call__", ending)
     assert len(spoken(engine, utterance(), report := Report())) == frames * FRAME
     assert len(samplers) == len(ends)
-    assert [warning in each for each in report.warnings] == ([True] if warning else [])
+    assert [warning in str(each) for each in report.warnings] == ([True] if warning else [])
 
 
 def test_the_cap_follows_the_texts_length(model, utterance):
     engine = Qwen3(replace(model, config=model.config | {"most_frames": 8192}), Settings(threads=1))
     assert len(spoken(engine, utterance("Hello", streamed=True), report := Report())) == 30 * FRAME
-    assert "length cap" in report.warnings[0]
+    assert "length cap" in str(report.warnings[0])
 
 
 def test_the_predictors_graph_draws_by_its_chances(engine):

@@ -13,16 +13,16 @@ from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.audio.decode import Clip
 from cosyvoice_lite.runtime.audio.resample import resample
 from cosyvoice_lite.runtime.engines.qwen3.codec import CodecStream
-from cosyvoice_lite.runtime.engines.qwen3.engine import open_sessions
 from cosyvoice_lite.runtime.engines.qwen3.enrolment import encode_clip
 from cosyvoice_lite.runtime.errors import BadInput, NoVoice
+from cosyvoice_lite.runtime.inference.sessions import open_sessions
 from cosyvoice_lite.runtime.request import Request
 from cosyvoice_lite.runtime.voices.cloning import clone
-from cosyvoice_lite.runtime.voices.design import SAMPLES, audition, design
+from cosyvoice_lite.runtime.voices.design import SAMPLES, design, sample_request
 from cosyvoice_lite.runtime.voices.mixing import mix
 from support import qwen3_parity as parity
 from support.qwen3 import NAMES
-from support.server import PATIENCE, running_server
+from support.server import TIMEOUT, running_server
 
 DESCRIPTION = "A warm, slightly hoarse older man, speaking slowly"
 CLIP = Clip(parity.clip("voice", 36_000), 24_000)
@@ -107,17 +107,21 @@ def test_a_voice_of_another_models_size_is_refused(tts):
         say(tts, voice)
 
 
+def audition(tts, description, seed):
+    return tts.open(sample_request(tts, description, None, seed)).collect()
+
+
 def test_a_design_is_a_clone_of_its_audition(tts):
     voice = design(tts, "Ada", DESCRIPTION, None, seed=3).voice
-    speech, language = audition(tts, DESCRIPTION, seed=3)
-    expected = cloned(tts, Clip(speech.samples, 24_000), transcript=SAMPLES[language])
+    speech = audition(tts, DESCRIPTION, seed=3)
+    expected = cloned(tts, Clip(speech.samples, 24_000), transcript=SAMPLES["en"])
     assert (voice.id, voice.language, voice.revision) == (expected.id, "en", expected.revision)
     for other in (audition(tts, DESCRIPTION, seed=4), audition(tts, "A bright young woman", seed=3)):
-        assert not np.array_equal(other.speech.samples, speech.samples)
+        assert not np.array_equal(other.samples, speech.samples)
 
 
 def test_the_sample_is_one_sentence_in_the_descriptions_language(tts):
-    assert audition(tts, "温暖的老年男声，语速缓慢").language == "zh"
+    assert sample_request(tts, "温暖的老年男声，语速缓慢", None, 0).language == "zh"
     assert set(SAMPLES) == set(tts.voice("described").languages)
     for language, text in SAMPLES.items():
         assert [segment.language for segment in tts.segments(text, language)] == [language]
@@ -147,7 +151,7 @@ def test_a_missing_model_is_named(models, tmp_path, missing):
         (tmp_path / NAMES[kind]).symlink_to(models / NAMES[kind])
     with Synthesizer(models=tmp_path) as tts, pytest.raises(NoVoice) as raised:
         design(tts, "Ada", DESCRIPTION, None)
-    assert f"needs {' and '.join(NAMES[kind] for kind in missing)}. Run" in str(raised.value)
+    assert f"needs {', '.join(NAMES[kind] for kind in missing)}. Run" in str(raised.value)
 
 
 @pytest.mark.slow
@@ -166,7 +170,7 @@ def test_a_voice_is_designed_on_the_command_line_and_outlives_the_design_model(m
 @pytest.mark.slow
 def test_a_voice_is_designed_over_http_and_spoken_after_a_restart(models, tmp_path):
     def post(server, route, **body):
-        return httpx.post(server.url + route, json=body, timeout=PATIENCE, trust_env=False)
+        return httpx.post(server.url + route, json=body, timeout=TIMEOUT, trust_env=False)
 
     def speech(server):
         reply = post(server, "/api/tts/stream", text="你好。", voice="爷爷", format="pcm")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cosyvoice_lite.runtime.text.reader import Options, read
+from cosyvoice_lite.runtime.text.reader import ReadingOptions, read
 from cosyvoice_lite.runtime.text.spell import latin
 
 SPOKEN = frozenset({"en", "es", "fr", "it", "pt", "de", "hi"})
@@ -14,7 +14,7 @@ SPOKEN = frozenset({"en", "es", "fr", "it", "pt", "de", "hi"})
 def languages(text, language="auto", hint=None, spoken=SPOKEN):
     return " ".join(
         each.language
-        for each in read([text], language, hint=hint, options=Options(detected=spoken))
+        for each in read([text], language, hint=hint, options=ReadingOptions(detected=spoken))
         if each.runs
     )
 

@@ -112,8 +112,9 @@ def test_other_languages_are_left_alone():
 
 @given(st.text(max_size=20) | notation, st.text(max_size=10))
 def test_only_a_full_stop_can_end_an_abbreviation(before, after):
-    assert ends_in_abbreviation(before + ".", after) in (True, False)
-    assert not ends_in_abbreviation(before + "!", after)
+    assert ends_in_abbreviation(f"{before} Mrs.", after)
+    assert not ends_in_abbreviation(f"{before} Mrs!", after)
+    assert not ends_in_abbreviation(f"{before} elephant.", f" The{after}")
 
 
 @pytest.mark.slow

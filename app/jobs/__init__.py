@@ -1,1 +1,0 @@
-"""Batches that the server runs in the background, and keeps until they are deleted."""

@@ -1,0 +1,1 @@
+"""A file in, items out: a module for each format."""

@@ -1,0 +1,62 @@
+"""What books of every kind share: paragraphs under headings, gathered into chapters."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ...runtime.messages import Message
+from ...runtime.text.characters import has_words
+from .documents import SCENE_BREAK
+from .item import Item
+
+TITLE_PAGE = 200  # characters; front matter this short opens the first chapter
+
+
+@dataclass
+class Section:
+    title: str | None = None  # None for what comes before the first chapter
+    heading: str = ""  # as it is spoken
+    paragraphs: list[str] = field(default_factory=list)
+    problem: Message | None = None
+
+    @property
+    def text(self) -> str:
+        text = "\n\n".join(filter(None, [self.heading, *self.paragraphs]))
+        return text.removeprefix(f"{SCENE_BREAK}\n\n").removesuffix(f"\n\n{SCENE_BREAK}")
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.problem) or any(map(has_words, self.paragraphs))
+
+
+def chapters(sections: Iterable[Section]) -> Iterator[Item]:
+    """A bare heading such as "Part One", or a title page, is spoken at the start of the next chapter."""
+    waiting: list[Section] = []
+    number = 0
+    for section in sections:
+        if not section.has_body or (section.title is None and len(section.text) <= TITLE_PAGE):
+            waiting += [section] if has_words(section.text) else []
+            continue
+        if _are_contents(waiting, section):
+            waiting = [each for each in waiting if each.title is None]
+        number += 1
+        yield _chapter(number, [*waiting, section])
+        waiting = []
+    if waiting:
+        yield _chapter(number + 1, waiting)
+
+
+def _are_contents(bare: list[Section], following: Section) -> bool:
+    """Headings with nothing under them are a table of contents if the next chapter is one of them."""
+
+    def words(section: Section) -> str:
+        return " ".join(re.findall(r"\w+", (section.title or "").casefold())) + " "
+
+    titles, wanted = [words(each) for each in bare if each.title], words(following)
+    return len(titles) > 1 and any(title.startswith(wanted) or wanted.startswith(title) for title in titles)
+
+
+def _chapter(number: int, sections: list[Section]) -> Item:
+    text = "\n\n".join(section.text for section in sections)
+    title = (sections[-1].title or "").replace("&lt;", "<")  # escaped only for the reader of speech markup
+    return Item(f"chapter {number}", text, title=title, problem=sections[-1].problem)
