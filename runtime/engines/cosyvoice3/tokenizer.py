@@ -21,7 +21,6 @@ ADDED = {
 }
 END_OF_PROMPT = ADDED["<|endofprompt|>"]
 SPOKEN = frozenset(token for token in ADDED if not token.startswith("<|"))  # the others steer the model
-ANY_TOKEN, SPOKEN_TOKEN = (regex.compile(r"(\L<tokens>)", tokens=list(each)) for each in (ADDED, SPOKEN))
 
 SYLLABLE = regex.compile(r"([zcs]h|[^aeiouv]?)([aeiouv].*)(\d)")
 TONE_MARKS = {"1": "\u0304", "2": "\u0301", "3": "\u030c", "4": "\u0300"}
@@ -31,7 +30,7 @@ TONE_BEARER = regex.compile(r"[aeo]|[iuv](?![aeiou])")
 def encode(folder: Path, text: str, *, control: bool = False) -> list[int]:
     """Without `control`, a token such as <|endofprompt|> is only its letters."""
     bpe = _bpe(folder / FILE, (folder / FILE).stat().st_mtime_ns)
-    parts = (ANY_TOKEN if control else SPOKEN_TOKEN).split(text)
+    parts = regex.split(r"(\L<tokens>)", text, tokens=list(ADDED if control else SPOKEN))
     return [
         token
         for place, part in enumerate(parts)
