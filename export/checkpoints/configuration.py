@@ -72,7 +72,10 @@ class ConfigSection(BaseModel):
 
 def load(path: Path) -> Any:
     check_present(path)
-    text = decode_text(path.read_bytes(), str(path))
+    try:
+        text = decode_text(path.read_bytes(), str(path))
+    except BadInput as error:  # a download may end inside a character
+        raise BadInput("not_whole", path=path, kind="UTF-8") from error
     try:
         if path.suffix == ".json":
             return json.loads(text)
