@@ -10,7 +10,7 @@ window.allowed = 0;
 const realFetch = fetch;
 window.fetch = async (url, options) => {
   const response = await realFetch(url, options);
-  if (!url.endsWith("/stream")) return response;
+  if (!String(url).endsWith("/stream")) return response;
   const lines = (await response.text()).split(/(?<=\\n)/);
   let sent = 0;
   return new Response(new ReadableStream({

@@ -23,6 +23,10 @@ FLAGS = [
     "--use-fake-ui-for-media-stream",
     "--host-resolver-rules=MAP pi.local 127.0.0.1",  # our own server, by a name that is no secure context
 ]
+# The script waits for its messages, which may come after the page's `load`.
+STARTED = (
+    "Promise.all([...document.querySelectorAll('[type=module]')].map((it) => import(it.src))).then(() => {})"
+)
 REFUSAL = "Failed to load resource"  # Chromium logs this for any status from 400, however it is handled
 
 
@@ -92,6 +96,7 @@ def visit(browser):
         if before:
             before(page)
         page.goto(url)
+        page.evaluate(STARTED)
         return page
 
     with ExitStack() as contexts:

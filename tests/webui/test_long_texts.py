@@ -122,7 +122,7 @@ def test_guesses_and_failures_are_in_chinese(start, visit):
     open_file(page, "书.txt", CHINESE.encode("gbk"))
     expect(page.locator("#long-notes")).to_contain_text(re.compile("推测编码为 GB18030.*第一章 开始 今天"))
     page.select_option("#long-encoding", "UTF-8")
-    expect(problem).to_contain_text("书.txt 的第 1 行无法解码")
+    expect(problem).to_contain_text("书.txt 的第 1 行无法按 utf-8 解码")
     expect(page.locator("#long-start")).to_be_disabled()
     page.select_option("#long-encoding", "GB18030")
     page.fill("#long-only", "3")

@@ -116,4 +116,4 @@ def test_instruct2_names_the_model_that_it_needs(models_with, tiny_cosyvoice, tm
         Synthesizer(models=models_with(tiny_cosyvoice), data=tmp_path) as older,
         pytest.raises(NoVoice, match="models add cosyvoice3"),
     ):
-        with_clip(older, "Hi", None, "", None, None, "Calm.")
+        with_clip(older, "Hi", None, "", "Calm.", None)
