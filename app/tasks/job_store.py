@@ -94,8 +94,9 @@ class JobStore:
         return sorted(found, key=lambda job: job.created)
 
     def get(self, id: str) -> Job:
+        record = self._record(id)
         try:
-            stored = json.loads(self._record(id).read_bytes())
+            stored = json.loads(record.read_bytes())
             if stored["format"] == FORMAT:
                 return self._unsaved.get(id) or Job.model_validate({**stored["job"], "id": id})
             problem = Message("job_newer", found=stored["format"], format=FORMAT)

@@ -78,6 +78,7 @@ def test_an_epub_becomes_an_m4b_and_only_that_is_kept(start, tmp_path):
     assert stage.client.delete(f"/api/jobs/{id}").status_code == 200
     assert not folder.exists()
     assert reason(stage.client.get(job["download_url"])) == (404, "job_gone")
+    assert reason(stage.client.get("/api/jobs/0")) == (404, "job_gone")
 
 
 def test_subtitles_become_one_track(start):
