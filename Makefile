@@ -7,24 +7,27 @@ TORCH ?= torch==2.13.0
 # The newest Python that every dependency has wheels for.
 NEWEST ?= 3.14
 
-.PHONY: run test test-newest test-slow test-listening lint
+# Two workers fill the cores, so BLAS's own threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+.PHONY: run test test-newest test-slow test-listening lint environments
 
 run: $(VENV)/.run
 	$(BIN)/python app.py $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
 
 # conda-forge has that Python, and a small torch for it. Later Pythons get later libraries too.
 test-newest: | $(VENV)-$(NEWEST)/conda-meta
 	$(MAKE) test VENV=$(VENV)-$(NEWEST) TORCH=torch
 
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 --dist loadfile -m slow $(ARGS)
+	$(PYTEST) -m slow $(ARGS)
 
 # optimum pins old libraries, so Whisper listens from an environment of its own.
 test-listening: $(VENV)-check/.check
-	$(VENV)-check/bin/pytest -q -m listening tests/listening $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(VENV)-check/bin/pytest -q -m listening tests/listening $(ARGS)
 
 # mypy needs to see the folders under the package's name.
 lint: $(VENV)/.dev
@@ -33,6 +36,10 @@ lint: $(VENV)/.dev
 	root=$$(mktemp -d) && trap 'rm -r $$root' EXIT && ln -s "$(CURDIR)" $$root/cosyvoice_lite && cd $$root && \
 	"$(abspath $(BIN))/mypy" --config-file cosyvoice_lite/pyproject.toml --explicit-package-bases \
 		$(addprefix cosyvoice_lite/,app export runtime webui)
+
+# All three at once, with -j: an install mostly waits.
+environments: $(VENV)/.dev $(VENV)-check/.check | $(VENV)-$(NEWEST)/conda-meta
+	$(MAKE) $(VENV)-$(NEWEST)/.dev VENV=$(VENV)-$(NEWEST) TORCH=torch
 
 # Without python3-venv, a folder is left that lacks only pip.
 %/bin/pip:
@@ -46,9 +53,9 @@ $(VENV)/.run: pyproject.toml requirements-cpu.txt | $(VENV)/bin/pip
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
-	$(BIN)/pip install -q $(TORCH) -e '.[dev]'
+	$(BIN)/pip install -q --no-compile $(TORCH) -e '.[dev]'
 	touch $@
 
 $(VENV)-check/.check: pyproject.toml | $(VENV)-check/bin/pip
-	$(VENV)-check/bin/pip install -q $(TORCH) -e '.[check,kokoro,ja,grpc]' httpx hypothesis openai playwright pytest pytest-timeout soundfile
+	$(VENV)-check/bin/pip install -q --no-compile $(TORCH) -e '.[check,kokoro,ja,grpc]' httpx hypothesis openai playwright pytest pytest-timeout soundfile
 	touch $@

@@ -55,6 +55,21 @@ def same_machine_everywhere():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_spinning():
+    """Workers share the cores, and a thread that spins while it waits takes them from the other."""
+    import onnxruntime
+
+    class Options(onnxruntime.SessionOptions):
+        def __init__(self):
+            super().__init__()
+            self.add_session_config_entry("session.intra_op.allow_spinning", "0")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(onnxruntime, "SessionOptions", Options)
+        yield
+
+
 @pytest.fixture(scope="session")
 def tiny_checkpoint(tmp_path_factory):
     return once(tmp_path_factory, "checkpoints/checkpoint", partial(standin.write_checkpoint, "tiny"))
