@@ -104,7 +104,7 @@ def test_a_cluster_finishes_the_job_though_a_worker_is_killed(cli, scheduler, tm
         job = stack.enter_context(running(APP, *words))
         wait_until(holds(40), job)
         workers[0].send_signal(signal.SIGSTOP)  # so that it surely dies with sentences in hand
-        wait_until(lambda: scheduler.processing([first])[first], job)
+        wait_until(lambda: scheduler.processing([first])[first] or scheduler.has_what([first])[first], job)
         assert not holds(200)()
         workers[0].kill()
         assert job.wait(TIMEOUT) == 0
