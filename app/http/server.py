@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...runtime.messages import language
 from ...runtime.synthesizer import Synthesizer
-from ...runtime.system.machine import MB
+from ...runtime.system.machine import MB, limit_heaps
 from ...runtime.threads import in_thread
 from ..service import Service
 from .connection import connection_class, websocket_connection
@@ -35,6 +35,7 @@ log = logging.getLogger("cosyvoice_lite.http")
 async def serve(synthesizer: Synthesizer, sockets: list[socket.socket]) -> None:
     """Serve until SIGTERM or SIGINT, and close `synthesizer`."""
     settings = synthesizer.settings
+    limit_heaps()
     language.set("en")  # of the log, and of protocols that cannot ask for another
     async with AsyncExitStack() as stack:
         service = stack.enter_context(closing(Service(synthesizer)))

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 MB = 1_000_000
+M_ARENA_MAX = -8  # of glibc's malloc.h
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
 
@@ -69,6 +70,12 @@ def release_memory() -> None:
     """Hand freed memory back to the system, which glibc does not do unasked."""
     if libc := _glibc():
         libc.malloc_trim(0)
+
+
+def limit_heaps() -> None:
+    """To one a core. glibc would make eight, and each keeps tens of megabytes that it never hands back."""
+    if libc := _glibc():
+        libc.mallopt(M_ARENA_MAX, cores())
 
 
 @functools.cache
