@@ -22,8 +22,9 @@ test: $(VENV)/.dev
 test-newest: | $(VENV)-$(NEWEST)/conda-meta
 	$(MAKE) test VENV=$(VENV)-$(NEWEST) TORCH=torch
 
+# In the order of the files. By default those with fewest tests come last, and here they are the longest.
 test-slow: $(VENV)/.dev
-	$(PYTEST) -m slow $(ARGS)
+	$(PYTEST) --no-loadscope-reorder -m slow $(ARGS)
 
 # optimum pins old libraries, so Whisper listens from an environment of its own.
 test-listening: $(VENV)-check/.check

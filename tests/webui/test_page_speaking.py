@@ -218,9 +218,10 @@ def test_a_stream_that_is_cut_short_is_an_error(visit, server):
 
 def test_the_word_being_spoken_is_marked(visit, server):
     page = visit(server.url, script=STILL_CLOCK)
-    with page.expect_response("**/stream") as response:
+    with page.expect_request("**/stream") as sent:
         speak(page, "Pay $5 to me. To me, I said.")
-    words = json.loads(response.value.text().splitlines()[-1])["words"]
+    lines = page.request.fetch(sent.value).text().splitlines()  # again: Chromium may not keep a stream's body
+    words = json.loads(lines[-1])["words"]
     assert len(words) == 8
     for _ in ("as it is made", "from Recent"):
         expect(page.locator("#downloads")).to_be_visible()
