@@ -70,6 +70,7 @@ def test_designs_whose_callers_have_left_stop(designing, monkeypatch):
         with designing.send("/api/voices/design", {"name": name, "description": "A calm man"}):
             wait_until(designing.holding.is_set)
         wait_until(lambda: not designing.under_way)
+    wait_until(lambda: len(designing.ended) >= 3)  # listeners hear after a request has left the queue
     assert [summary.outcome for summary in designing.ended] == ["cancelled"] * 3
     assert not designing.synthesizer.saved_voices.find("a")
 
