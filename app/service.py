@@ -60,9 +60,8 @@ class Service:
 
     async def make_voice(self, kind: str, work: Callable[[Callable[[Graphs], Path]], T]) -> T:
         """A clone or a design, in its turn. `work` is given a way to find its cloning graphs."""
-        deadline = (
-            time.monotonic() + self.settings.clone_wait_seconds
-        )  # from now, for clones wait in line too
+        # From now, for clones wait in line too.
+        deadline = time.monotonic() + self.settings.clone_wait_seconds
 
         def graphs(wanted: Graphs) -> Path:
             return self.installer.cloning_graphs(wanted, deadline - time.monotonic())

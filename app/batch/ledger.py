@@ -163,9 +163,8 @@ def _stored(audio: Audio) -> str:
 def _audio(stored: str) -> Audio:
     fingerprint, sha256, seconds, warnings, cues, *tags = json.loads(stored)  # older records have no tags
     cues = [Cue(float(start), float(end), str(text)) for start, end, text in cues]
-    warnings = [
-        verbatim(each) if isinstance(each, str) else noted(each) for each in warnings
-    ]  # nor any codes
+    # Older records have a warning's words, and not its code.
+    warnings = [verbatim(each) if isinstance(each, str) else noted(each) for each in warnings]
     return Audio(fingerprint, sha256, float(seconds), warnings, cues, dict(*tags))
 
 

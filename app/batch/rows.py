@@ -88,7 +88,8 @@ class Rows:
         self._notify, self._warn, self._progress = notify, warner(notify), progress
         self._queue: deque[Queued] = deque()
         # Progress is measured in text, since rows differ in length.
-        self._count, self._weight = sum(1 for _ in plan), sum(weight_of(each.item.text) for each in plan)
+        weights = [weight_of(each.item.text) for each in plan]
+        self._count, self._weight = len(weights), sum(weights)
         self._spoken = self._skipped = 0
 
     def speak(self) -> None:

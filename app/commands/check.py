@@ -73,9 +73,8 @@ def _record(args: argparse.Namespace, settings: Settings) -> Iterator[Recording]
         planned = trials.plan(synthesizer, args.voice, args.language, args.quality or [settings.quality])
         if not args.checkpoint and args.precision:
             planned = _at_precisions(planned, args.precision)
-        whisper.exported(
-            args.whisper, settings, terminal.say
-        )  # if this fails, let it be before minutes of speaking
+        # If this fails, let it be before minutes of speaking.
+        whisper.exported(args.whisper, settings, terminal.say)
         for trial in planned:
             terminal.say(Message("checking_voice", language=trial.language, id=trial.voice.id))
             yield trial, trials.record(synthesizer, trial)

@@ -27,6 +27,7 @@ from ...runtime.voices.voice import Voice
 from ..tasks.runner import Task
 from .bodies import Body, json_router, warned
 from .errors import our_shape
+from .speaking import service_of
 
 router = json_router()
 
@@ -78,9 +79,7 @@ def models(http: Request, language: str = "") -> dict[str, object]:
     entries, warnings = (
         (catalogue.entries(), []) if language == "auto" else offers(language, synthesizer.settings)
     )
-    jobs = (
-        http.app.state.service.installer.tasks()
-    )  # before the scan, so that a job that is done shows its model
+    jobs = service_of(http).installer.tasks()  # before the scan, so that a job that is done shows its model
     installed, loaded = synthesizer.models.scan(), synthesizer.scheduler.loaded()
     return {
         "models": [
@@ -114,7 +113,7 @@ def models(http: Request, language: str = "") -> dict[str, object]:
 @router.post("/api/models", status_code=202)
 def add_model(http: Request, body: ModelBody) -> dict[str, object]:
     """Start installing a model. GET /api/models follows the job."""
-    http.app.state.service.installer.add(body.name)
+    service_of(http).installer.add(body.name)
     return {"status": "accepted", "name": body.name}
 
 
@@ -130,7 +129,7 @@ def remove_model(http: Request, name: str) -> dict[str, object]:
 @router.delete("/api/models/jobs/{name}")
 def cancel_job(http: Request, name: str) -> dict[str, object]:
     """Stop an install, or clear one that has ended, and delete its partial files. Models stay."""
-    http.app.state.service.installer.cancel(name)
+    service_of(http).installer.cancel(name)
     return {"status": "success", "name": name}
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
-from pydantic import TypeAdapter
 from starlette.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
@@ -27,6 +26,7 @@ from ...runtime.system.bounded_folder import BoundedFolder
 from ...runtime.system.files import atomic_write
 from ...runtime.system.machine import MB
 from ...runtime.threads import in_thread
+from ...runtime.validation import parsed
 
 FORMAT = 1
 NAME = re.compile(r"([0-9a-f]{32})\.([a-z0-9]+)")
@@ -46,9 +46,6 @@ class Recording(NamedTuple):
 
     def url(self, format: str) -> str:
         return f"/static/{self.token}.{format}"
-
-
-STORED = TypeAdapter(Recording)
 
 
 class Recordings:
@@ -96,7 +93,7 @@ class Recordings:
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(path.read_bytes())
             if stored["format"] == FORMAT:
-                return STORED.validate_python(stored["recording"])
+                return parsed(Recording, stored["recording"])
         raise self.gone()
 
     def audio(self, token: str, format: str, wanted: str) -> Path:

@@ -7,6 +7,7 @@ from ...runtime.errors import Unavailable
 from ...runtime.synthesizer import Synthesizer
 from ...runtime.voices.selection import nothing_to_speak_with
 from ..tasks.installs import Installing
+from .speaking import service_of
 
 router = APIRouter()
 
@@ -29,7 +30,7 @@ def ready(http: Request) -> dict[str, str]:
     """200 when a voice can speak; else 503, with the reason."""
     synthesizer: Synthesizer = http.app.state.synthesizer
     if not synthesizer.voices():
-        if news := http.app.state.service.installer.news():
+        if news := service_of(http).installer.news():
             raise Installing(news[0].then(*news[1:]))
         raise nothing_to_speak_with(synthesizer.models)
     if http.app.state.warming:

@@ -125,7 +125,7 @@ class Installer:
         with suppress(Busy, OSError):  # another server's install of it goes on
             workspace.abandon(self._settings.models / (graphs.folder if graphs else name))
         if task.state != "failed":  # the user does not want it, so no start fetches it again
-            self._settle(name)
+            self._mark_done(name)
 
     def _start(self, name: str, kind: str) -> Task:
         with self._lock:
@@ -153,7 +153,7 @@ class Installer:
         if state == "done":
             log.info("%s is installed.", task.name)
             if unasked:
-                self._settle(task.name)
+                self._mark_done(task.name)
         else:
             log.warning("%s is not installed. %s", task.name, why)
         task.end(state, why)
@@ -185,7 +185,7 @@ class Installer:
             *[Message("install_elsewhere", name=task.name, folder=models)] * (task.kind == "model")
         )
 
-    def _settle(self, name: str) -> None:
+    def _mark_done(self, name: str) -> None:
         with suppress(SpeechError, OSError):
             first_start.mark_done(self._settings, name)
 

@@ -9,14 +9,7 @@ from ...runtime.messages import Progress
 from ...runtime.model import Model
 from ...runtime.voices.importing import Imported
 from ..checkpoints.cosyvoice import CONFIGS, SPEAKERS
-from ..install.recipes import (
-    Description,
-    Exporter,
-    Files,
-    Order,
-    Recipe,
-    exporting,
-)
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, exporting
 from .checkpoint import WEIGHTS, Checkpoint
 from .config import CONFIG, read_config
 from .speakers import imported, read_speakers

@@ -9,14 +9,7 @@ from ...runtime.messages import Message, Progress
 from ...runtime.model import Model
 from ...runtime.voices.importing import Imported
 from ..checkpoints.cosyvoice import SPEAKERS
-from ..install.recipes import (
-    Description,
-    Exporter,
-    Files,
-    Order,
-    Recipe,
-    exporting,
-)
+from ..install.recipes import Description, Exporter, Files, Order, Recipe, exporting
 from .checkpoint import LANGUAGE_MODELS, Checkpoint, weights_of
 from .config import CONFIG, QWEN, QWEN_CONFIG, read_config
 from .speakers import imported, read_speakers

@@ -64,13 +64,13 @@ class Sentences:
         self._is_held = is_held  # does this end in the middle of a word of the lexicon?
         self._sound_ahead = sound_ahead  # has a [laughter] or [breath] arrived that comes next?
         self._ordinal_stops = ordinal_stops  # as in German, "am 3. Mai"
-        self._hurried = low_latency
+        self._low_latency = low_latency
         self._opened = False  # has the block had an opening quote or bracket?
         self._quotes = 0  # straight ones, which look alike at both ends
 
     def __iter__(self) -> Iterator[str | float]:
         for part in self._parts():
-            self._hurried = self._hurried and not (isinstance(part, str) and has_words(part))
+            self._low_latency = self._low_latency and not (isinstance(part, str) and has_words(part))
             yield part
 
     def _parts(self) -> Iterator[str | float]:
@@ -101,12 +101,12 @@ class Sentences:
                     yield sentence + self._last_sounds()
                     sentence = ""
             else:
-                most = 1 if self._hurried else max(1, CUT_AT_CLAUSE - len(sentence))
+                most = 1 if self._low_latency else max(1, CUT_AT_CLAUSE - len(sentence))
                 words = text.take(len(text.arrived(WORDS, most)))
                 self._opened = self._opened or any(opener in words for opener in OPENERS)
                 self._quotes += words.count('"')
                 sentence += words
-                if self._hurried and (cut := _first_clause(sentence)):
+                if self._low_latency and (cut := _first_clause(sentence)):
                     yield sentence[:cut]
                     sentence = sentence[cut:]
         yield sentence

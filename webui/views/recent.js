@@ -8,7 +8,7 @@ import { recall, remember } from "../stored.js";
 import { restore } from "./compose.js";
 import { isMaking, replay, resultMade, speak } from "./deck.js";
 
-const MAX_PARTS = 8;
+const MAX_RESULTS = 8;
 const EXCERPT = 120; // characters
 
 let results = recall("recent", []);
@@ -16,7 +16,7 @@ let results = recall("recent", []);
 export function setUpRecent() {
   resultMade.on((result) => {
     const same = (other) => JSON.stringify(other.request) === JSON.stringify(result.request);
-    keep([result, ...results.filter((other) => !same(other))].slice(0, MAX_PARTS));
+    keep([result, ...results.filter((other) => !same(other))].slice(0, MAX_RESULTS));
   });
   $("clear-recent").onclick = () => {
     keep([]);
