@@ -27,6 +27,7 @@ FLAGS = [
 STARTED = (
     "Promise.all([...document.querySelectorAll('[type=module]')].map((it) => import(it.src))).then(() => {})"
 )
+PAGES = pytest.StashKey()
 REFUSAL = "Failed to load resource"  # Chromium logs this for any status from 400, however it is handled
 
 
@@ -69,8 +70,15 @@ def server(models_with, tiny_piper, tiny_cosyvoice, tmp_path_factory):
         yield server
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item):
+    """Pages close before any fixture stops their server, or a late request would be a fault."""
+    if PAGES in item.stash:
+        item.stash[PAGES].close()
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, request):
     """`visit(url)` is a page in a new profile. `refusals` are the failed requests that the test provokes."""
     faults = []
 
@@ -99,6 +107,6 @@ def visit(browser):
         page.evaluate(STARTED)
         return page
 
-    with ExitStack() as contexts:
-        yield open_page
+    contexts = request.node.stash[PAGES] = ExitStack()
+    yield open_page
     assert faults == []
