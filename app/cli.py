@@ -25,7 +25,7 @@ COMMANDS = {
     "cache": "show or clear the phrase cache",
     "models": "list, add or remove models",
     "voices": "list, clone, design, mix or remove voices",
-    "lexicon": "list, add or remove readings of words",
+    "lexicon": "list, add, remove, import or export readings of words",
     "export": "turn a checkpoint into a model",
     "bench": "measure speed and memory",
     "tune": "find this machine's best settings",

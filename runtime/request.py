@@ -7,6 +7,7 @@ from pydantic import InstanceOf, SkipValidation
 
 from .errors import BadInput, TooLarge
 from .options import SpeechOptions
+from .text.tokens import Document
 from .threads import check_cancelled
 from .validation import check_unicode
 from .voices.voice import Voice
@@ -41,12 +42,18 @@ class Request(SpeechOptions, arbitrary_types_allowed=True):
 
     def pieces(self, most: int) -> Iterator[str]:
         """Its text, checked as it comes."""
+        from .text.markup.asides import after_reasoning
+
         length = 0
         for piece in [self.text] if isinstance(self.text, str) else self.text:
             check_unicode(piece, "text")
             length += len(piece)
             if length > most and not self.background:
                 raise TooLarge("text_too_long", most=most, field="text")
+            if isinstance(piece, Document):
+                yield piece
+                continue
+            piece = after_reasoning(piece) if piece is self.text else piece
             for start in range(0, len(piece), PIECE):
                 check_cancelled()
                 yield piece[start : start + PIECE]

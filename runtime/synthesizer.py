@@ -116,20 +116,21 @@ class Synthesizer:
 
     def segments(self, text: str, language: str = "auto") -> list[Segment]:
         """What would be spoken. Loads no model."""
-        return self.preview(Request(text, language=language))[0]
+        return [segment for segment, _ in self.preview(Request(text, language=language))[0]]
 
-    def preview(self, request: Request) -> tuple[list[Segment], list[Message]]:
-        """The segments that a request would give, and its warnings. It needs no voice unless it names one."""
+    def preview(self, request: Request) -> tuple[list[tuple[Segment, Voice | None]], list[Message]]:
+        """A request's segments with their voices, and its warnings. It needs no voice unless it names one."""
         with self._place(request):
             voices = self.voices(request.saved_voices)
             cast, reading = self._read(request, voices)
             segments = [segment for segment in reading if segment.runs or segment.pause]
-            if request.voice and any(segment.runs for segment in segments):
-                self._choose(cast, voices, segments)
-                for segment in segments:
-                    cast.voice_for(segment)
+            speakers: list[Voice | None] = [None] * len(segments)
+            with suppress(*[] if request.voice else [SpeechError]):
+                if any(segment.runs for segment in segments):
+                    self._choose(cast, voices, segments)
+                    speakers = [cast.voice_for(segment) for segment in segments]
         self.scheduler.leave(request.background, [])
-        return segments, cast.warnings
+        return list(zip(segments, speakers, strict=True)), cast.warnings
 
     def voices(self, saved: Collection[str] | None = None) -> list[Voice]:
         """Every preset, and the `saved` voices of these names or ids; by default all."""

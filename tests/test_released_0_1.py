@@ -59,8 +59,8 @@ def test_settings_and_the_lexicon(tts):
     assert (settings.flow_cache_mb, settings.max_job_text, settings.clone_wait_seconds) == (100, 100_000, 5)
     assert settings.openai_voices == ("nova=Duet",)
     assert [tuple(entry) for entry in tts.lexicon.entries()] == [
-        ("Siobhan", "/ʃɪˈvɔːn/", "auto"),
-        ("还款", "huan2 kuan3", "zh"),
+        ("Siobhan", "/ʃɪˈvɔːn/", "auto", True),
+        ("还款", "huan2 kuan3", "zh", False),
     ]
 
 

@@ -70,3 +70,11 @@ export class Signal {
     for (const listener of this.#listeners) listener(...values);
   }
 }
+
+const SAVING_MS = 60_000; // for which the browser may still be reading a file that it saves
+
+export function saveFile(file, name) {
+  const href = URL.createObjectURL(file);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+}

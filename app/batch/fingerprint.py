@@ -31,4 +31,8 @@ def _described(utterance: Utterance) -> dict[str, object]:
 
 def _filled(fields: list[tuple[str, object]]) -> dict[str, object]:
     """A whole number and its float are one value."""
-    return {name: float(value) if isinstance(value, int) else value for name, value in fields if value}
+    return {
+        name: float(value) if isinstance(value, int) else value
+        for name, value in fields
+        if value and name != "origins"
+    }

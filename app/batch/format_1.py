@@ -16,7 +16,7 @@ from ...runtime.engines import Utterance
 from ...runtime.text import Segment
 from .ledger import PAUSED, UNPAUSED, Ledger
 
-RUN = ("text", "language", "written")
+RUN = ("text", "language", "written", "origins")
 SEGMENT = ("runs", "language", "source", "tagged", "pause")
 UTTERANCE = ("segment", "voice", "speed", "seed", "options")
 OPTIONS = {"instruct": "", "steps": 0, "guidance": 0.0, "first_chunk": 0}

@@ -7,7 +7,7 @@ from typing import Any
 import regex
 
 from ...runtime.errors import import_extra
-from ...runtime.text.spell import spell
+from ...runtime.text.normaliser import normalise
 
 UNIT = r"\s*(?:%|°C|[\p{Han}\p{Hangul}]{1,2})?"  # what follows a number decides its reading
 NUMBER = regex.compile(rf"\d[\d.,:]*{UNIT}")
@@ -58,7 +58,7 @@ def fold(text: str, language: str) -> list[str]:
         normaliser = check_library("transformers.models.whisper.english_normalizer").EnglishTextNormalizer({})
         return [word for each in normaliser(text).split() if (word := each.strip("."))]
     numbers = JAPANESE_NUMBER if language == "ja" else NUMBER
-    text = numbers.sub(lambda number: spell(number[0].replace("°C", "℃"), language), text)
+    text = numbers.sub(lambda number: normalise(number[0].replace("°C", "℃"), language), text)
     if language in ("zh", "yue"):
         text = check_library("opencc").OpenCC("t2s").convert(text).translate(SAME_NUMERALS)
     return [each for each in text.casefold().translate(TO_HIRAGANA) if each.isalnum()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...runtime.messages import Message
 from ...runtime.text.characters import has_words
-from .documents import SCENE_BREAK
+from .documents import SCENE_BREAK, joined
 from .item import Item
 
 TITLE_PAGE = 200  # characters; front matter this short opens the first chapter
@@ -21,8 +21,8 @@ class Section:
 
     @property
     def text(self) -> str:
-        text = "\n\n".join(filter(None, [self.heading, *self.paragraphs]))
-        return text.removeprefix(f"{SCENE_BREAK}\n\n").removesuffix(f"\n\n{SCENE_BREAK}")
+        parts = list(filter(None, [self.heading, *self.paragraphs]))
+        return joined(each for at, each in enumerate(parts) if each != SCENE_BREAK or 0 < at < len(parts) - 1)
 
     @property
     def has_body(self) -> bool:
@@ -57,6 +57,5 @@ def _are_contents(bare: list[Section], following: Section) -> bool:
 
 
 def _chapter(number: int, sections: list[Section]) -> Item:
-    text = "\n\n".join(section.text for section in sections)
-    title = (sections[-1].title or "").replace("&lt;", "<")  # escaped only for the reader of speech markup
+    text, title = joined(section.text for section in sections), str(sections[-1].title or "")
     return Item(f"chapter {number}", text, title=title, problem=sections[-1].problem)

@@ -1,33 +1,26 @@
-"""A book's HTML or Markdown as paragraphs of plain text, which are then read like any request's.
-
-What plain text cannot hold, such as a change of voice, stays in it as markup.
-"""
+"""A book's HTML or Markdown as paragraphs, each with its words and the tokens that the reader will take."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import regex
 
-from ...runtime.text.characters import BLOCK, CELL, PARAGRAPH, SCENE, SOUNDS, printable_pieces
+from ...runtime.text.characters import printable, printable_pieces
 from ...runtime.text.lookahead import Lookahead
 from ...runtime.text.markup.elements import HEADINGS, HIDING_STYLE, Elements
-from ...runtime.text.markup.lines import Lines
-from ...runtime.text.markup.tokens import Code, Parser, Tag, Token
+from ...runtime.text.markup.lines import BULLETS, Lines
+from ...runtime.text.markup.lines import SCENE_BREAK as SCENE_LINE
+from ...runtime.text.markup.tags import Parser, words_of
 from ...runtime.text.ssml import is_ssml
+from ...runtime.text.tables import with_commas
+from ...runtime.text.tokens import Break, Document, Listing, Tag, Token
 
 SCENE_BREAK = "* * *"
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 NEEDLESS_BREAK = regex.compile(
     f"(?<=[{UNSPACED}])\n|\n(?=[{UNSPACED}])|(?<=[^\\W\\d]-)\n(?=[^\\W\\d])|(?<=\xad)\n"
 )
-AS_TEXT = str.maketrans({BLOCK: "\n", **{mark: name for name, mark in SOUNDS.items()}})
-NONCHARACTER = regex.compile(r"\p{Noncharacter_Code_Point}")
-TAG_OPENING = "\ufdef"  # stands for the "<" of a tag that is meant as one
-CELL_GAPS = [
-    (rf"^[\s{CELL}]+|[\s{CELL}]+$", ""),
-    (rf"(?<=[,.;:!?，。；：！？])\s*{CELL}[\s{CELL}]*", " "),
-    (rf"\s*{CELL}[\s{CELL}]*", ", "),
-]
 CSS_ASIDES = regex.compile(r"(?s)/\*.*?(?:\*/|$)|@media[^{]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 
 
@@ -41,19 +34,31 @@ def html_blocks(html: str, style_sheets: Iterable[str] = ()) -> list[Block]:
     hidden = {name for sheet in style_sheets for name in _hidden_classes(sheet)}
     parser = Parser()
     # The parser raises on marked sections other than CDATA.
-    parser.feed(regex.sub(r"<!(?!\[CDATA\[)\[+", "<!", NONCHARACTER.sub("", html)))
+    parser.feed(regex.sub(r"<!(?!\[CDATA\[)\[+", "<!", html))
     parser.close()
-    return list(_blocks(Elements(parser.tokens, in_book=True, hidden=hidden)))
+    return list(_blocks(Elements(parser.tokens, in_book=True, hidden=hidden), is_html=True))
 
 
 def markdown_blocks(lines: Iterable[str]) -> list[Block]:
-    return list(_blocks(Elements(Lines(Lookahead(printable_pieces(lines)), in_book=True), in_book=True)))
+    return list(
+        _blocks(
+            Elements(Lines(Lookahead(printable_pieces(lines)), in_book=True), in_book=True), is_html=False
+        )
+    )
 
 
 def unwrap(lines: Iterable[str]) -> str:
     """A paragraph as one line. Chinese and Japanese, and words broken at a hyphen, join without a space."""
     joined = "\n".join(filter(None, map(str.strip, lines)))
     return " ".join(NEEDLESS_BREAK.sub("", joined).split())
+
+
+def joined(paragraphs: Iterable[str]) -> str:
+    """One text, in which paragraphs that have been parsed stay so."""
+    paragraphs = list(filter(None, paragraphs))
+    words, parsed = "\n\n".join(paragraphs), [each for each in paragraphs if isinstance(each, Document)]
+    tokens = [token for each in parsed for token in (*each.tokens, Break.PARAGRAPH)]
+    return Document.of(words, tokens, is_html=parsed[0].is_html) if parsed else words
 
 
 def _hidden_classes(sheet: str) -> Iterator[str]:
@@ -65,35 +70,44 @@ def _hidden_classes(sheet: str) -> Iterator[str]:
                 yield from regex.findall(r"^(?:span|div|p)?\.([\w-]+)$", selector.strip())
 
 
-def _blocks(tokens: Iterable[Token]) -> Iterator[Block]:
-    pieces: list[str] = []
+def _blocks(tokens: Iterable[Token], *, is_html: bool) -> Iterator[Block]:
+    pieces: list[Token] = []
     anchors: list[str] = []
     in_heading = False
-    kept: set[str] = set()  # the names of tags whose ends are to be kept too
-    for token in (*tokens, PARAGRAPH):
-        if token in (PARAGRAPH, SCENE):
-            if regex.fullmatch(r"\s*\d+\. \s*", "".join(pieces[:8])) and len(pieces) < 8:
-                continue  # a list's number, whose words are in a paragraph of their own
-            if text := _paragraph("".join(pieces)):
-                yield Block(text, in_heading, tuple(anchors))
-                anchors.clear()
-            pieces.clear()
-            yield from [Block(SCENE_BREAK)] if token == SCENE else []
-        elif isinstance(token, str):
-            pieces += [token.replace(BLOCK, " ") if in_heading else token] if token else []
-        elif isinstance(token, Code):
-            yield Block(f"{token.fence}\n{token.text}{token.fence}")
-        elif isinstance(token, Tag):
+    for token in (*tokens, Break.PARAGRAPH):
+        if isinstance(token, Tag):
             anchors += [token.attributes[name] for name in ("id", "name") if name in token.attributes]
             in_heading = token.opens if token.name in HEADINGS else in_heading
-            if token.name in kept if token.closes else is_ssml(token):
-                kept.add(token.name)
-                pieces.append(TAG_OPENING + str(token)[1:])
+            pieces += [token] if is_ssml(token) or (token.closes and token.name == "sub") else []
+        elif token not in (Break.PARAGRAPH, Break.SCENE):
+            pieces += ["\n" if token is Break.LINE else token] if token else []
+        elif not (
+            len(pieces) < 8 and regex.fullmatch(r"\s*\d+\. \s*", words_of(pieces))
+        ):  # else its words follow
+            if text := _paragraph(pieces, is_html):
+                yield Block(text, in_heading, tuple(anchors))
+                anchors.clear()
+            pieces = []
+            yield from [Block(_paragraph([SCENE_BREAK], is_html))] if token is Break.SCENE else []
 
 
-def _paragraph(text: str) -> str:
-    if CELL in text:
-        for pattern, replacement in CELL_GAPS:
-            text = regex.sub(pattern, replacement, text)
-    text = regex.sub("<(?=[A-Za-z/!])", "&lt;", text)  # words about a tag must not become one
-    return unwrap(text.translate(AS_TEXT).replace(TAG_OPENING, "<").splitlines())
+def _paragraph(pieces: list[Token], is_html: bool) -> Document:
+    tokens: list[Token] = []
+    for are_words, group in groupby(pieces, lambda token: isinstance(token, str)):
+        parts = list(group)
+        tokens += [_unwrapped(words_of(parts))] if are_words else parts
+    words = " ".join(words_of(with_commas(tokens)).replace(" ,", ",").split())
+    if SCENE_LINE.fullmatch(words + "\n"):
+        return Document.of(SCENE_BREAK, [Break.SCENE], is_html=is_html)
+    unspoken = (
+        f"```\n{token.text}```" if isinstance(token, Listing) else "…"
+        for token in tokens
+        if not isinstance(token, str | Break)
+    )
+    return Document.of(words or next(unspoken, ""), tokens, is_html=is_html)
+
+
+def _unwrapped(words: str) -> str:
+    """With one space at an end that had any."""
+    core = printable(unwrap(words.splitlines()).lstrip(BULLETS))
+    return " " * words[:1].isspace() + core + " " * words[-1:].isspace()

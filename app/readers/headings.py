@@ -6,6 +6,7 @@ from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from ...runtime.text.characters import columns
+from ...runtime.text.normaliser.classes import ROMAN, roman_value
 
 NUMBER_WORDS = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
@@ -42,7 +43,6 @@ SENTENCE_END = re.compile(r"""[.!?…。！？:：]["'”’」』）)\]*_]*$"""
 LONGEST_HEADING = 80
 FRONT = 2_000  # lines within which a table of contents is looked for
 FULL_LINE = 55  # columns
-VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 
 
 class Line(NamedTuple):
@@ -144,7 +144,7 @@ def _series(lines: list[Line]) -> list[Line]:
         if not (line.after_blank and (found := NUMERAL.fullmatch(line.text))):
             continue
         number, title = found["number"], found["title"]
-        is_roman = number[0] in VALUES
+        is_roman = number[0] in ROMAN
         if (
             title
             and not title.isupper()
@@ -172,10 +172,7 @@ def _series(lines: list[Line]) -> list[Line]:
 def _value(numeral: str) -> int:
     if numeral.isdecimal():
         return int(numeral)
-    if numeral[0] not in VALUES:
+    if numeral[0] not in ROMAN:
         tens, ten, ones = numeral.rpartition("十")
         return 10 * len(ten) * max(1, "零一二三四五六七八九".find(tens)) + "零一二三四五六七八九".find(ones)
-    values = [VALUES[letter] for letter in numeral]
-    return sum(
-        -value if value < later else value for value, later in zip(values, [*values[1:], 0], strict=True)
-    )
+    return roman_value(numeral)

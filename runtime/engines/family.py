@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..audio.decode import Clip
 from ..model import Model
+from ..phonemes.sounds import Phonemes
 from ..request import Request
 from ..settings import QUALITY_STEPS, Settings
 from ..speech import Samples
@@ -113,6 +114,7 @@ class Family:
     merges_sentences: bool = False  # it may garble a lone word, so that joins a neighbour
     starts_at_once: Callable[[Model], bool] = lambda model: False  # however long a streamed sentence is
     alphabets: frozenset[str] = frozenset()  # which of a run's "ipa" and "pinyin" its engine says
+    phonemise: Callable[[Segment, Voice], Phonemes] | None = None  # if its engine reads phonemes
     tunables: Mapping[str, Sequence[int]] = field(default_factory=dict)  # settings' values for `tune` to try
     instructions: Sequence[str] = ()  # that its makers list, for a page to suggest
 

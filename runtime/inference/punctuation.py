@@ -2,8 +2,8 @@
 
 import regex
 
-from ..text.characters import TAGS
 from ..text.segment import stop_of
+from ..text.tokens import TAGS
 
 CHINESE = [
     (regex.compile(pattern), replacement)

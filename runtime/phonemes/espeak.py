@@ -55,10 +55,6 @@ _lock = threading.Lock()  # espeak keeps its voice and its place in the text in 
 
 def phonemise(text: str, voice: str) -> tuple[str, list[str]]:
     """IPA with its accents apart and the punctuation that ends each clause; and what could not be read."""
-    if voice.startswith("en"):
-        from .english import respell  # so that start-up compiles no patterns
-
-        text = respell(text)
     *parts, last = EXACT.split(text.replace(CLOSE + OPEN, ""))
     phonemes, unread = "", []
     for plain, sounds in zip([*parts[::2], last], [*parts[1::2], None], strict=True):

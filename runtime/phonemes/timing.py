@@ -1,14 +1,7 @@
-"""When each word is said: from a model's durations to the spoken words, and from those to the writer's.
+"""When each word is said: from a model's durations to the spoken words, and from those to the writer's."""
 
-Neither a phonemiser nor the speller says which of its output came from which word. So each word is put
-through it alone, and the result is looked for in that of the whole sentence.
-"""
-
-import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,10 +9,13 @@ import regex
 from numpy.typing import NDArray
 
 from ..speech import Word
-from ..text import Run, Segment
+from ..text import Segment
 from ..text.characters import CJK_PUNCTUATION, UNSPACED, has_words
-from ..text.spell import spell
+from ..text.normaliser import normalise
+from ..text.spans import Aligned
+from .sounds import Sound
 
+SOUNDING = regex.compile(r"[^\s\p{P}]")
 _OPENING = r"[\p{Ps}\p{Pi}]"
 _CLOSING = rf"(?:(?!{_OPENING})[{CJK_PUNCTUATION}—])"
 _SPACED = rf"[^\s{UNSPACED}{CJK_PUNCTUATION}—]"
@@ -37,24 +33,25 @@ class Timeline:
     def __init__(self, rate: int) -> None:
         self.length = 0  # in samples
         self._rate = rate
-        self._phonemes = ""
-        self._times: list[tuple[float, float]] = []  # of each of those characters
+        self._times: list[tuple[float, float]] = []  # of each sounding character
 
     def add(self, length: int, symbols: Sequence[str] = (), edges: NDArray[Any] | None = None) -> None:
         """`edges`, where they are known, are the samples at which each symbol starts and the last ends."""
         if edges is not None:
             seconds = (self.length + edges.clip(0, length)) / self._rate
-            ends = [*seconds[1:], seconds[-1]]
-            for symbol, start, end in zip([*symbols, " "], seconds, ends, strict=True):
-                self._phonemes += symbol
-                self._times += [(float(start), float(end))] * len(symbol)
+            for symbol, (start, end) in zip(symbols, pairwise(seconds.tolist()), strict=True):
+                self._times += [(start, end)] * len(SOUNDING.findall(symbol))
         self.length += length
 
-    def words(self, segment: Segment, phonemise: Callable[[Run], str]) -> list[Word]:
-        """The spoken words. `phonemise` gives one word's phonemes."""
-        words = [word for run in segment.runs for word in _words_of(run)]
-        sounds = [_unpunctuated(phonemise(word)) for word in words]
-        return _timed([word.text for word in words], sounds, self._phonemes, self._times)
+    def words(self, sounds: Sequence[Sound], symbols: Callable[[str], Sequence[str]]) -> list[Word]:
+        """The spoken words. `symbols` gives what the model gets of some phonemes."""
+        words, at = [], 0
+        for sound in sounds:
+            syllables = zip(sound.text, sound.syllables, strict=False) if sound.syllables else [sound[:2]]
+            for text, phonemes in syllables:
+                times = self._times[at : (at := at + len(SOUNDING.findall("".join(symbols(phonemes)))))]
+                words += [Word(text, times[0][0], times[-1][1])] if times else []
+        return words
 
 
 def token_ends(
@@ -69,60 +66,42 @@ def token_ends(
 
 def as_written(segment: Segment, spoken: Sequence[Word]) -> tuple[Word, ...]:
     """The words of the segment's source, each lasting as long as what was said for it."""
-    if not spoken:
-        return ()
-    texts, said = [], []
-    for text in _split(segment.source, segment.language):
-        if has_words(reading := text if text.isalpha() else spell(text, segment.language)):
-            texts.append(text)
-            said.append(_unpunctuated(reading).lower())
-    whole, times = "", list[tuple[float, float]]()
+    pattern = JAPANESE_WORD if segment.language == "ja" else WORD
+    written = list(pattern.finditer(segment.source))
+    times: dict[int, tuple[float, float]] = {}  # by the place of a written word
+    for (start, end), parts in groupby(_parts(segment, spoken), lambda part: part[0]):
+        covered = [word for word in written if word.start() < end and start < word.end()]
+        edges = _edges([word[0] for word in covered], [part for _, part in parts], segment.language)
+        for word, (begin, finish) in zip(covered, pairwise(edges), strict=False):
+            times[word.start()] = times.get(word.start(), (begin,))[0], finish
+    words, reached = [], spoken[0].start if spoken else 0.0
+    for word in written if spoken else ():
+        if word.start() in times or has_words(word[0]):
+            begin, reached = times.get(word.start(), (reached, reached))
+            words.append(Word(word[0], begin, reached))
+    return tuple(words)
+
+
+def _parts(segment: Segment, spoken: Sequence[Word]) -> Iterator[tuple[tuple[int, int], Word]]:
+    """Each spoken word with what it stands for in the source, in parts if it stands for several things."""
+    text, at = sum((run.aligned for run in segment.runs), Aligned()), 0
     for word in spoken:
-        letters = _unpunctuated(word.text).lower() or word.text
-        edges = np.linspace(word.start, word.end, len(letters) + 1).tolist()
-        whole += letters + " "
-        times += zip(edges, [*edges[1:], word.end], strict=True)
-    if said == whole.split():
-        return tuple(word._replace(text=text) for word, text in zip(spoken, texts, strict=True))
-    return tuple(_timed(texts, said, whole, times))
+        start = found if (found := text.text.find(word.text, at)) >= 0 else at
+        at, edges = start + len(word.text), np.linspace(word.start, word.end, len(word.text) + 1).tolist()
+        for origin, group in groupby(enumerate(text.origins[start:at]), lambda pair: pair[1]):
+            places = [place for place, _ in group]
+            yield origin, Word(word.text[places[0] : places[-1] + 1], edges[places[0]], edges[places[-1] + 1])
 
 
-def _unpunctuated(text: str) -> str:
-    return regex.sub(r"\p{P}", "", text).strip()
-
-
-def _split(text: str, language: str) -> list[str]:
-    return (JAPANESE_WORD if language == "ja" else WORD).findall(text)
-
-
-def _words_of(run: Run) -> Iterator[Run]:
-    if run.ipa or run.pinyin:
-        yield replace(run, text=(run.written or run.text).strip())
-        return
-    for text in _split(run.written or run.text, run.language):
-        if has_words(text) or regex.search(r"[\p{S}%&@]", text):
-            yield replace(run, text=text, written="")
-
-
-def _timed(
-    texts: Sequence[str], forms: Sequence[str], whole: str, times: Sequence[tuple[float, float]]
-) -> list[Word]:
-    """Each text, at the time of the stretch of `whole` that is most like its form."""
-    if not whole:
-        return []
-    words, reached = [], 0.0
-    for text, (start, end) in zip(texts, _locate(forms, whole), strict=True):
-        sounding = [times[at] for at in range(start, end) if regex.match(r"[^\s\p{P}]", whole[at])]
-        begin, reached = (max(reached, sounding[0][0]), sounding[-1][1]) if sounding else (reached, reached)
-        words.append(Word(text, begin, reached))
-    return words
-
-
-def _locate(parts: Sequence[str], whole: str) -> list[tuple[int, int]]:
-    """Where each part lies in `whole`, which is roughly the parts in a row."""
-    joined = " ".join(parts)
-    blocks = SequenceMatcher(None, joined, whole.rstrip(), autojunk=False).get_matching_blocks()
-    anchors = [(a + step, b + step) for a, b, size in blocks for step in range(size)]
-    here, there = zip((-1, -1), *anchors, (len(joined), len(whole.rstrip())), strict=True)
-    gaps = np.interp(np.cumsum([-1, *(len(part) + 1 for part in parts)]), here, there)
-    return [(math.floor(before) + 1, math.ceil(after)) for before, after in pairwise(gaps)]
+def _edges(written: list[str], spoken: list[Word], language: str) -> list[float]:
+    """Words that were read as one, as in "12 km", share its time by how much there is to say for each."""
+    start, end = spoken[0].start, spoken[-1].end
+    if len(written) < 2:
+        return [start, end]
+    lengths = np.cumsum([len(normalise(word, language)) + 1 for word in written])
+    said = np.array([0, *accumulate(len(word.text) + 1 for word in spoken)])
+    cuts = lengths[:-1] / lengths[-1] * said[-1]
+    nearest = said[np.abs(said - cuts[:, None]).argmin(axis=1)]
+    if len({0, *nearest, said[-1]}) > len(written):  # each can have whole words
+        cuts = nearest
+    return [start, *np.interp(cuts, said, [*(word.start for word in spoken), end]).tolist(), end]

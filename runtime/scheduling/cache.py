@@ -23,7 +23,7 @@ from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write
 
 # Part of every key. Raise it when the entries' layout changes, or when the code makes a different sound.
-FORMAT = 6
+FORMAT = 7
 MAX_PHRASE = 160  # characters of a segment as spoken; longer ones seldom come again
 ENTRY_OVERHEAD = 500  # bytes of key and objects, so that even empty entries count
 

@@ -4,31 +4,32 @@ from collections.abc import Iterator
 
 import regex
 
-from .characters import BREAKS, PARAGRAPH, QUOTE, SCENE, UNQUOTE
-from .lookahead import Lookahead
+from .lookahead import OBJECT, Lookahead
+from .tokens import Break, Token
 
 CLOSERS = {"“": '”"', '"': '"”', "‘": "’", "'": "'", "「": "」", "『": "』", "«": "»", "»": "«", "„": "“”"}
-PLAIN = regex.compile(rf"""[^“”"‘’'「」『』«»„{BREAKS}.?!。]+""")
+PLAIN = regex.compile(rf"""[^“”"‘’'「」『』«»„{OBJECT}.?!。]+""")
 LONGEST_NAME = 40  # characters; a longer quotation is speech, whatever it holds
 SPOKEN = ",.!?;…—，。！？、；～"
 LEADS_IN = (":", "：", ",", "，")
-SENTENCE_ENDS = ("", "。", "」", *BREAKS)
+SENTENCE_ENDS = ("", "。", "」")
 
 
-def with_dialogue(text: Lookahead) -> Iterator[str]:
-    """The text, with QUOTE before each speech and UNQUOTE after it. A paragraph's end closes one."""
+def with_dialogue(text: Lookahead) -> Iterator[Token]:
+    """The text, with True before each speech and False after it. A paragraph's end closes one."""
     closers, before, last = "", "", ""  # `last` is the last character that is no space
     while char := text.peek():
-        part = text.take(len(text.arrived(PLAIN)) or 1)
-        if closers and (char in (PARAGRAPH, SCENE) or _closes(char, closers, before, text)):
+        part = text.take(len(text.arrived(PLAIN))) or text.take_token()
+        if closers and (part in (Break.PARAGRAPH, Break.SCENE) or _closes(char, closers, before, text)):
             closers = ""
-            yield part + UNQUOTE
+            yield from (part, False)
         elif not closers and char in CLOSERS and _opens(char, before, last, text):
             closers = CLOSERS[char]
-            yield QUOTE + part
+            yield from (True, part)
         else:
             yield part
-        before, last = part[-1], part.rstrip()[-1:] or last
+        words = part if isinstance(part, str) else OBJECT
+        before, last = words[-1], "" if isinstance(part, Break) else words.rstrip()[-1:] or last
 
 
 def _closes(char: str, closers: str, before: str, text: Lookahead, ahead: int = 0) -> bool:
@@ -47,7 +48,7 @@ def _opens(opener: str, before: str, last: str, text: Lookahead) -> bool:
     previous, is_speech = opener, last in LEADS_IN
     for at in range(10 * LONGEST_NAME):
         char = text.peek(at)
-        if not char or char in BREAKS:
+        if not char or isinstance(text.token(at), Break):
             return not is_single
         if _closes(char, CLOSERS[opener], previous, text, at + 1):
             is_japanese = opener == "「" and (last in SENTENCE_ENDS or text.peek(at + 1) in ("と", "っ"))

@@ -12,7 +12,7 @@ import regex
 
 from ..errors import BadInput
 from .characters import CJK, CJK_PUNCTUATION, KANA, UNSPACED
-from .spell.latin import identify
+from .latin import identify
 
 LANGUAGES = ("zh", "en", "ja", "yue", "ko")
 CJK_LANGUAGES = ("zh", "ja", "yue", "ko")
@@ -36,6 +36,7 @@ STRETCH = regex.compile(
     + "|".join(rf"(?P<{code}>\p{{{name}}}{{{2 if code == 'el' else 1},}})" for name, code in SCRIPTS.items())
 )
 HAS_CJK = regex.compile(f"[{CJK}]")
+WIDE_MARK = regex.compile("[，。、！？]")
 HAS_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 KANA_OR_HAN = regex.compile(f"[{KANA}]+|[^{KANA}]+")
 CANTONESE = regex.compile(
@@ -191,8 +192,9 @@ class Detector:
 
 
 def _is_open(sentence: str, votes: Counter[str]) -> bool:
-    """Could it be in any language? Numbers could, alone or with a name, as in "USB 3.0"."""
-    return not votes or (set(votes) == {"en"} and votes["en"] < 3 and any(map(str.isdigit, sentence)))
+    """Could it be in any language? Numbers could: alone, as in "USB 3.0", or after a wide comma."""
+    has_few_words = votes["en"] < 3 or bool(WIDE_MARK.search(sentence))
+    return not votes or (set(votes) == {"en"} and has_few_words and any(map(str.isdigit, sentence)))
 
 
 def merge(parts: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -7,15 +7,16 @@ from itertools import accumulate
 
 import regex
 
-from .characters import CJK, KANA, SOUND_MARKS, UNSPACED
+from .characters import CJK, KANA, UNSPACED
 
 # Loads, as shares of a segment: 60 Han or Hangul characters, 100 kana or 220 letters fill one.
 FULL = 3300
 LETTER = FULL // 220
+SOUND = 6 * LETTER  # such as [laughter]
 LOADS = [
     (regex.compile(r"[\p{Han}\p{Hangul}]"), FULL // 60),
     (regex.compile(f"[{KANA}]"), FULL // 100),
-    (regex.compile(rf"[\d{SOUND_MARKS}]"), 6 * LETTER),  # a digit that is left becomes a word in the engine
+    (regex.compile(r"\d"), 6 * LETTER),  # a digit that is left becomes a word in the engine
 ]
 # Each kind of gap, with how far from the ideal place (as a share of the text) it is worth going to avoid it.
 JOINING_WORDS = "and|but|or|so|because|which|that|who|when|while|until|although|if|with|before|after"

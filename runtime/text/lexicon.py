@@ -2,9 +2,10 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..errors import BadInput, Damaged, NotFound, TooLarge, Unavailable, near_matches
 from ..messages import Message
@@ -13,9 +14,8 @@ from ..system.privacy import group_shares
 from ..validation import check_unicode
 from .characters import has_words, printable, tidy
 from .language import normalise_language
-from .markup.tokens import TAG
-from .readings import LONGEST_WORD, LexiconEntry, Readings, folded
-from .tags import untagged
+from .markup.tags import TAG
+from .readings import LONGEST_WORD, LexiconEntry, Readings
 
 FORMAT = 1
 LONGEST = {"word": LONGEST_WORD, "reading": 200}  # characters
@@ -56,45 +56,54 @@ class Lexicon:
         reading: str,
         language: str = "auto",
         *,
+        any_case: bool = False,
         replaces: Iterable[LexiconEntry] | None = None,
     ) -> LexiconEntry:
         """Save a reading, in place of any that the word had in that language.
 
         With `replaces`, those entries go in the same write, if they are unchanged, and no other is lost.
         """
-        entry = _entry(word, reading, language)
+        entry = checked_entry(word, reading, language, any_case)
+        self.update([entry], replaces=replaces)
+        return entry
+
+    def update(self, new: Sequence[LexiconEntry], *, replaces: Iterable[LexiconEntry] | None = None) -> None:
+        """Save checked entries, all or none."""
+        gone = {old[:3] for old in replaces or ()}
+        by_name = {name: entry for entry in new for name in entry.names}
         with self._editing() as entries:
-            if replaces is not None:
-                _make_room(entry, entries, replaces)
-            for key in _alike(entry, entries):
-                if key != _key(entry):
-                    del entries[key]
-            entries[_key(entry)] = entry
+            kept = []
+            for other in (entry for entry in entries if entry[:3] not in gone):
+                rival = next(filter(None, map(by_name.get, other.names)), None)
+                if rival and replaces is not None and rival.reading != other.reading:
+                    raise WordTaken("word_taken", field="word", **other.fields())
+                kept += [] if rival else [other]
+            entries[:] = [*kept, *dict.fromkeys(by_name.values())]
             if len(entries) > MAX_ENTRIES:
                 raise TooLarge("lexicon_full", most=MAX_ENTRIES)
-        return entry
 
     def remove(self, word: str, language: str = "auto") -> None:
         unwanted = LexiconEntry(_checked(word, "word"), "", normalise_language(language, None))
         with self._editing() as entries:
-            if not [entries.pop(key) for key in _alike(unwanted, entries)]:
-                others = [other for name, other in entries if name == _key(unwanted)[0]]
-                remedy = near_matches(unwanted.word, (entry.word for entry in entries.values()))
+            kept = [entry for entry in entries if not entry.names & unwanted.names]
+            if kept == entries:
+                others = [entry.language for entry in entries if entry.word == unwanted.word]
+                remedy = near_matches(unwanted.word, (entry.word for entry in entries))
                 if others:
                     remedy = {"more": Message("entry_elsewhere", languages=", ".join(others))}
                 raise NotFound("entry_gone", word=word, language=unwanted.language, field="word", **remedy)
+            entries[:] = kept
 
     @contextmanager
-    def _editing(self) -> Iterator[dict[tuple[str, str], LexiconEntry]]:
+    def _editing(self) -> Iterator[list[LexiconEntry]]:
         from filelock import FileLock, Timeout
 
         try:
             with naming_full_disk(self.path):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 with FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=LOCK_SECONDS):
-                    entries = {_key(entry): entry for entry in self._read()}
-                    yield entries
-                    stored = {"format": FORMAT, "entries": [entry._asdict() for entry in entries.values()]}
+                    yield (entries := self._read())
+                    stored = {"format": FORMAT, "entries": [entry._asdict() for entry in entries]}
                     with atomic_write(self.path, private=not group_shares(self.path.parent)) as file:
                         file.write(json.dumps(stored, ensure_ascii=False, indent=1).encode() + b"\n")
                     self._loaded = (None, Readings())
@@ -136,39 +145,19 @@ class Lexicon:
         return Damaged("lexicon_damaged", name=self.path.name, cause=cause)
 
 
-def _key(entry: LexiconEntry) -> tuple[str, str]:
-    return entry.word if entry.word.isupper() else entry.word.lower(), entry.language
-
-
-def _alike(entry: LexiconEntry, keys: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """The keys of its word with either apostrophe. A file may hold both."""
-    word, language = _key(entry)
-    return [key for key in keys if key[1] == language and folded(key[0]) == folded(word)]
-
-
-def _make_room(
-    entry: LexiconEntry, entries: dict[tuple[str, str], LexiconEntry], replaces: Iterable[LexiconEntry]
-) -> None:
-    for old in replaces:
-        if entries.get(_key(old)) == old:
-            del entries[_key(old)]
-    for other in (entries[key] for key in _alike(entry, entries)):
-        if other.reading != entry.reading:
-            raise WordTaken("word_taken", field="word", **other._asdict())
-
-
-def _stored_entry(row: dict[str, str], number: int) -> LexiconEntry:
+def _stored_entry(row: dict[str, Any], number: int) -> LexiconEntry:
+    """With no `any_case` it means what it did when saved: only a word all in capitals has a case."""
     try:
-        return _entry(row["word"], row["reading"], row.get("language", "auto"))
+        any_case = bool(row.get("any_case", not str(row["word"]).isupper()))
+        return checked_entry(row["word"], row["reading"], row.get("language", "auto"), any_case)
     except (KeyError, TypeError, BadInput) as error:
         cause = error if isinstance(error, BadInput) else "it needs a word and a reading"
         raise ValueError(f"in entry {number}, {cause}") from error
 
 
-def _entry(word: str, reading: str, language: str) -> LexiconEntry:
-    entry = LexiconEntry(
-        _checked(word, "word"), _checked(reading, "reading"), normalise_language(language, None)
-    )
+def checked_entry(word: str, reading: str, language: str, any_case: bool = False) -> LexiconEntry:
+    word, language = _checked(word, "word"), normalise_language(language, None)
+    entry = LexiconEntry(word, _checked(reading, "reading"), language, any_case and word != word.lower())
     if TAG.search(reading):
         raise BadInput("reading_has_tag", word=entry.word, field="reading")
     if not has_words(entry.reading):
@@ -183,6 +172,6 @@ def _checked(text: str, field: str) -> str:
     check_unicode(text, field)
     if len(text) > LONGEST[field]:
         raise TooLarge("entry_too_long", most=LONGEST[field], name=field, field=field)
-    if not (cleaned := untagged(tidy(printable(text)))):
+    if not (cleaned := tidy(printable(text))):
         raise BadInput("entry_empty", name=field, field=field)
     return cleaned

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import regex
 
+from .spans import Aligned
+
 DOT_AND_AT = {
     "en": (" dot ", " at "),
     "zh": ("点", " at "),
@@ -26,7 +28,7 @@ LINK = regex.compile(
 WWW = regex.compile(r"^www\.(?=.*\.)", regex.I)
 
 
-def say_links(text: str, language: str, keep: Callable[[str], bool]) -> str:
+def say_links(text: Aligned, language: str, keep: Callable[[str], bool]) -> Aligned:
     """A link as its site's name, and an address in full. Other languages are left to say their own dots."""
     dot, at = DOT_AND_AT.get(language, (".", "@"))
 
@@ -39,4 +41,4 @@ def say_links(text: str, language: str, keep: Callable[[str], bool]) -> str:
         user = link["user"].replace("_", " ").replace("+", " + ") + at if link["user"] else ""
         return (user + host).replace("-", " ").replace(".", dot)
 
-    return LINK.sub(say, text)
+    return text.sub(LINK, say)

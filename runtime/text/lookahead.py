@@ -1,23 +1,26 @@
 """Text that arrives in pieces, read so that no decision depends on where the pieces were cut."""
 
+from collections import deque
 from collections.abc import Iterable
 
 import regex
 
-from .characters import FLUSH
+from .tokens import Break, Token
 
 REACH = 2**17  # the most characters that one pattern may look at
 EAGER = 256  # a longer look-ahead doubles between tries, which keeps the work linear
+OBJECT = "\ufffc"  # how a token looks to `peek` and to a pattern: Unicode's own stand-in for an object
 
 
 class Lookahead:
     """Waits for another piece only when the answer depends on it. Forgets what has been taken.
 
-    After a piece that ends in FLUSH the text seems to be over, until that has been taken.
+    After a flush the text seems to be over, until that has been taken.
     """
 
-    def __init__(self, pieces: Iterable[str]) -> None:
+    def __init__(self, pieces: Iterable[Token]) -> None:
         self._pieces = iter(pieces)
+        self._tokens: deque[Token] = deque()
         self._text = ""
         self._at = 0
 
@@ -25,6 +28,15 @@ class Lookahead:
         """A coming character, or "" past the end."""
         self._have(offset + 1)
         return self._text[self._at + offset : self._at + offset + 1]
+
+    def token(self, offset: int = 0) -> Token:
+        """The token at that place, or else the character."""
+        if (char := self.peek(offset)) != OBJECT:
+            return char
+        return self._tokens[self._text.count(OBJECT, self._at, self._at + offset)]
+
+    def take_token(self) -> Token:
+        return self._tokens.popleft() if (char := self.take()) == OBJECT else char
 
     def take(self, count: int = 1) -> str:
         self._have(count)
@@ -61,13 +73,14 @@ class Lookahead:
 
     def _have(self, count: int) -> None:
         missing = count - (len(self._text) - self._at)
-        if missing <= 0 or self._text.endswith(FLUSH, self._at):
+        if missing <= 0 or (self._tokens and self._tokens[-1] is Break.FLUSH):
             return
-        pieces = []
+        texts = []
         for piece in self._pieces:
-            pieces.append(piece)
-            missing -= len(piece)
-            if missing <= 0 or FLUSH in piece:
+            texts.append(piece if isinstance(piece, str) else OBJECT)
+            self._tokens += () if isinstance(piece, str) else (piece,)
+            missing -= len(texts[-1])
+            if missing <= 0 or piece is Break.FLUSH:
                 break
-        if pieces:
-            self._text, self._at = "".join([self._text[self._at :], *pieces]), 0
+        if texts:
+            self._text, self._at = "".join([self._text[self._at :], *texts]), 0

@@ -1,8 +1,7 @@
 """Words whose writer has said how they sound: in other words, in IPA or in pinyin."""
 
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +9,8 @@ import regex
 
 from . import arpabet
 from .segment import Run
+from .spans import Span
+from .tokens import Phrase
 
 TONES = {"\u0304": "1", "\u0301": "2", "\u030c": "3", "\u0300": "4"}
 IPA_LETTER = r"[\u0250-\u02afˈˌːθðŋæ]"
@@ -27,30 +28,21 @@ INLINE = regex.compile(
 )
 
 
-@dataclass(frozen=True)
-class Pronunciation:
-    written: str
-    spoken: str  # the words to say in its place; with `ipa` or `pinyin`, the next best thing
-    ipa: str = ""
-    pinyin: str = ""
-    kind: str = ""  # of SSML's say-as, which is settled once the language is known
-
-
-def from_ipa(written: str, ipa: str) -> Pronunciation | None:
+def from_ipa(written: str, ipa: str) -> Phrase | None:
     ipa = " ".join(ipa.strip().strip("/[]").replace("'", "ˈ").replace(":", "ː").split())
     if not IPA.fullmatch(ipa):
         return None
-    return Pronunciation(
+    return Phrase(
         written or ipa, written if any(map(str.isalnum, written)) else arpabet.respelled(ipa), ipa=ipa
     )
 
 
-def from_arpabet(written: str, phones: str) -> Pronunciation | None:
+def from_arpabet(written: str, phones: str) -> Phrase | None:
     ipa = arpabet.to_ipa(phones.upper().split())
     return from_ipa(written, ipa) if ipa else None
 
 
-def from_pinyin(written: str, pinyin: str) -> Pronunciation | None:
+def from_pinyin(written: str, pinyin: str) -> Phrase | None:
     """Tones are numbers or marks. A syllable that has no homophone keeps its character, or loses its tone."""
     if not (syllables := _syllables(pinyin)):
         return None
@@ -59,17 +51,17 @@ def from_pinyin(written: str, pinyin: str) -> Pronunciation | None:
         _homophone(syllable) or own[at : at + 1] or _table()[syllable[:-1]].replace("-", "")[:1] or "啊"
         for at, syllable in enumerate(syllables)
     )
-    return Pronunciation(written or pinyin, spoken, pinyin=" ".join(syllables))
+    return Phrase(written or pinyin, spoken, pinyin=" ".join(syllables))
 
 
-def from_reading(word: str, reading: str) -> Pronunciation:
+def from_reading(word: str, reading: str) -> Phrase:
     """A lexicon's reading: IPA, pinyin, or else ordinary words."""
     exact = None
     if regex.fullmatch(rf"/.+/|\[.*{IPA_LETTER}.*\]|.*[ˈˌː].*", reading):
         exact = from_ipa(word, reading)
     elif HAN.search(word) or len(regex.findall(r"[a-zü][1-5]", reading)) > 1:
         exact = from_pinyin(word, reading)
-    return exact or Pronunciation(word, reading)
+    return exact or Phrase(word, reading)
 
 
 def has_homophones(run: Run) -> bool:
@@ -77,14 +69,11 @@ def has_homophones(run: Run) -> bool:
     return bool(run.pinyin) and run.text == "".join(map(_homophone, run.pinyin.split()))
 
 
-def with_phrases(sentence: str, hold: Callable[[Pronunciation], str], keep: Callable[[str], bool]) -> str:
-    """Pronunciations that are written straight into a sentence, each as the character that will `hold` it."""
+def phrases_in(sentence: str, keep: Callable[[str], bool]) -> Iterator[Span[Phrase]]:
+    """Pronunciations that are written straight into a sentence."""
     is_chinese = bool(HAN.search(sentence))
-
-    def replace(found: regex.Match[str]) -> str:
-        before, written, phrase = "", found[0], None
-        if keep(written):
-            return written
+    for found in INLINE.finditer(sentence):
+        start, written, phrase = found.start(), found[0], None
         if found["phones"] and regex.search(r"\d", written):
             phrase = from_arpabet("", " ".join(regex.findall(r"\w+", written)))
         elif found["marks"] and (is_chinese or not written.isascii()):
@@ -94,19 +83,14 @@ def with_phrases(sentence: str, hold: Callable[[Pronunciation], str], keep: Call
         elif found["ipa"]:
             phrase = from_ipa("", found["ipa"])
         elif found["gloss"] and 0 < (count := len(_syllables(found["gloss"]))) <= len(found["han"]):
-            before, written = written[: len(found["han"]) - count], written[len(found["han"]) - count :]
-            phrase = from_pinyin(written[:count], found["gloss"])
+            start = found.end("han") - count
+            phrase = from_pinyin(found["han"][-count:], found["gloss"])
         elif found["numbered"] or found["toned"]:
             is_sure = len(regex.findall(r"\d", written)) > 1 and " " in written
             is_name = len(written) < 4 and written.isascii()  # as in 树莓派pi4
             phrase = from_pinyin("", written) if is_sure or (is_chinese and not is_name) else None
-        return (
-            before + hold(Pronunciation(written, phrase.spoken, phrase.ipa, phrase.pinyin))
-            if phrase
-            else found[0]
-        )
-
-    return INLINE.sub(replace, sentence)
+        if phrase and not keep(written):
+            yield Span(start, found.end(), phrase)
 
 
 def _syllables(pinyin: str) -> list[str]:

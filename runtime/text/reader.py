@@ -2,44 +2,35 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import regex
 
 from ..errors import BadInput
 from ..messages import Message
-from .characters import (
-    BREAKS,
-    CJK,
-    LONGEST_PAUSE,
-    PARAGRAPH,
-    QUOTE,
-    SCENE,
-    SOUND,
-    UNQUOTE,
-    printable_pieces,
-    tidy,
-)
+from .characters import CJK, SOUND, printable_pieces
 from .dialogue import with_dialogue
+from .effects import Effects
 from .language import Detector, normalise_language
 from .lexicon import Lexicon
 from .links import LINK
 from .lookahead import Lookahead
-from .markup.asides import without_asides
 from .markup.elements import Elements
+from .markup.inline import in_page
 from .markup.lines import Lines
-from .normaliser import Normaliser
-from .pronunciation import with_phrases
 from .readings import Readings
 from .segment import Segment
-from .sentences import Sentences
-from .ssml import SsmlText, Style
-from .tags import Tagger, untagged
+from .segmenter import Segmenter, cleaned, stretches
+from .sentences import Sentence, Sentences
+from .ssml import LONGEST_PAUSE, Ssml
+from .tables import with_commas
+from .tokens import Break, Document, Style, Token
 
 SOUND_NEXT = regex.compile(rf"\s*(?:{SOUND.pattern})", SOUND.flags)
 # In "当 x = y 时" the letters are no sign of another language.
 VARIABLE = regex.compile(r"(?<![\p{Latin}'’])[a-z](?![\p{Latin}'’])")
 HAS_CJK = regex.compile(f"[{CJK}]")
-PARAGRAPHS = {PARAGRAPH: 1, SCENE: 2}  # the pause at each, in paragraph pauses
+PARAGRAPHS = {Break.PARAGRAPH: 1, Break.SCENE: 2}  # the pause at each, in paragraph pauses
 
 
 @dataclass(frozen=True)
@@ -81,10 +72,8 @@ class Reader:
     ) -> None:
         self._language, self._readings, self._hint, self._options = language, readings, hint, options
         self._detectors: dict[tuple[str, str | None], Detector] = {}
-        self._tagger = Tagger()
+        self._pieces, self._effects = iter(pieces), Effects()
         self._style, self._quoted = Style(), False
-        self._text = Lookahead(printable_pieces(pieces))
-        self._script = SsmlText(Elements(Lines(self._text, readings.protected)), options.warn)
 
     def __iter__(self) -> Iterator[Segment]:
         """A <break> takes the place of the pause that the layout would give."""
@@ -93,13 +82,13 @@ class Reader:
         for part in self._sentences():
             if isinstance(part, float):
                 seconds = min(round((seconds or 0) + part, 3), LONGEST_PAUSE)
-            elif part in self._script.styles:
-                self._style = self._script.styles[part]
-            elif part in (QUOTE, UNQUOTE):
-                self._quoted = part == QUOTE
-            elif part in BREAKS:
+            elif isinstance(part, Style):
+                self._style = part
+            elif isinstance(part, bool):
+                self._quoted = part
+            elif isinstance(part, Break):
                 paragraphs = max(paragraphs, PARAGRAPHS.get(part, 0))
-            else:
+            elif isinstance(part, Sentence):
                 for segment in self._segments(part):
                     if seconds:
                         yield Segment((), segment.language, "", pause=seconds)
@@ -111,11 +100,16 @@ class Reader:
             yield Segment((), self._detector().detect("").main, "", pause=seconds)
 
     def _sentences(self) -> Sentences:
-        text = Lookahead(self._script)
+        first, protected = next(self._pieces, ""), self._readings.protected
+        typed = Lookahead(printable_pieces(chain([first], self._pieces)))
+        tokens: Iterable[Token] = Elements(Lines(typed, protected))
+        if is_parsed := isinstance(first, Document):
+            tokens = in_page(first.tokens, protected) if first.is_html else first.tokens
+        text = Lookahead(with_commas(Ssml(tokens, self._options.warn)))
         return Sentences(
             Lookahead(with_dialogue(text)) if self._options.dialogue_voice else text,
             is_held=self._readings.holds_stop,
-            sound_ahead=lambda: bool(self._text.arrived(SOUND_NEXT)),
+            sound_ahead=lambda: is_parsed or bool(typed.arrived(SOUND_NEXT)),
             ordinal_stops=lambda: self._detector().latin != "en",
             low_latency=self._options.low_latency,
         )
@@ -124,15 +118,14 @@ class Reader:
         if (each := self._options.paragraph_pause) is not None:
             yield Segment((), language, "", pause=each * paragraphs, paragraphs=paragraphs)
 
-    def _segments(self, sentence: str) -> Iterator[Segment]:
-        phrases, readings, style = self._script.phrases, self._readings, self._style
-        if not sentence.strip() or not (source := tidy(without_asides(sentence, readings.has))):
+    def _segments(self, sentence: Sentence) -> Iterator[Segment]:
+        if not (sentence.text.strip() or sentence.spans):
             return
-        source = with_phrases(source, phrases.hold, readings.has)
-        words = phrases.expand(untagged(source), lambda phrase: phrase.spoken)
+        sentence, style = cleaned(sentence, self._readings), self._style
+        words = "".join(stretch.text for stretch, _ in stretches(sentence))
         words = VARIABLE.sub(" ", words) if HAS_CJK.search(words) else words
         languages = self._detector().detect(LINK.sub(" ", words))
-        for segment in Normaliser(languages, readings, phrases).segments(source, self._tagger):
+        for segment in Segmenter(languages, self._readings).segments(sentence, self._effects):
             yield replace(segment, voice=self._voice(), rate=style.rate, volume=style.volume)
 
     def _voice(self) -> str:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
 from .characters import CJK
 from .lookahead import Lookahead
+from .spans import Span
 
 LONGEST_WORD = 100  # characters
 IN_WORD = regex.compile(rf"[^\W_{CJK}]{{2}}|\d[.,:]\d")
@@ -20,24 +21,28 @@ class LexiconEntry(NamedTuple):
     word: str
     reading: str
     language: str = "auto"  # which means any
+    any_case: bool = False  # though its word has a capital
 
+    @property
+    def names(self) -> set[tuple[str, str]]:
+        """An entry takes the place of any that shares one."""
+        return {
+            (folded(word), self.language)
+            for word in (self.word, self.word.lower() if self.any_case else self.word)
+        }
 
-class Match(NamedTuple):
-    start: int
-    end: int
-    reading: str
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value}
 
 
 class Readings:
-    """Entries, arranged to be found in text. A word in capitals matches only so; any other, in any case."""
+    """Entries, arranged to be found. A word with a capital matches only so; any other, in any case."""
 
     def __init__(self, entries: Iterable[LexiconEntry] = ()) -> None:
         self.entries = list(entries)
         self._by_word: dict[str, list[LexiconEntry]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
-        for entry in sorted(
-            self.entries, key=lambda entry: (entry.language == "auto", not entry.word.isupper())
-        ):
+        for entry in sorted(self.entries, key=lambda entry: (entry.language == "auto", _in_any_case(entry))):
             word = folded(entry.word)
             self._by_word[word.lower()].append(entry._replace(word=word))
             self._lengths[word[0].lower()].add(len(word))
@@ -66,7 +71,7 @@ class Readings:
 
     def find(
         self, text: str, languages_at: Callable[[int], Collection[str]] | None = None
-    ) -> Iterator[Match]:
+    ) -> Iterator[Span[str]]:
         """The longest matches, from the left, of entries for the languages at each place (or for any)."""
         text, end = folded(text), 0
         for start, char in enumerate(text):
@@ -76,17 +81,17 @@ class Readings:
                     end = found.end
                     yield found
 
-    def _matches(self, text: str, start: int, languages: Collection[str] | None) -> Iterator[Match]:
+    def _matches(self, text: str, start: int, languages: Collection[str] | None) -> Iterator[Span[str]]:
         for length in sorted(self._lengths[text[start].lower()], reverse=True):
             word = text[start : start + length]
             for entry in self._by_word.get(word.lower(), ()):
                 fits = languages is None or entry.language == "auto" or entry.language in languages
-                if (
-                    fits
-                    and (word == entry.word or not entry.word.isupper())
-                    and _is_edge(text, start + len(word))
-                ):
-                    yield Match(start, start + len(word), entry.reading)
+                if fits and (word == entry.word or _in_any_case(entry)) and _is_edge(text, start + len(word)):
+                    yield Span(start, start + len(word), entry.reading)
+
+
+def _in_any_case(entry: LexiconEntry) -> bool:
+    return entry.any_case or entry.word == entry.word.lower()
 
 
 def _is_edge(text: str, at: int) -> bool:

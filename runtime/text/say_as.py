@@ -1,88 +1,59 @@
-"""SSML's say-as: the words rewritten in a form that spelling can read in only one way."""
+"""SSML's say-as, which names the class that the tagger would otherwise have to find."""
 
 import regex
 
-from .spell import spell
+from .normaliser.classes import Class, Code, Date, Duration, Fraction, Ordinal, Time, number
 
-KINDS = {
+CODES = {
     **dict.fromkeys(("characters", "spell-out", "verbatim", "letters", "letter"), "characters"),
-    **dict.fromkeys(("digits", "number_digit", "telephone", "phone"), "digits"),
-    **dict.fromkeys(("cardinal", "number"), "cardinal"),
-    **{kind: kind for kind in ("ordinal", "date", "fraction")},
-    **dict.fromkeys(("time", "currency", "unit", "measure", "address", "name"), "as written"),
+    **dict.fromkeys(("digits", "number_digit"), "serial"),
+    **dict.fromkeys(("telephone", "phone"), "phone"),
 }
-ORDINALS = {"zh": "第{}", "yue": "第{}", "ja": "第{}", "ko": "제{}", "fr": "{}e"}
-ORDINALS |= dict.fromkeys(("es", "it", "pt"), "{}º")
-MONTHS = "January February March April May June July August September October November December"
-DATE_UNITS = dict.fromkeys(("zh", "yue", "ja"), "年月日") | {"ko": "년월일"}
-NUMBER = regex.compile(r"[0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,18}")
+AS_WRITTEN = ("time", "duration", "currency", "unit", "measure", "address", "name")
+WHOLE = regex.compile(r"[0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,18}")
+FRACTION = regex.compile(r"(?:([0-9]{1,9})[+ ])?([0-9]{1,9})[/⁄]([0-9]{1,9})")
+CLOCK = regex.compile(r"""(?:([0-9]{1,2}):)?([0-9]{1,2})[:'′’]([0-5][0-9])(?:["″”]|'')?""")
 
 
-def kind_of(interpret_as: str, form: str, text: str) -> str | None:
-    """What `say_as` takes. None if the tag is unknown or does not fit its text."""
-    kind = KINDS.get(form if interpret_as == "number" and form in KINDS else interpret_as)
+def class_of(interpret_as: str, form: str, text: str) -> Class | None:
+    """The text itself if it is read as it would be anyway. None if the tag is unknown or does not fit."""
+    kind = form if interpret_as == "number" and (form in CODES or form == "ordinal") else interpret_as
+    figures = WHOLE.search(text)
+    if kind in CODES:
+        return Code(text, CODES[kind])
+    if kind == "ordinal" and figures:
+        return Ordinal(figures[0].replace(",", ""))
+    if kind == "fraction" and (found := FRACTION.fullmatch(text)):
+        return Fraction(*found.groups(""))
+    if kind in ("cardinal", "number", "fraction") and figures:
+        return number(text) if WHOLE.fullmatch(text) else text
     if kind == "date":
-        order = "".join(dict.fromkeys(regex.findall("[ymd]", form))) or _likely_order(text)
+        return text if regex.search(r"\p{L}", text) else _date(text, form)
+    if kind in ("time", "duration") and (found := CLOCK.fullmatch(text)):
+        is_length = kind == "duration" or ":" not in text or form == "ms"
+        parts = [part for part in found.groups() if part]
         return (
-            f"date {order}" if _date(text, order) else "as written" if regex.search(r"\p{L}", text) else None
+            Duration(("", *found.groups(""))) if is_length else Time(parts[0], parts[1], "".join(parts[2:]))
         )
-    return None if kind in ("cardinal", "ordinal", "fraction") and not NUMBER.search(text) else kind
+    return text if kind in AS_WRITTEN else None
 
 
-def say_as(kind: str, text: str, language: str) -> str:
-    match kind.split():
-        case ["characters"]:
-            return " ".join(
-                spell(char, language).upper() if char.isalpha() else spell(char, language) for char in text
-            )
-        case ["digits"]:
-            groups = regex.findall(r"[\p{L}\d+*#]+", text)
-            return ", ".join(" ".join(spell(char, language) for char in group) for group in groups)
-        case ["cardinal"]:
-            whole = regex.compile(r"(?<![\d.,])[0-9]{4,18}(?![\d,])")
-            grouped = (
-                whole.sub(lambda found: f"{int(found[0]):,}", text)
-                if language in ("en", *DATE_UNITS)
-                else text
-            )
-            return spell(grouped, language)
-        case ["ordinal"] if found := NUMBER.search(text):
-            return spell(_ordinal(int(found[0].replace(",", "")), language), language)
-        case ["fraction"]:
-            return spell(text.replace("/", "⁄").replace("+", " "), language)
-        case ["date", order]:
-            return spell(_written_date(_date(text, order), language), language)
-    return text
-
-
-def _ordinal(number: int, language: str) -> str:
-    if language != "en":
-        return ORDINALS.get(language, "{}.").format(number)
-    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{ending}"
-
-
-def _likely_order(text: str) -> str:
-    return "ymd"[: len(regex.findall(r"\d+", text)) + 2 * (len(text) == 8)] if text[:4].isdigit() else "mdy"
-
-
-def _date(text: str, order: str) -> dict[str, int]:
-    """Empty unless the text is figures in that order."""
-    figures = regex.findall(r"[0-9]{1,8}", text)
-    if len(figures) == 1 < len(order):  # 20310304
-        packed = regex.fullmatch("".join(r"(\d{4})" if part == "y" else r"(\d\d)" for part in order), text)
+def _date(text: str, form: str) -> Date | None:
+    """In the packed form, 20310304, question marks stand for what is not given."""
+    figures = regex.findall(r"[0-9?]{1,8}", text)
+    likely = "ymd"[: 3 if len(text) == 8 else len(figures)] if regex.match(r"[\d?]{4}", text) else "mdy"
+    order = (
+        "".join(dict.fromkeys(regex.findall("[ymd]", form)))
+        or likely[: max(2, len(figures), len(text) // 8 * 3)]
+    )
+    if len(figures) == 1 < len(order):
+        packed = regex.fullmatch("".join("(.{4})" if part == "y" else "(..)" for part in order), text)
         figures = list(packed.groups()) if packed else []
-    if len(figures) != len(order) or regex.search(r"\p{L}", text):
-        return {}
-    date = dict(zip(order, map(int, figures), strict=True))
-    return date if 1 <= date.get("m", 1) <= 12 and 1 <= date.get("d", 1) <= 31 else {}
-
-
-def _written_date(date: dict[str, int], language: str) -> str:
-    if units := DATE_UNITS.get(language):
-        return "".join(f"{date[part]}{unit}" for part, unit in zip("ymd", units, strict=True) if part in date)
-    if language != "en":
-        return ".".join(str(date[part]) for part in "dmy" if part in date)
-    month = MONTHS.split()[date["m"] - 1] if "m" in date else ""
-    day = _ordinal(date["d"], "en") + "," * ("y" in date) if "d" in date else ""
-    return " ".join(filter(None, [month, day, str(date.get("y", ""))]))
+    date = {part: each for part, each in zip(order, figures, strict=False) if each.isdecimal()}
+    fits = (
+        date
+        and len(figures) == len(order)
+        and 1 <= int(date.get("m", 1)) <= 12
+        and 1 <= int(date.get("d", 1)) <= 31
+    )
+    return Date(*(date.get(part, "") for part in "ymd")) if fits else None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
-from .characters import TAGS
+from .spans import Aligned, Origins
+from .tokens import TAGS
 
 TAG = regex.compile(f"({'|'.join(map(regex.escape, TAGS))})")
 UNSPACED_LANGUAGES = ("zh", "yue", "ja")
@@ -25,6 +26,12 @@ class Run:
     written: str = ""  # Japanese before it became kana, which a phonemiser reads better; else empty
     ipa: str = ""  # with ˈ and ˌ for stress, and spaces between words
     pinyin: str = ""  # as in "lv4 se4": a syllable for each character of `text`; 5 is the neutral tone
+    origins: Origins = field(default=(), repr=False, compare=False)  # of `aligned`, in the segment's source
+
+    @property
+    def aligned(self) -> Aligned:
+        """What a phonemiser reads."""
+        return Aligned(self.written or self.text, self.origins)
 
     @property
     def is_exact(self) -> bool:

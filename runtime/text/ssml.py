@@ -1,29 +1,18 @@
-"""From tokens to text with marks: what SSML's tags ask for, and a warning for whatever is not done."""
+"""What SSML's tags ask for, and a warning for whatever is not done."""
 
+import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import regex
 
 from ..messages import Message
-from .characters import (
-    BLOCK,
-    BREAKS,
-    FIRST_PHRASE,
-    FIRST_STYLE,
-    LONGEST_PAUSE,
-    PAUSE,
-    PAUSE_DIGITS,
-    has_words,
-    printable,
-    tidy,
-)
-from .markup.tokens import Code, Notice, Tag, Token, Tokens, words_of
-from .placeholders import Placeholders
-from .pronunciation import Pronunciation, from_arpabet, from_ipa, from_pinyin
-from .say_as import kind_of
-from .tags import untagged
+from .characters import has_words, printable, tidy
+from .markup.tags import Tokens
+from .pronunciation import from_arpabet, from_ipa, from_pinyin
+from .say_as import class_of
+from .tokens import Break, Listing, Phrase, Style, Tag, Token
 
 STRENGTHS = {"none": 0.0, "x-weak": 0.1, "weak": 0.25, "medium": 0.5, "strong": 0.75, "x-strong": 1.25}
 DURATION = regex.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|s|)\s*", regex.I | regex.A)
@@ -43,16 +32,9 @@ ALPHABETS = {
 STYLING = ("speak", "voice", "prosody", "lang", "p", "s")
 HONOURED = (*STYLING, "break", "phoneme", "say-as", "sub", "w", "strong", "laughter", "a", "br", "h1", "tr")
 FOREIGN = regex.compile(r"emphasis|(?:amazon|mstts|google):.+")  # known for SSML even outside <speak>
+LONGEST_PAUSE = 10.0  # seconds
 LONGEST_PHRASE = 200  # characters
 CODE_SKIPPED = Message("code_skipped")
-
-
-@dataclass(frozen=True)
-class Style:
-    voice: str = ""
-    language: str = ""
-    rate: float = 1.0
-    volume: float = 1.0
 
 
 def is_ssml(tag: Tag) -> bool:
@@ -65,48 +47,45 @@ def is_ssml(tag: Tag) -> bool:
     )
 
 
-class SsmlText:
-    """Iterates over text in which one character stands for each phrase, and for each change of style."""
+class Ssml:
+    """Iterates over the tokens, with pauses, styles and phrases in place of the tags."""
 
     def __init__(self, tokens: Iterable[Token], warn: Callable[[Message], None]) -> None:
-        self.phrases: Placeholders[Pronunciation] = Placeholders(FIRST_PHRASE)
-        self.styles: Placeholders[Style] = Placeholders(FIRST_STYLE)
         self._tokens, self._warn = Tokens(tokens), warn
         self._open: deque[tuple[str, Style]] = deque(maxlen=50)
         self._style = Style()
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[Token]:
         code: list[str] = []  # which is read after all, if the text has nothing else
         has_spoken = False
         for token in self._tokens:
-            if isinstance(token, Notice):
-                self._warn(token.message)
-            elif isinstance(token, Code):
-                code += [token.text] if has_words(token.text) else []
-            else:
-                text = self._tag(token) if isinstance(token, Tag) else token
-                has_spoken = (
-                    has_spoken or (has_words(text) and PAUSE not in text) or self.phrases.any_in(text)
-                )
-                yield text
+            for part in self._tag(token) if isinstance(token, Tag) else [token]:
+                if isinstance(part, Message):
+                    self._warn(part)
+                elif isinstance(part, Listing):
+                    code += [part.text] if has_words(part.text) else []
+                else:
+                    has_spoken |= isinstance(part, Phrase) or (isinstance(part, str) and has_words(part))
+                    yield part
             if code and has_spoken:
                 self._warn(CODE_SKIPPED)
                 code.clear()
-        yield from (line + BLOCK for block in code for line in block.splitlines())
+        for line in "".join(code).splitlines():
+            yield from (line, Break.LINE)
 
-    def _tag(self, tag: Tag) -> str:
+    def _tag(self, tag: Tag) -> Iterator[Token]:
         in_speak = any(name == "speak" for name, _ in self._open)
-        if tag.name == "break":
-            return "" if tag.closes else f"{PAUSE}{round(self._seconds(tag) * 1000):0{PAUSE_DIGITS}}"
         if tag.name in STYLING:
-            return BLOCK * (tag.name == "s" and in_speak) + self._restyle(tag)
-        if tag.closes:
-            return ""
-        if tag.name in ("phoneme", "say-as") or (tag.name == "sub" and "alias" in tag.attributes):
-            return self._phrase(tag)
-        if tag.name not in HONOURED and (in_speak or FOREIGN.match(tag.name)):
-            self._warn(Message("tag_ignored", tag=tag.name[:40]))
-        return ""
+            yield from [Break.LINE] * (tag.name == "s" and in_speak)
+            yield from self._restyle(tag)
+        elif tag.closes:
+            return
+        elif tag.name == "break":
+            yield round(self._seconds(tag), 3)
+        elif tag.name in ("phoneme", "say-as") or (tag.name == "sub" and "alias" in tag.attributes):
+            yield from self._phrase(tag)
+        elif tag.name not in HONOURED and (in_speak or FOREIGN.match(tag.name)):
+            yield Message("tag_ignored", tag=tag.name[:40])
 
     def _seconds(self, tag: Tag) -> float:
         time, strength = tag.attributes.get("time", "").rstrip("/"), tag.attributes.get("strength", "medium")
@@ -119,14 +98,14 @@ class SsmlText:
             self._ignore(tag, "time" if time else "strength")
         return STRENGTHS.get(strength, STRENGTHS["medium"])
 
-    def _restyle(self, tag: Tag) -> str:
+    def _restyle(self, tag: Tag) -> list[Style]:
         if tag.opens and (tag.name not in ("p", "s") or "xml:lang" in tag.attributes):
             self._open.append((tag.name, self._styled(tag)))
         elif tag.closes and any(name == tag.name for name, _ in self._open):
             while self._open.pop()[0] != tag.name:
                 pass
         before, self._style = self._style, self._open[-1][1] if self._open else Style()
-        return "" if self._style == before else self.styles.hold(self._style)
+        return [] if self._style == before else [self._style]
 
     def _styled(self, tag: Tag) -> Style:
         style, values = self._style, {name: value.strip() for name, value in tag.attributes.items()}
@@ -141,17 +120,16 @@ class SsmlText:
                 self._ignore(tag, name)
         return style
 
-    def _phrase(self, tag: Tag) -> str:
+    def _phrase(self, tag: Tag) -> list[Token]:
         content = [] if tag.is_empty else self._tokens.content(tag, LONGEST_PHRASE)
         if content is None:
-            self._warn(Message("tag_unclosed", tag=tag.name, most=LONGEST_PHRASE))
-            return ""
-        words = regex.sub(f"[{BREAKS}]", " ", words_of(content))
-        if not (phrase := _phrase_for(tag, untagged(tidy(words)))):
+            return [Message("tag_unclosed", tag=tag.name, most=LONGEST_PHRASE)]
+        words = "".join(each if isinstance(each, str) else " " * isinstance(each, Break) for each in content)
+        if not (phrase := _phrase_for(tag, words)):
             self._ignore(tag, {"phoneme": "alphabet or ph", "sub": "alias"}.get(tag.name, "interpret-as"))
             self._tokens.put_back(*content)
-            return ""
-        return " " * words[:1].isspace() + self.phrases.hold(phrase) + " " * words[-1:].isspace()
+            return []
+        return [" " * words[:1].isspace(), phrase, " " * words[-1:].isspace()]
 
     def _ignore(self, tag: Tag, attribute: str) -> None:
         self._warn(Message("attribute_ignored", tag=tag.name, attribute=attribute[:40]))
@@ -168,12 +146,15 @@ def _level(name: str, value: str, current: float) -> float | None:
     return min(current * factor, 100) if factor > 0 or (factor == 0 and name == "volume") else None
 
 
-def _phrase_for(tag: Tag, written: str) -> Pronunciation | None:
+def _phrase_for(tag: Tag, words: str) -> Phrase | None:
+    written = tidy(words)
     values = {name: printable(value)[:LONGEST_PHRASE] for name, value in tag.attributes.items()}
     alphabet, sounds = values.get("alphabet", "").lower(), values.get("ph", "")
     if tag.name == "say-as":
-        kind = kind_of(values.get("interpret-as", "").lower(), values.get("format", "").lower(), written)
-        return Pronunciation(written, written, kind=kind) if kind else None
+        form, text = values.get("format", "").lower(), unicodedata.normalize("NFKC", words).strip()
+        value = class_of(values.get("interpret-as", "").lower(), form, text)
+        return None if value is None else Phrase(written, written, value=None if value == text else value)
     if tag.name == "sub" or alphabet.endswith(("yomigana", "kana")):
-        return Pronunciation(written, untagged(tidy(values.get("alias", sounds))))
+        alias = tidy(values.get("alias", sounds))
+        return Phrase(written or alias, alias)
     return next(filter(None, (read(written, sounds) for read in ALPHABETS.get(alphabet, ()))), None)

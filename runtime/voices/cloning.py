@@ -21,7 +21,7 @@ from ..synthesizer import Synthesizer
 from ..system import machine
 from ..text import Segment, normalise_language
 from ..text.language import NOT_LATIN
-from ..text.spell.latin import identify
+from ..text.latin import identify
 from ..validation import check_unicode
 from .cast import check_kanji
 from .saved import check_gender, revision

@@ -16,8 +16,7 @@ from ..models import ModelFolder
 from ..request import Request
 from ..settings import Settings
 from ..system import machine
-from ..text import Segment
-from ..text.spell import kana
+from ..text import Segment, kana
 from .voice import Voice
 
 ROLE = re.compile(r"(female|male)(?:[_-]([a-z]{2,3})(?:[_-][a-z]{2,4})?)?", re.IGNORECASE)

@@ -13,7 +13,13 @@ def flags_in_help(capsys, *words):
 
 
 def test_help_shows_only_the_settings_that_matter(capsys):
-    assert flags_in_help(capsys, "lexicon", "add") == {"--help", "--language", "--config", "--data"}
+    assert flags_in_help(capsys, "lexicon", "add") == {
+        "--help",
+        "--language",
+        "--any-case",
+        "--config",
+        "--data",
+    }
     assert {"--" + name.replace("_", "-") for name in FIELDS} <= flags_in_help(capsys, "serve")
     assert cli.SHOWN.keys() == cli.COMMANDS.keys() - {"serve"}
     assert {name for names in cli.SHOWN.values() for name in names} <= FIELDS.keys()

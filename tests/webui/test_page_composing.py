@@ -1,6 +1,8 @@
 """The form for speaking, and the lexicon: nothing that was typed or saved is lost."""
 
 import json
+import re
+from pathlib import Path
 
 import httpx
 import pytest
@@ -219,3 +221,29 @@ def test_a_chinese_name_is_offered_whole(visit, server):
         page.fill("#word", name[0])
         expect(page.locator("#one-character")).to_contain_text("所有含")
         page.keyboard.press("Escape")
+
+
+def test_a_tap_on_a_sound_offers_the_words_other_readings(visit, server, lexicon):
+    page = visit(server.url)
+    page.fill("#text", "Please close it.")
+    page.click("#reading summary")
+    close = page.locator(".sound.choice")
+    expect(close.locator("rt")).to_have_text(re.compile("z$"))
+    close.click()
+    expect(page.locator("#word")).to_have_value("close")
+    page.locator("#other-readings button").click()
+    save(page)
+    expect(page.locator(".sound", has_text="close").locator("rt")).to_have_text(re.compile("s$"))
+
+
+def test_the_lexicon_goes_to_a_file_and_back(visit, server, lexicon, tmp_path):
+    page = visit(f"{server.url}/#lexicon")
+    (file := tmp_path / "words.csv").write_text("word,reading\nNice,Neece\ngif,\n")
+    page.set_input_files("#import-words", file)
+    expect(page.locator("#lexicon-problem")).to_contain_text("line 3")
+    file.write_text("word,reading\nNice,Neece\n")
+    page.set_input_files("#import-words", file)
+    expect(page.locator("#entries .name")).to_have_text(["Nice"])
+    with page.expect_download() as download:
+        button(page, "Export CSV").click()
+    assert "Nice,Neece,auto" in Path(download.value.path()).read_text("utf-8")

@@ -3,14 +3,13 @@
 import { keptFile } from "../api.js";
 import { wavFile } from "../audio/pcm.js";
 import { curlCommand } from "../curl.js";
-import { $, el, fillMenu, option } from "../dom.js";
+import { $, fillMenu, option, saveFile } from "../dom.js";
 import { t } from "../i18n.js";
 import { hasKey } from "../key.js";
 import { library, libraryChanged } from "../library.js";
 import { attempt, toast } from "../notices.js";
 import { recall, remember } from "../stored.js";
 
-const SAVING_MS = 60_000; // a browser reads the file some time after the click
 
 let take;
 const expired = new WeakSet(); // takes that only this page still has
@@ -76,9 +75,7 @@ async function download({ currentTarget: button, detail: clicks }, fileOf) {
   const name = [...words.join("-")].slice(0, 32).join("").replace(/-$/, "");
   await attempt($("deck-problem"), async () => {
     const [file, suffix] = await fileOf(take);
-    const href = URL.createObjectURL(file);
-    el("a", { href, download: `${name}.${suffix}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+    saveFile(file, `${name}.${suffix}`);
   });
   button.removeAttribute("aria-busy");
 }

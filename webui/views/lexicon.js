@@ -1,7 +1,7 @@
 // The saved corrections: a word, and how to read it.
 
-import { call } from "../api.js";
-import { $, Signal, el, fill, fillMenu, iconButton, option, setText, tag } from "../dom.js";
+import { call, request } from "../api.js";
+import { $, Signal, el, fill, fillMenu, iconButton, option, saveFile, setText, tag } from "../dom.js";
 import { languageName, t, translated } from "../i18n.js";
 import { languages, library, libraryChanged } from "../library.js";
 import { attempt, confirmed, openDialog, showProblem, toast } from "../notices.js";
@@ -17,6 +17,8 @@ let opened; // what the dialog is about now. A slow save may outlast it
 
 export function setUpLexicon() {
   $("add-word").onclick = () => correctWord({});
+  $("import-words").onchange = importFile;
+  $("export-words").onclick = exportFile;
   $("word-filter").oninput = show;
   $("word").oninput = showCaution;
   $("word-form").onsubmit = (event) => {
@@ -41,12 +43,15 @@ export function loadLexicon() {
   });
 }
 
-/** Open the dialog. `spoken` are the languages of the text that the correction is for, if there is one. */
-export function correctWord(entry, spoken = []) {
-  open(entry, { replaces: entry.reading ? [entry] : [], spoken });
+/**
+ * Open the dialog. `spoken` are the languages of the text that the correction is for, if there is one, and `others`
+ * are readings to offer.
+ */
+export function correctWord(entry, spoken = [], others = []) {
+  open(entry, { replaces: entry.reading ? [entry] : [], spoken, others });
 }
 
-function open({ word = "", reading = "", language = "auto" }, about) {
+function open({ word = "", reading = "", language = "auto", any_case = false }, about) {
   opened = about;
   $("word-form").classList.remove("working");
   openDialog($("word-dialog"));
@@ -58,6 +63,10 @@ function open({ word = "", reading = "", language = "auto" }, about) {
   );
   $("word").value = word;
   $("word-reading").value = reading;
+  $("any-case").checked = any_case;
+  const offer = (other) => el("button", { type: "button", onclick: () => ($("word-reading").value = other) }, other);
+  fill($("other-readings"), about.others.map(offer));
+  $("other-readings").parentElement.hidden = !about.others.length;
   showCaution();
   $(word ? "word-reading" : "word").focus();
 }
@@ -65,6 +74,23 @@ function open({ word = "", reading = "", language = "auto" }, about) {
 function showCaution() {
   const word = $("word").value.trim();
   setText($("one-character"), /^\p{sc=Han}$/u.test(word) ? t("lexicon.one_character", { word }) : "");
+  $("any-case").parentElement.hidden = word === word.toLowerCase();
+}
+
+async function importFile() {
+  const body = new FormData();
+  body.append("file", $("import-words").files[0]);
+  $("import-words").value = ""; // so that the same file, once mended, can be chosen again
+  await attempt($("lexicon-problem"), async () => {
+    toast(t("lexicon.imported", { count: (await call("api/lexicon/import", { body })).imported }));
+    lexiconChanged.emit();
+  });
+}
+
+function exportFile() {
+  return attempt($("lexicon-problem"), async () => {
+    saveFile(await (await request("api/lexicon/export")).blob(), "lexicon.csv");
+  });
 }
 
 async function submit(about) {
@@ -73,6 +99,7 @@ async function submit(about) {
     word: $("word").value.trim(),
     reading: $("word-reading").value.trim(),
     language: $("word-language").value,
+    any_case: $("any-case").checked,
   };
   about.saving = true;
   $("word-form").classList.add("working");
@@ -107,11 +134,11 @@ async function save(entry, { replaces, spoken }) {
   }
 }
 
-/** An entry for one language wins over one for any, and a word in capitals matches only so. */
+/** An entry for one language wins over one for any, and a word with a capital matches only so. */
 function outranks(other, entry) {
   if (entry.language !== "auto" || other.language === "auto" || other.reading === entry.reading) return false;
   const [theirs, ours] = [other, entry].map(({ word }) => word.replace(/[’‘ʼ]/g, "'"));
-  return theirs === theirs.toUpperCase() ? theirs === ours : theirs.toLowerCase() === ours.toLowerCase();
+  return theirs === ours || (other.any_case ? theirs.toLowerCase() : theirs) === ours.toLowerCase();
 }
 
 function mayReplace(others) {

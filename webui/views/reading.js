@@ -16,6 +16,7 @@ const IN_NO_NAME = /^[的了是在和与與跟把被给給对對叫找请請问�
 
 let timer;
 let underWay;
+let shown = []; // the segments
 let spoken = []; // the languages whose entries apply. English ones do in any sentence
 
 export function setUpReading() {
@@ -25,8 +26,12 @@ export function setUpReading() {
     correctWord({ word: value.slice(selectionStart, selectionEnd).trim() }, spoken);
   };
   $("segments").onclick = ({ target }) => {
-    if (!target.matches(".word")) return;
-    correctWord({ word: getSelection().toString().trim() || target.textContent }, spoken);
+    const tapped = target.closest(".word, .sound.own");
+    if (!tapped) return;
+    const word = (tapped.matches(".word") && getSelection().toString().trim()) || tapped.firstChild.textContent;
+    const { sounds = [] } = shown[[...$("segments").children].indexOf(tapped.closest("li"))];
+    const sound = tapped.dataset.at ? sounds[tapped.dataset.at] : sounds.find(({ text }) => text === word);
+    correctWord({ word }, spoken, sound?.others);
   };
   edited.on(() => {
     clearTimeout(timer);
@@ -47,6 +52,7 @@ function load() {
     const { segments, notes } = text?.trim()
       ? await call("api/text", { json: { text, language, voice }, signal }).catch(forget)
       : { segments: [], notes: [] };
+    shown = segments;
     spoken = ["en", ...segments.map((segment) => segment.language)];
     fill($("reading-notes"), notes.map((note) => warningNotice(note)));
     fill(
@@ -63,11 +69,18 @@ function forget(error) {
 }
 
 /** The lexicon matches the user's own words, so those are the ones to tap. */
-function row({ text, source = text, language, pause }) {
+function row({ text, source = text, language, pause, sounds }) {
   if (!text) return el("li", {}, tag(t("reading.pause")), el("p", {}, t("seconds", { count: pause })));
   const changed = text.trim() !== source.trim();
   const lines = [el("p", { class: changed && "hint" }, words(source.trim())), changed && el("p", {}, text)];
-  return el("li", {}, tag(languageName(language)), el("div", { lang: language }, lines));
+  const heard = sounds && el("p", { class: "sounds" }, sounds.flatMap((sound, at) => [ruby(sound, at, source), " "]));
+  return el("li", {}, tag(languageName(language)), el("div", { lang: language }, lines, heard));
+}
+
+/** A word with its pinyin or phonemes. One that has other readings stands out. */
+function ruby({ text, phonemes, pinyin, others }, at, source) {
+  const kinds = ["sound", source.includes(text) && "own", others && "choice"].filter(Boolean).join(" ");
+  return el("ruby", { class: kinds, "data-at": at }, text, el("rt", {}, pinyin ?? phonemes));
 }
 
 function words(text) {

@@ -8,8 +8,8 @@ import regex
 
 from ...inference.bpe import Bpe
 from ...text import arpabet
+from ...text.kana import to_kana
 from ...text.segment import Run
-from ...text.spell.kana import to_kana
 
 FILE = "tokenizer.npz"
 FIRST_ADDED = 151_643

@@ -10,8 +10,8 @@ from ...voices.blends import blend_values
 from ...voices.voice import Arrays, Voice
 from ..family import Ability, Entry, Extra, Family
 from ..level import Levelled
-from .accent import BRITISH, accent_of, british_share
-from .engine import WORKING_MEMORY, Config, Kokoro
+from .accent import BRITISH, accent_of, british_share, is_british
+from .engine import WORKING_MEMORY, Config, Kokoro, phonemise
 from .levels import LEVELS
 
 ABILITIES = frozenset({Ability.MIX})
@@ -47,8 +47,9 @@ FAMILY = Family(
     config=Config,
     entries=(ENTRY,),
     alphabets=frozenset({"ipa", "pinyin"}),
+    phonemise=lambda segment, voice: phonemise(segment, british=is_british(voice)),
     reads_kanji=False,
-    extra=Extra("kokoro", "pypinyin"),
+    extra=Extra("kokoro", "rjieba"),
     abilities=lambda model: ABILITIES,
     accent=accent_of,
     voice_arrays=frozenset({"style"}),

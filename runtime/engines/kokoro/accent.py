@@ -10,7 +10,11 @@ def british_share(voice: Voice) -> float:
     return float(voice.name[0] == "b" if voice.kind == "preset" else voice.arrays().get(BRITISH, 0))
 
 
+def is_british(voice: Voice) -> bool:
+    return british_share(voice) > 0.5
+
+
 def accent_of(voice: Voice) -> str:
     if voice.language == "en":
-        return "en-GB" if british_share(voice) > 0.5 else "en-US"
+        return "en-GB" if is_british(voice) else "en-US"
     return "pt-BR" if voice.language == "pt" else ""

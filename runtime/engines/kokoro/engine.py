@@ -1,6 +1,5 @@
 """Phonemes and a style into audio."""
 
-import re
 from collections.abc import Generator
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,8 +10,8 @@ from ...audio.pace import native_speed, speed_left, stretch
 from ...inference.resblocks import TILES_GRAPH
 from ...inference.sessions import Sessions, release_working_memory
 from ...model import Model
-from ...phonemes.exact import with_ipa
 from ...phonemes.pieces import has_sound, report_unsaid, split
+from ...phonemes.sounds import Phonemes, joined
 from ...phonemes.timing import Timeline, token_ends
 from ...settings import Settings
 from ...speech import Samples
@@ -20,7 +19,7 @@ from ...system.machine import MB
 from ...text.segment import Run, Segment
 from .. import Report, Step, Steps, Utterance
 from . import english, japanese, mandarin, others
-from .accent import british_share
+from .accent import is_british
 from .generator import SPECTRUM_GRAPH, WEIGHTS, IstftNet
 
 GRAPH = "kokoro"
@@ -47,17 +46,14 @@ class Kokoro:
         self._vocabulary = model.config_as(Config).vocabulary
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
-        british = british_share(utterance.voice) > 0.5
-        phonemes, unread = phonemise(utterance.segment, british=british)
+        phonemes, sounds, unread = phonemise(utterance.segment, british=is_british(utterance.voice))
         report_unsaid(report, utterance, unread)
         report_unsaid(
             report, utterance, [each for each in phonemes if each not in self._vocabulary], "unsaid_sound"
         )
         yield Step("phonemes")
         styles, timeline, spoken = utterance.voice.arrays()["style"], Timeline(SAMPLE_RATE), []
-        for piece in filter(
-            has_sound, split("".join(each for each in phonemes if each in self._vocabulary), MAX_PHONEMES)
-        ):
+        for piece in filter(has_sound, split(self._known(phonemes), MAX_PHONEMES)):
             # A voice has a style for each length.
             samples, durations = yield from self._say(piece, styles[len(piece) - 1], utterance.speed)
             samples = stretch(samples, speed_left(durations, np.round, utterance.speed), SAMPLE_RATE)
@@ -66,15 +62,16 @@ class Kokoro:
             spoken.append(samples[start:end])
             timeline.add(len(spoken[-1]), piece, None if ends is None else ends[:-1] - start)
         if spoken:
-            report.words = timeline.words(
-                utterance.segment, lambda word: _phonemise([word], british, False)[0]
-            )
+            report.words = timeline.words(sounds, self._known)
             yield Step("voice", np.concatenate(spoken))
 
     def unload(self) -> None:
         if self._vocoder:
             self._vocoder.unload()
         self.sessions.unload()
+
+    def _known(self, phonemes: str) -> str:
+        return "".join(each for each in phonemes if each in self._vocabulary)
 
     def _say(
         self, phonemes: str, style: Samples, speed: float
@@ -95,15 +92,10 @@ class Kokoro:
         return samples.reshape(-1), next(iter(others), None)
 
 
-def phonemise(segment: Segment, *, british: bool = False) -> tuple[str, list[str]]:
-    """The phonemes of each run in its own language, and what could not be read."""
-    parts: list[str] = []
-    unread: list[str] = []
-    for _, runs in groupby(segment.runs, _stretch):
-        phonemes, missed = _phonemise(list(runs), british, bool(parts))
-        parts.append(phonemes)
-        unread += missed
-    return re.sub(r" (?=[,.!?;:…”)])|(?<=[“(]) ", "", " ".join(" ".join(parts).split())), unread
+def phonemise(segment: Segment, *, british: bool = False) -> Phonemes:
+    """Each run in its own language."""
+    stretches = (list(runs) for _, runs in groupby(segment.runs, _stretch))
+    return joined(_phonemise(runs, british, bool(at)) for at, runs in enumerate(stretches))
 
 
 def _stretch(run: Run) -> object:
@@ -111,18 +103,15 @@ def _stretch(run: Run) -> object:
     return object() if run.language in ("zh", "ja") else run.language
 
 
-def _phonemise(runs: list[Run], british: bool, follows_word: bool) -> tuple[str, list[str]]:
+def _phonemise(runs: list[Run], british: bool, follows_word: bool) -> Phonemes:
     run = runs[0]
-    if run.pinyin:
-        return mandarin.from_pinyin(run.pinyin)
     if run.language == "zh" and not run.ipa:
-        return mandarin.phonemise(run.text)
+        return mandarin.phonemise(run)
     if run.language == "ja" and not run.ipa:
         return japanese.phonemise((run.written or run.text).strip(), follows_word=follows_word)
-    text = "".join(with_ipa(each, run.language) for each in runs)
     if run.language == "en" or not (run.ipa or run.language in others.ESPEAK_VOICES):
-        return english.phonemise(text, british=british)  # this reads any Latin text, and reports the rest
-    return others.phonemise(text, run.language)
+        return english.phonemise(runs, british=british)  # this reads any Latin text, and reports the rest
+    return others.phonemise(runs, run.language)
 
 
 def _heard(samples: Samples, speed: float) -> tuple[int, int]:

@@ -1,8 +1,12 @@
 """English: espeak's IPA, respelled in the phonemes that Kokoro was trained on."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
-from ...phonemes import espeak
+from ...phonemes import words
+from ...phonemes.sounds import Phonemes
+from ...text import Run
 from .marks import MARKS
 
 # Kokoro has one letter for each diphthong and affricate. Each table is applied in order.
@@ -41,12 +45,16 @@ BOTH = (
 )
 
 
-def phonemise(text: str, *, british: bool = False) -> tuple[str, list[str]]:
-    """The phonemes, and what could not be read."""
-    phonemes, unread = espeak.phonemise(text, "en" if british else "en-us")
+def phonemise(runs: Sequence[Run], *, british: bool = False) -> Phonemes:
+    said = words.phonemise(runs, "en" if british else "en-us").respelled(partial(_respelled, british))
+    # espeak passes over a mark with no word before it, as when a run follows one in another language.
+    opening = MARKS.get(runs[0].text.lstrip()[:1], "")
+    return said._replace(text=(opening + said.text if opening[:1] in ",.!?:;" else said.text).strip())
+
+
+@lru_cache(maxsize=4096)
+def _respelled(british: bool, phonemes: str) -> str:
     phonemes = phonemes.replace("c\u0327", "ç")
     for old, new in (BRITISH if british else AMERICAN) + BOTH:
         phonemes = re.sub(old, new, phonemes)
-    # espeak passes over a mark with no word before it, as when a run follows one in another language.
-    opening = MARKS.get(text.lstrip()[:1], "")
-    return (opening + phonemes if opening[:1] in ",.!?:;" else phonemes).strip(), unread
+    return phonemes

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from ...text.spell import kana
+from ...phonemes.sounds import Phonemes, Sound
+from ...text import kana
 from .marks import mark_for
 
 VOWELS = "aiɯeo"
@@ -26,9 +27,8 @@ MORA = re.compile(rf"[^ッンー{''.join(SMALL)}][{''.join(SMALL)}]|.")
 KATAKANA = re.compile(f"[ァ-ヺー{UNVOICED}]+")
 
 
-def phonemise(text: str, *, follows_word: bool = False) -> tuple[str, list[str]]:
-    """The phonemes, with a space after each word, and what could not be read."""
-    phonemes, unread = "", []
+def phonemise(text: str, *, follows_word: bool = False) -> Phonemes:
+    phonemes, sounds, unread = "", [], []
     # A particle is known by the word before it, so a noun stands in for one in another language.
     words = kana.analyse(f"机{text}")[1:] if follows_word and text[:1] in "はへ" else kana.analyse(text)
     for word in words:
@@ -36,13 +36,14 @@ def phonemise(text: str, *, follows_word: bool = False) -> tuple[str, list[str]]
             ending = word["pos"] == "助動詞" and not word["pron"].startswith(
                 ("デス", "デシ", "マス", "マシ", "マセ")
             )
-            phonemes += ("" if ending else " ") + katakana_ipa(word["pron"])
+            sounds.append(Sound(word["string"], katakana_ipa(word["pron"])))
+            phonemes += ("" if ending else " ") + sounds[-1].phonemes
             continue
         for character in unicodedata.normalize("NFKC", word["string"]):
             mark = mark_for(character)
             phonemes += mark or " "
             unread += [] if mark else [character]
-    return re.sub(" (?=[ʔː])|(?<=ʔ) ", "", phonemes), unread
+    return Phonemes(re.sub(" (?=[ʔː])|(?<=ʔ) ", "", phonemes), sounds, unread)
 
 
 def katakana_ipa(word: str) -> str:

@@ -4,7 +4,10 @@ import re
 
 import regex
 
-from . import english, pinyin
+from ...phonemes import mandarin
+from ...phonemes.sounds import Phonemes, joined
+from ...text import Run
+from . import english
 from .marks import mark_for
 
 INITIALS = {
@@ -34,45 +37,28 @@ SPELLINGS = (
     ("^wen$", "un"),
     ("^wu?", "u"),
 )
-PIECES = regex.compile(
-    r"(?P<han>\p{Han}+)|(?P<latin>[\p{Latin}\d]+(?:[ '’-][\p{Latin}\d]+)*|[α-ωΑ-Ω])|\p{L}+|.", regex.S
-)
+PIECES = regex.compile(r"(?P<latin>[\p{Latin}\d]+(?:[ '’-][\p{Latin}\d]+)*|[α-ωΑ-Ω])|\p{L}+|.", regex.S)
 
 
-def phonemise(text: str) -> tuple[str, list[str]]:
-    """The phonemes, with a space after each word, and what could not be read."""
-    parts: list[str] = []
-    unread: list[str] = []
+def phonemise(run: Run) -> Phonemes:
+    return mandarin.phonemise(run, syllable_ipa, _other)
+
+
+def _other(text: str) -> Phonemes:
+    parts = []
     for piece in PIECES.finditer(text):
-        if piece["han"]:
-            for word in pinyin.read(piece[0]):
-                parts.append("".join(map(syllable_ipa, filter(None, word.syllables))))
-                unread += [han for han, said in zip(word.text, word.syllables, strict=True) if not said]
-        elif piece["latin"]:
-            phonemes, missed = english.phonemise(piece[0])
-            parts.append(phonemes)
-            unread += missed
-        elif mark := mark_for(piece[0][0]):
-            parts.append(mark)
-        else:
-            unread.append(piece[0])
-    return " ".join(parts), unread
-
-
-def from_pinyin(syllables: str) -> tuple[str, list[str]]:
-    """The same for one word in pinyin, with the tones as they are given."""
-    phonemes, unread = "", []
-    for syllable in syllables.split():
-        try:
-            phonemes += syllable_ipa(syllable)
-        except KeyError:
-            unread.append(syllable)
-    return phonemes, unread
+        mark = mark_for(piece[0][0])
+        latin = piece["latin"] and english.phonemise([Run(piece[0], "en")])
+        parts.append(latin or Phonemes(mark or "", [], [] if mark else [piece[0]]))
+    return joined(parts)
 
 
 def syllable_ipa(syllable: str) -> str:
     """As in "zhuang4" to "ꭧwa↘ŋ": the tone follows the vowel."""
     letters, tone = syllable[:-1], TONES[syllable[-1]]
+    if letters.endswith("r") and letters != "er":  # the r takes the place of a last n or i
+        stem = INTERJECTIONS.get(letters[:-1]) or _toneless_ipa(letters[:-1])
+        return re.sub("(?<=[aeə])i$|[nŋ]$", "", stem.replace("ɛn", "an")) + tone + "ɻ"
     ipa = INTERJECTIONS.get(letters) or _toneless_ipa(letters)
     return ipa[:-1] + tone + ipa[-1] if ipa[-1] in "mnŋ" else ipa + tone
 

@@ -1,8 +1,11 @@
 """Spanish, French, Italian, Portuguese and Hindi: espeak's IPA, respelled as Kokoro was trained on it."""
 
 import re
+from collections.abc import Sequence
 
-from ...phonemes import espeak
+from ...phonemes import words
+from ...phonemes.sounds import Phonemes
+from ...text import Run
 
 ESPEAK_VOICES = {"es": "es", "fr": "fr", "it": "it", "pt": "pt-br", "hi": "hi"}
 # One letter for each diphthong and affricate, in order.
@@ -24,9 +27,11 @@ SPELLINGS = (
 )
 
 
-def phonemise(text: str, language: str) -> tuple[str, list[str]]:
-    """The phonemes, and what could not be read."""
-    phonemes, unread = espeak.phonemise(text, ESPEAK_VOICES.get(language, "en"))
+def phonemise(runs: Sequence[Run], language: str) -> Phonemes:
+    return words.phonemise(runs, ESPEAK_VOICES.get(language, "en")).respelled(_respelled)
+
+
+def _respelled(phonemes: str) -> str:
     for old, new in SPELLINGS:
         phonemes = re.sub(old, new, phonemes)
-    return phonemes, unread
+    return phonemes

@@ -6,6 +6,7 @@ from ...system.machine import MB
 from ...voices.voice import Voice
 from ..family import Entry, Extra, Family
 from .engine import WORKING_MEMORY, Config, Piper
+from .phonemes import phonemise
 
 REPO = "rhasspy/piper-voices"
 COST = 0.04
@@ -71,6 +72,7 @@ FAMILY = Family(
     unlisted_about="any other Piper voice that uses espeak, such as de_DE-thorsten-medium",
     starts_at_once=lambda model: bool(model.config.get("decoder", {}).get("amplitude")),
     alphabets=frozenset({"ipa", "pinyin"}),
+    phonemise=lambda segment, voice: phonemise(segment, voice.model.config["espeak_voice"]),
     accent=accent_of,
     extra=Extra("espeak", "piper"),
 )

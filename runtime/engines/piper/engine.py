@@ -11,19 +11,17 @@ from numpy.typing import NDArray
 from ...audio.pace import native_speed, speed_left, stretched
 from ...inference.sessions import Sessions
 from ...model import Model
-from ...phonemes import espeak
-from ...phonemes.exact import with_ipa
 from ...phonemes.pieces import has_sound, report_unsaid, split
 from ...phonemes.timing import Timeline, token_ends
 from ...settings import Settings
 from ...speech import Samples
 from ...system.machine import MB
-from ...text import Run
 from .. import Report, Step, Steps, Utterance
 from ..level import levelled
 from ..loudness import gated, power
 from . import decoder
 from .decoder import Take, WindowedDecoder
+from .phonemes import phonemise
 
 GRAPH = "voice"
 START, BLANK, END = "^", "_", "$"
@@ -58,7 +56,7 @@ class Piper:
         self._phoneme = re.compile("|".join([*map(re.escape, clusters), "."]))
 
     def speak(self, utterance: Utterance, report: Report) -> Steps:
-        phonemes, unread = self._phonemise(*utterance.segment.runs)
+        phonemes, sounds, unread = phonemise(utterance.segment, self._config.espeak_voice)
         report_unsaid(report, utterance, unread)
         unknown = [each for each in self._symbols(phonemes) if each not in self._config.phoneme_ids]
         report_unsaid(report, utterance, unknown, "unsaid_sound")
@@ -66,7 +64,7 @@ class Piper:
         random, timeline, table = utterance.random(), Timeline(self._rate), self._config.phoneme_ids
         takes = []
         for piece in filter(has_sound, split(phonemes, MAX_PHONEMES)):
-            symbols = [symbol for symbol in self._symbols(piece) if symbol in table]
+            symbols = self._known(piece)
             groups = [[*table[symbol], *table[BLANK]] for symbol in (START, *symbols)]
             speaker = self._config.speakers.get(utterance.voice.name)
             inputs = inputs_for(
@@ -80,7 +78,7 @@ class Piper:
             blanks = np.cumsum([len(group) for group in groups]) - 1  # each is shared by its neighbours
             timeline.add(length, symbols, None if ends is None else (ends[blanks - 1] + ends[blanks]) / 2)
         if takes:
-            report.words = timeline.words(utterance.segment, lambda word: self._phonemise(word)[0])
+            report.words = timeline.words(sounds, self._known)
             pause = np.zeros(round(PAUSE_SECONDS * self._rate / utterance.speed), np.float32)
             # One voice's sentences differ by up to 12 LU, so a single gain for the voice would not do.
             level, left = (
@@ -94,11 +92,8 @@ class Piper:
     def unload(self) -> None:
         self.sessions.unload()
 
-    def _phonemise(self, *runs: Run) -> tuple[str, list[str]]:
-        voice = self._config.espeak_voice
-        reads_pinyin = voice.startswith("cmn")
-        texts = (f" {run.pinyin} " if run.pinyin and reads_pinyin else with_ipa(run, voice) for run in runs)
-        return espeak.phonemise("".join(texts), voice)
+    def _known(self, phonemes: str) -> list[str]:
+        return [symbol for symbol in self._symbols(phonemes) if symbol in self._config.phoneme_ids]
 
     def _symbols(self, phonemes: str) -> list[str]:
         renamed = self._config.phoneme_map

@@ -6,9 +6,11 @@ from functools import lru_cache
 import regex
 
 from ...messages import Message
-from ..characters import CJK, FLUSH, KANA
-from ..lookahead import Lookahead
-from .tokens import Notice, Token
+from .. import kana
+from ..characters import CJK, KANA
+from ..lookahead import OBJECT, Lookahead
+from ..spans import Aligned
+from ..tokens import Token
 
 LONGEST_TAIL = 200  # characters of a line that a rule may look back on
 
@@ -35,8 +37,11 @@ BLOCKS = [
 ]
 WORKINGS_FENCE = regex.compile(WORKINGS, regex.I)
 MENTION = regex.compile(r"""[\w"“‘「(（] ?$""")  # what precedes "the <think> tag"
-INSIDE = regex.compile(rf"[^>\]{FLUSH}]+")
-NEVER_CLOSED = Notice(Message("never_closed"))
+INSIDE = regex.compile(rf"[^>\]{OBJECT}]+")
+# Some models' templates hold the opening tag, so that their reply has only the closing one.
+REASONING = regex.compile(r"(?i)<(/?)(?:think|thinking|reasoning)>")
+QUOTED_TAG = regex.compile(r"""(?<=[`"“‘「]<[^<]*)|(?<=\w <[^<]*) \p{Ll}| ?(?:标签|標籤|タグ)""")
+NEVER_CLOSED = Message("never_closed")
 
 SQUARED = (
     "met(?:er|re)|feet|foot|mile|inch|yard|unit|second|radius|side|speed|velocity|length|height|distance"
@@ -44,11 +49,15 @@ SQUARED = (
 BEFORE_A_NOTE = regex.compile(
     rf"""(?:[.,;:!?"”’»。，、；：！？」』]|[{CJK}](?<![米里寸尺秒径徑长長])|\p{{Ll}}{{4}}(?<!(?:{SQUARED})(?:e?s)?))$"""
 )
-# A number in brackets is a citation after words, but not as an index, a value or a key.
+# A number in brackets is a citation after a statement, but not where the sentence needs it.
+NEEDS_A_NUMBER = (
+    r"[=:：按是为见見和与及或]|文献|选项|编号|\b(?i:is|are|be|of|to|in|by|from|with|and|or|see|returns?|list"
+    r"|array|vector|range|interval|press"
+    r"|(?:option|step|item|ref|reference|entry|equation|number|note|line|point|question|choice)s?\.?)"
+)
 BEFORE_A_CITATION = (
     r"\S ?$(?<!(?<![A-Za-z\d])(?:[A-Za-z]|arr|buf|col|row|str|vec|arg[sv]|[a-z]+[A-Z][a-z]+)|_[A-Za-z\d]+|"
-    r"[a-z]\]|"
-    r"(?:[=:：按是为]|\b(?i:is|are|be|of|to|returns?|list|array|vector|range|interval|press|option|step)) ?)"
+    rf"[a-z]\]|\d\][,、]? ?|(?:{NEEDS_A_NUMBER}) ?)"
 )
 NUMBERS = r"[1-9]\d{0,2}+(?:(?:[,，、–-] ?)[1-9]\d{0,2}+){0,20}+"
 NOTE_LABELS = (
@@ -105,6 +114,10 @@ ASIDES = [
 OPENERS = "[【［〔⁰¹²³⁴⁵⁶⁷⁸⁹†‡{%!\\<(（"
 
 ARM = r"[ヽヾ٩۶و╮╭╰╯ヘ＼\\/／¯~～ノﾉ゛ﾞΣφσ✧๑ง︵]|(?<![A-Za-z])[oOmdbv](?![A-Za-z])"
+PHRASE_END = regex.compile(
+    r"を|(?:[えけせてねべめれ]ば|[ただ]ら|なら|ない|ま[すで]|ません|です|の[でみ]|など|だけ|[てでか]も|あり|なし|[すあいな]る"
+    r"|[しっ]た|ください|から|けど|よう|ため|とき|こと|もの|ほど|くらい|ぐらい|ころ|ごろ|すべて|おそらく|たぶん|[はがのに])$"
+)
 # These hold nothing that could end a sentence, so they are taken out of whole ones.
 IN_A_SENTENCE = regex.compile(
     rf"(?:{ARM}){{0,3}}{regex.escape(FACE)}(?:{ARM}){{0,3}}|¯[\\_]*\(ツ\)[_/]*¯"
@@ -112,9 +125,15 @@ IN_A_SENTENCE = regex.compile(
     rf"|(?<![A-Za-z\d])(?:\^[_.o-]*\^|>[_.]+<|([-=;@TQ])_+\1|[oO]_[oO]|QAQ|orz|XDD+|(?<=[{CJK}])XD)(?![A-Za-z\d])"
     r"|(?<!(?:\d|\b[A-HJ-Za-z]|\b(?:is|are|be|of)) ?)</?3+(?= *(?:$|[!<\p{Lu}]|\.(?!\d)))"
     rf"|｜(?=[^｜《]{{1,20}}《)|(?<=[\p{{Han}}々〆ヶ]|｜[^｜《]{{1,20}})《[{KANA}・]{{1,30}}》"
-    r"|(?<=[\p{Han}々])[(（][\p{Hiragana}ー・ ]{1,20}[)）]"
+    r"|(?<=(?P<kanji>[\p{Han}々]{1,8}))[(（](?P<kana>[\p{Hiragana}ー・ ]{1,20})[)）]"
     r"|(?<=\p{Hangul})[(（]\p{Han}[\p{Han} ]{0,20}[)）]"
 )
+
+
+def after_reasoning(whole: str) -> str:
+    """Only a text that is all at hand can be rid of reasoning that nothing opens."""
+    first = REASONING.search(whole)
+    return whole[first.end() :] if first and first[1] and not QUOTED_TAG.match(whole, first.end()) else whole
 
 
 def take_aside(text: Lookahead, tail: str) -> str | None:
@@ -138,8 +157,20 @@ def take_block(text: Lookahead, tail: str) -> Iterator[Token] | None:
     return None
 
 
-def without_asides(sentence: str, keep: Callable[[str], bool]) -> str:
-    return IN_A_SENTENCE.sub(lambda found: found[0] if keep(found[0]) else "", sentence)
+def without_asides(sentence: Aligned, keep: Callable[[str], bool]) -> Aligned:
+    return sentence.sub(IN_A_SENTENCE, lambda found: found[0] if keep(found[0]) or _is_remark(found) else "")
+
+
+def _is_remark(found: regex.Match[str]) -> bool:
+    """Kana in brackets are the reading of the kanji before them, unless they end as a phrase does."""
+    if not found["kana"] or not (
+        PHRASE_END.search(found["kana"]) or len(found["kana"]) > 5 * len(found["kanji"])
+    ):
+        return False
+    katakana = "".join(chr(ord(char) + 0x60) for char in found["kana"] if "ぁ" <= char <= "ゖ")
+    return not (
+        kana.available() and "".join(word["read"] for word in kana.analyse(found["kanji"])).endswith(katakana)
+    )
 
 
 @lru_cache(maxsize=32)
@@ -151,10 +182,10 @@ def _closed(opening: str, closing: str) -> regex.Pattern[str]:
 def _skip(text: Lookahead, closing: str) -> Iterator[Token]:
     seen = ""
     while not seen.lower().endswith(closing):
-        if not (part := text.take(len(text.arrived(INSIDE)) or 1)):
+        if not (part := text.take(len(text.arrived(INSIDE))) or text.take_token()):
             yield NEVER_CLOSED
             return
-        if part == FLUSH:  # which may fall within the closing tag, and brought a newline
+        if not isinstance(part, str):  # a flush, which may fall within the closing tag, and brought a newline
             seen = seen.removesuffix("\n")
             yield part
         else:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 
 import regex
 
-from ..characters import BLOCK, CELL, FLUSH, PARAGRAPH, SCENE, TAGS, UNSPACED, printable
+from ..characters import UNSPACED, printable
+from ..tokens import TAGS, Break, Effect, Tag, Token
 from .asides import BEFORE_A_NOTE, LONGEST_TAIL
 from .mathematics import from_mathml, raised
-from .tokens import Tag, Token, Tokens, words_of
+from .tags import Tokens, words_of
 
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BLOCKS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset
@@ -17,10 +18,10 @@ BLOCKS = """address article aside blockquote body caption center dd details dial
 INLINE = """a abbr audio b bdi bdo big break button canvas cite code col colgroup del dfn em emphasis font i
     iframe input ins kbd label lang link mark meta noscript phoneme picture prosody q rb ruby s samp say-as
     small source span strike sub sup time tt u var video voice w wbr"""
-MARKS = {
-    **dict.fromkeys([*HEADINGS, *BLOCKS.split()], PARAGRAPH),
+MARKS: dict[str, Token] = {
+    **dict.fromkeys([*HEADINGS, *BLOCKS.split()], Break.PARAGRAPH),
     **dict.fromkeys(INLINE.split(), ""),
-    **{"br": BLOCK, "hr": SCENE, "td": CELL, "th": CELL},
+    **{"br": Break.LINE, "hr": Break.SCENE, "td": Break.CELL, "th": Break.CELL},
 }
 UNSPOKEN = ("desc", "metadata", "nav", "rp", "rt", "script", "style", "svg", "template", "title")
 UNSPOKEN_TYPES = {"backlink", "cover", "landmarks", "noteref", "pagebreak", "titlepage", "toc"}
@@ -31,7 +32,7 @@ UNSPOKEN_CLASS = regex.compile(
 )
 HIDING_STYLE = regex.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", regex.I)
 NOTE_MARK = regex.compile(r"(?P<sure>[\[(（〔【](?:注? ?\d{1,4}|[a-z*†‡注])[\])）〕】]|[*†‡]+)|\d{1,4}|[a-z]")
-BEFORE_A_BARE_NOTE = regex.compile(rf"[^\s\p{{Cn}}(\[§#–{UNSPACED}-]$")
+BEFORE_A_BARE_NOTE = regex.compile(rf"[^\s(\[§#–{UNSPACED}-]$")
 INITIAL = regex.compile(r"[“‘\"']?\p{Lu}")
 NO_DESCRIPTION = regex.compile(
     r"(?i)\s*(?:image|img|picture|photo|icon|图片|\S+\.(?:png|jpe?g|gif|svg|webp))\s*"
@@ -53,8 +54,8 @@ class Elements:
     def __iter__(self) -> Iterator[Token]:
         for token in self._tokens:
             for part in self._meaning(token) if isinstance(token, Tag) else [token]:
-                if isinstance(part, str):
-                    self._tail = (self._tail + part)[-LONGEST_TAIL:]
+                if isinstance(part, str | Break):
+                    self._tail = (self._tail + part)[-LONGEST_TAIL:] if isinstance(part, str) else ""
                 yield part
 
     def _meaning(self, tag: Tag) -> Iterator[Token]:
@@ -85,9 +86,11 @@ class Elements:
             )
         )
 
-    def _mark(self, tag: Tag) -> str:
-        if not self._in_book and (mark := TAGS.get(f"<{'/' * tag.closes}{tag.name}>")):
-            return mark
+    def _mark(self, tag: Tag) -> Token:
+        if not self._in_book and (name := f"<{'/' * tag.closes}{tag.name}>") in TAGS:
+            return Effect(name)
+        if tag.name in ("td", "th") and tag.closes:
+            return " "
         if tag.name == "img":
             alt = printable(tag.attributes.get("alt", ""))
             if INITIAL.fullmatch(alt.strip()):  # a drop cap
@@ -101,7 +104,7 @@ class Elements:
         if tag.name in ("ol", "ul") and tag.opens:
             start = tag.attributes.get("start", "1")[:9]
             is_numbered = tag.name == "ol" and tag.attributes.get("type", "1") == "1" and start.isdecimal()
-            self._lists.append(int(start) if is_numbered and "none" not in str(tag) else None)
+            self._lists.append(int(start) if is_numbered and "none" not in str(tag.attributes) else None)
         elif tag.name in ("ol", "ul") and tag.closes and self._lists:
             self._lists.pop()
         elif tag.name == "li" and tag.opens and self._lists and (number := self._lists[-1]) is not None:
@@ -148,7 +151,7 @@ def _has(tokens: Iterable[Token], name: str) -> bool:
 def _without_words(tokens: Iterable[Token]) -> Iterator[Token]:
     """What outlasts silence: a flush, and the places that a table of contents may point to."""
     for token in tokens:
-        if token == FLUSH:
+        if token is Break.FLUSH:
             yield token
         elif isinstance(token, Tag) and not {"id", "name"}.isdisjoint(token.attributes):
             yield Tag("a", token.attributes, is_empty=True)

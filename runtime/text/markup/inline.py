@@ -11,20 +11,21 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from ..characters import CELL, CJK, SOUND, SOUNDS, printable
+from ..characters import CJK, SOUND, printable
 from ..lookahead import Lookahead
 from ..pronunciation import IPA_LETTER
+from ..tokens import Break, Effect, Tag, Token
 from . import asides
 from .asides import LONGEST_TAIL
 from .elements import MARKS, UNSPOKEN, description
 from .mathematics import from_latex
-from .tokens import TAG, Tag, Token, tag_of
+from .tags import TAG, tag_of
 
 if TYPE_CHECKING:
     import markdown_it
 
 SPECIAL = regex.escape("<&\\`*_~|#$=" + asides.OPENERS)
-PLAIN = regex.compile(rf"[^\n{SPECIAL}.?。]+")  # stops at a sentence's end, so as not to run ahead of it
+PLAIN = regex.compile(rf"[^\t\n{SPECIAL}.?。]+")  # stops at a sentence's end, so as not to run ahead of it
 CODE = regex.compile(r"(`{1,3}+)[^`\n]{1,300}+\1")
 TARGET = r"\((?:[^()\[\n]++|\([^()\n]*+\))*+\)"
 LINK = regex.compile(rf"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{{0,300}}+\]){{0,500}}+)\]({TARGET})")
@@ -39,6 +40,8 @@ SILENT = regex.compile(
     r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|<(?:!doctype|\?xml)[^<>]*+>",
     regex.I,
 )
+CDATA = regex.compile(r"<!\[CDATA\[((?:[^\]<]++|\](?!\]>)|<(?!!\[CDATA\[))*+)\]\]>")
+PAUSE = regex.compile(r"(?i)\[pause: ?([\d.]{1,8}+) ?(ms|s|)\]")  # in seconds, unless it says otherwise
 ENTITY = regex.compile(r"&#?\w{1,32}+;")
 ESCAPE = regex.compile(r"\\[!-/:-@\[-`{-~\n]")
 
@@ -82,8 +85,9 @@ def markdown() -> "markdown_it.MarkdownIt":
 
 
 class Inline:
-    def __init__(self, text: Lookahead, protected: Protected, in_book: bool) -> None:
-        self._text, self._protected, self._in_book = text, protected, in_book
+    def __init__(self, text: Lookahead, protected: Protected, in_book: bool, literal: str = "") -> None:
+        """The `literal` characters open no markup."""
+        self._text, self._protected, self._in_book, self._literal = text, protected, in_book, literal
         self.tail = ""  # the end of the current line's words
         self.emphasis: set[str] = set()  # delimiters that are open
 
@@ -93,14 +97,15 @@ class Inline:
             if isinstance(token, str):
                 self.tail = (self.tail + token)[-LONGEST_TAIL:]
             elif isinstance(token, Tag) and (mark := MARKS.get(token.name)):
-                self.tail = self.tail[-LONGEST_TAIL:] + (CELL if mark == CELL else " ")
+                self.tail = self.tail[-LONGEST_TAIL:] + ("," if mark is Break.CELL else " ")
             yield token
 
     def _tokens(self) -> Iterable[Token]:
         text = self._text
         if plain := text.arrived(PLAIN):
             return [text.take(len(plain))]
-        char = text.peek()
+        if (char := text.peek()) in self._literal:
+            return [text.take()]
         closes = any(marks[0] == char for marks in self.emphasis)
         if not closes and (length := self._protected(self.tail, text)):
             return [text.take(length)]
@@ -165,22 +170,24 @@ class Inline:
     def _angle(self) -> Iterable[Token] | None:
         if self._text.take_match(SILENT):
             return []
-        if link := self._text.take_match(AUTOLINK):
-            return [link[1]]
+        if inside := self._text.take_match(AUTOLINK) or self._text.take_match(CDATA):
+            return [inside[1].replace("\n", " ")]
         tag = self._text.take_match(TAG)
         return tag_of(tag[0]) if tag else None
 
     def _bracket(self) -> Iterable[Token] | None:
         text, before = self._text, self.tail[-1:]
         if sound := text.take_match(SOUND):
-            return [SOUNDS[sound[0].lower()]]
+            return [Effect(sound[0].lower())]
+        if pause := text.take_match(PAUSE):
+            return [Tag("break", {"time": pause[1] + (pause[2] or "s")})]
         if text.peek() == "!" and before.isalnum():  # "Look![here](…)" exclaims
             return None
         is_index = before.isascii() and before.isalnum()  # as in handlers[0](event)
         if (link := text.match(LINK)) and not (is_index and "/" not in link[2]):
             text.take(len(link[0]))
             if ipa := PRONOUNCED.fullmatch(link[2]):
-                return [Tag("phoneme", {"ph": ipa[1]}), link[1], Tag("phoneme", closes=True)]
+                return [Tag("phoneme", {"ph": ipa[1]}), link[1], Tag("phoneme", {}, closes=True)]
             return self._parse(link[0])
         if is_index:
             return None
@@ -198,3 +205,15 @@ class Inline:
                 yield from tag_of(token.content) if TAG.fullmatch(token.content) else " "
             elif token.type != "image" or (description(token.content) and not self._in_book):
                 yield from self._flat(token.children) if token.children else [printable(token.content)]
+
+
+def in_page(tokens: Iterable[Token], protected: Protected) -> Iterator[Token]:
+    """The marks within the words of a book's page, whose tags and entities a parser has taken already."""
+    for token in tokens:
+        if not isinstance(token, str):
+            yield token
+            continue
+        text = Lookahead([token + "\n"])
+        inline = Inline(text, protected, in_book=True, literal="<&")
+        while text.peek() not in ("\n", ""):
+            yield from inline.take()

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import regex
 
-from ..characters import BLOCK, CELL, CJK, CJK_PUNCTUATION, FLUSH, PARAGRAPH, SCENE, UNSPACED, columns
+from ..characters import CJK, CJK_PUNCTUATION, UNSPACED, columns
 from ..lookahead import Lookahead
+from ..tokens import Break, Listing, Tag, Token
 from .asides import WORKINGS_FENCE
 from .inline import Inline, Protected, markdown
-from .tokens import Code, Tag, Token
 
 WRAPPED_WIDTH = 32  # columns; a shorter line was probably ended on purpose
 BULLETS = "•‣⁃・·○"
@@ -30,9 +30,7 @@ DEFINITION = regex.compile(
 CHECKBOX = regex.compile(r"\[[ xX]\] ")
 HEADING_END = regex.compile(r"#{1,6}+ *+\n")
 NO_SPACE = regex.compile(f"[{UNSPACED}{CJK_PUNCTUATION}]{{2}}|\\p{{L}}-\\p{{Ll}}")
-UNFINISHED = regex.compile(
-    rf"(?:[{CELL},.，、(-]|\b(?:an?|and|at|by|for|from|in|is|of|on|or|the|to|was|with))$"
-)
+UNFINISHED = regex.compile(r"(?:[,.，、(-]|\b(?:an?|and|at|by|for|from|in|is|of|on|or|the|to|was|with))$")
 UNSPACED_HEADING = regex.compile(rf"#{{2,6}}+[^#]|#[{CJK}](?<![号號键鍵をキ])")
 
 
@@ -50,12 +48,12 @@ class Lines:
     def __iter__(self) -> Iterator[Token]:
         text = self._text
         text.take_match(FRONT_MATTER)
-        while char := text.peek():
-            if char == FLUSH:
+        while token := text.token():
+            if token is Break.FLUSH:
                 self._inline.tail = ""
-                yield text.take()
+                yield text.take_token()
             elif not self._inline.tail and text.match(SCENE_BREAK) and text.take_match(RULE):
-                yield self._end_block(SCENE)
+                yield self._end_block(Break.SCENE)
             elif fence := text.take_match(FENCE):
                 yield self._end_block()
                 yield from self._code(fence[1], fence[2])
@@ -64,7 +62,7 @@ class Lines:
             else:
                 yield from self._line()
 
-    def _end_block(self, mark: str = PARAGRAPH) -> str:
+    def _end_block(self, mark: Break = Break.PARAGRAPH) -> Break:
         self._inline.tail = ""
         self._inline.emphasis.clear()
         return mark
@@ -72,8 +70,8 @@ class Lines:
     def _code(self, fence: str, language: str) -> Iterator[Token]:
         text, characters = self._text, []
         while text.peek():
-            if text.peek() == FLUSH:
-                yield text.take()
+            if text.token() is Break.FLUSH:
+                yield text.take_token()
             elif (closing := text.match(FENCE)) and closing[1].startswith(fence):
                 text.take(len(closing[0]))
                 break
@@ -82,20 +80,21 @@ class Lines:
                     characters.append(char)
                 characters.append("\n")
         if not WORKINGS_FENCE.fullmatch(language):
-            yield Code(fence, "".join(characters))
+            yield Listing("".join(characters))
 
     def _line(self) -> Iterator[Token]:
         text, inline = self._text, self._inline
         yield self._end_block() if self._take_opening() else self._join()
         if self._stands_alone == "h1":
-            yield Tag("h1")
+            yield Tag("h1", {})
         inline.tail = ""
         while (char := text.peek()) not in ("\n", ""):
             after_space = inline.tail.endswith(" ")
-            if char == "|" and (self._stands_alone or after_space) and text.peek(1) != ">":
+            is_tab = char == "\t" and not self._flows and text.peek(1) != "\n"
+            if is_tab or (char == "|" and (self._stands_alone or after_space) and text.peek(1) != ">"):
                 self._stands_alone = self._stands_alone or "tr"
-                inline.tail += CELL
-                yield CELL * len(text.take())
+                inline.tail += "," * len(text.take())
+                yield Break.CELL
             elif char == "#" and self._stands_alone and after_space and text.match(HEADING_END):
                 text.take_while("#", 6)
             else:
@@ -106,8 +105,9 @@ class Lines:
         text.take()
         inline.tail = inline.tail.rstrip()
         if self._stands_alone:
-            yield Tag(self._stands_alone, closes=True)
-            self._stands_alone = self._end_block("")
+            yield Tag(self._stands_alone, {}, closes=True)
+            self._stands_alone = ""
+            self._end_block()
         elif inline.tail and unicodedata.category(inline.tail[-1]) in ("Po", "Pe", "Pf"):
             yield " "  # lets a sentence end without waiting for the next line
 
@@ -138,12 +138,12 @@ class Lines:
             self._stands_alone = "tr"
         return bool(self._stands_alone) or "bullet_list_open" in kinds or self._in_quote > was_in_quote
 
-    def _join(self) -> str:
+    def _join(self) -> Token:
         """What the line break before this line stands for."""
         tail, first = self._inline.tail, self._text.peek()
         if self._in_book:
             return "\n"
         is_wrapped = tail and (first.islower() or columns(tail) >= WRAPPED_WIDTH or UNFINISHED.search(tail))
         if not (is_wrapped or self._flows):
-            return BLOCK
+            return Break.LINE
         return "" if NO_SPACE.fullmatch(tail[-1:] + first) or NO_SPACE.fullmatch(tail[-2:] + first) else " "

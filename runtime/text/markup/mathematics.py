@@ -8,7 +8,8 @@ import regex
 
 from ...messages import Message
 from ..characters import printable
-from .tokens import Notice, Parser, Tag, Token
+from ..tokens import Tag, Token
+from .tags import Parser
 
 SUPERSCRIPTS = str.maketrans("-−0123456789", "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SIGNS = {"-": "−", "*": "×", "∗": "×", "·": "×", "⋅": "×", "⩽": "≤", "⩾": "≥", "&": "", "∘": "°"}
@@ -17,7 +18,7 @@ TIGHT = regex.compile(r"(?<=\(|(?:^|[(=<>≤≥≠≈×÷,] )−) | (?=[,.)%°!�
 ONE_TERM = regex.compile(r"[\p{L}\d.]+[²³]?|\([^()]*\)")
 BEYOND_US = regex.compile(r"[\\[\p{Sm}--[=+−×÷±<>≤≥≠≈√∞⁄⁻|]]]", regex.V1)
 DEEPEST = 50
-TOO_HARD = Notice(Message("hard_formula"))
+TOO_HARD = Message("hard_formula")
 
 
 def from_latex(latex: str) -> Iterator[Token]:

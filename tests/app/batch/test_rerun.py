@@ -83,7 +83,10 @@ def test_every_field_counts_in_the_fingerprint(tiny_cosyvoice, tmp_path):
         *changes(utterance, ("segment", "voice", "options", "held_seconds")),
         *(replace(utterance, options=each) for each in changes(utterance.options)),
         *(replace(utterance, segment=each) for each in changes(segment, ("runs",))),
-        *(replace(utterance, segment=replace(segment, runs=(each,))) for each in changes(segment.runs[0])),
+        *(
+            replace(utterance, segment=replace(segment, runs=(each,)))
+            for each in changes(segment.runs[0], ("origins",))
+        ),
         replace(utterance, segment=replace(segment, volume=0.0)),
         *(replace(utterance, voice=replace(voice, **{name: "x"})) for name in ("name", "revision")),
     ]

@@ -13,7 +13,7 @@ def test_a_reading_with_replaces_displaces_only_what_it_lists(stage):
 
     old, other, new = (
         {"word": word, "reading": reading, "language": "auto"}
-        for word, reading in [("o'clock", "a clock"), ("sql", "sequel"), ("O’clock", "of the clock")]
+        for word, reading in [("o'clock", "a clock"), ("sql", "sequel"), ("o’clock", "of the clock")]
     )
     for entry in (old, other, other):
         assert post(entry, replaces=[]).status_code == 200

@@ -11,7 +11,7 @@ from cosyvoice_lite.runtime.engines.cosyvoice3.prompt import SYSTEM
 from cosyvoice_lite.runtime.errors import MissingExtra
 from cosyvoice_lite.runtime.inference.bpe import Bpe
 from cosyvoice_lite.runtime.request import Request
-from cosyvoice_lite.runtime.text.spell import kana
+from cosyvoice_lite.runtime.text import kana
 from cosyvoice_lite.runtime.voices.cloning import clone
 from support import cloning
 from support.cosyvoice3 import write_graphs

@@ -6,7 +6,7 @@ from cosyvoice_lite.export.install.models import add_model
 from cosyvoice_lite.runtime.engines import Report, Utterance
 from cosyvoice_lite.runtime.engines.kokoro.engine import phonemise as kokoro
 from cosyvoice_lite.runtime.engines.piper.engine import Piper
-from cosyvoice_lite.runtime.phonemes import espeak
+from cosyvoice_lite.runtime.phonemes import espeak, words
 from cosyvoice_lite.runtime.phonemes.exact import with_ipa
 from cosyvoice_lite.runtime.settings import Settings
 from cosyvoice_lite.runtime.text import Run, Segment
@@ -16,7 +16,7 @@ from support.tiny_piper import write_voice
 
 
 def sounds(text):
-    return " ".join(espeak.phonemise(segment.text, "en-us")[0] for segment in read([text]))
+    return " ".join(words.phonemise(segment.runs, "en-us").text for segment in read([text]))
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,9 @@ def test_words_are_said_as_words(text, same_as):
         ("He said: A cat sat.", "ɐ kˈæt"),
         ("Ask IT about it.", "aɪtˈiː"),
         ("THE US ARMY came.", "jˌuːˈɛs"),
+        ("Your ETA is noon.", "ˌiːtˌiːˈeɪ"),
+        ("Ask the WHO about it.", "dˌʌbəlj"),
+        ("WHO IS THERE?", "uː ɪz"),
         ("Use ssh now.", "ɛsˌɛsˈeɪtʃ"),
         ("It was D-day.", "dˈiːd"),
         ("Please re-read it.", "ɹˌiːɹ"),
@@ -74,7 +77,7 @@ def test_ipa_is_respelled_as_espeak_writes_it(ipa, voice, said):
 
 def test_the_words_beside_exact_sounds_keep_their_own():
     runs = (Run("I ate a ", "en"), Run("tomato", "en", ipa="təˈmeɪtoʊ"), Run(", and left.", "en"))
-    assert kokoro(Segment(runs, "en", "")) == ("ˌI ˈAt ɐ təmˈAtO, ænd lˈɛft.", [])
+    assert kokoro(Segment(runs, "en", "")).text == "ˌI ˈAt ɐ təmˈAtO, ænd lˈɛft."
 
 
 def test_a_possessive_joins_exact_sounds():
@@ -89,12 +92,12 @@ def test_a_possessive_joins_exact_sounds():
 
 def test_kokoro_says_pinyin_in_its_own_letters():
     runs = (Run("请", "zh"), Run("还款", "zh", pinyin="hai2 lv4"), Run("。", "zh"))
-    assert kokoro(Segment(runs, "zh", "")) == ("ʨʰi↓ŋ xai↗ly↘.", [])
+    assert kokoro(Segment(runs, "zh", "")).text == "ʨʰi↓ŋ xai↗ly↘."
 
 
 @pytest.mark.parametrize(
     ("locale", "exact", "same_as"),
-    [("zh_CN", Run("还", "zh", pinyin="huan2"), "环"), ("en_US", Run("read", "en", ipa="ˈrɛd"), "red")],
+    [("zh_CN", Run("长", "zh", pinyin="huan2"), "环"), ("en_US", Run("read", "en", ipa="ˈrɛd"), "red")],
 )
 def test_piper_says_exact_sounds(tmp_path, locale, exact, same_as):
     settings = Settings(models=tmp_path / "models", data=tmp_path / "data")

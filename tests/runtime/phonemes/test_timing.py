@@ -9,7 +9,8 @@ from cosyvoice_lite.export.install.models import add_model
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.phonemes.timing import as_written
 from cosyvoice_lite.runtime.speech import Word, words_of
-from cosyvoice_lite.runtime.text import Run, Segment
+from cosyvoice_lite.runtime.text import Lexicon
+from cosyvoice_lite.runtime.text.reader import read
 from support.tiny_piper import write_voice
 
 TEXT = "Dr. Lane paid $27.45 for all of the books—twice. Then 3 & 4 left."
@@ -35,12 +36,22 @@ def tts(models_with, real_piper, tmp_path_factory):
         ("en", "Ask WHO first", "Ask the health body first", "Ask 0 1|WHO 1 4|first 4 5"),
         ("en", "no no, 2 no", "no no, two no", "no 0 1|no, 1 2|2 2 3|no 3 4"),
         ("zh", "花了25元，“好”。", "花 了 二 十 五 元， “好”。", "花 0 1|了 1 2|25 2 5|元， 5 6|“好”。 6 7"),
+        (
+            "en",
+            "On March 3, 2031 go 27 km",
+            "On March third, twenty thirty-one go twenty-seven kilometers",
+            "On 0 1|March 1 2|3, 2 3|2031 3 5|go 5 6|27 6 7|km 7 8",
+        ),
+        ("zh", "涨了5%，共¥3", "涨 了 百 分 之 五 共 三 元", "涨 0 1|了 1 2|5%， 2 6|共 6 7|¥3 7 9"),
         ("ja", "東京へ行く。", "東京へ 行く。", "東京へ 0 1|行く。 1 2"),
     ],
 )
-def test_each_written_word_lasts_as_long_as_what_is_said_for_it(language, source, spoken, expected):
+def test_each_written_word_lasts_as_long_as_what_is_said_for_it(language, source, spoken, expected, tmp_path):
+    lexicon = Lexicon(tmp_path / "lexicon.json")
+    lexicon.add("WHO", "the health body")
+    [segment] = read([source], language, lexicon)
     said = [Word(text, second, second + 1) for second, text in enumerate(spoken.split())]
-    words = as_written(Segment((Run(spoken, language),), language, source), said)
+    words = as_written(segment, said)
     assert "|".join(f"{text} {start:.0f} {end:.0f}" for text, start, end in words) == expected
 
 

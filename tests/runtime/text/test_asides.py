@@ -2,7 +2,7 @@
 
 import pytest
 
-from cosyvoice_lite.app.readers.documents import html_blocks
+from cosyvoice_lite.app.readers.documents import html_blocks, joined
 from cosyvoice_lite.runtime.text.reader import ReadingOptions, read
 
 
@@ -24,6 +24,8 @@ SILENT = [
     ("<｜tool▁calls▁begin｜>fan<｜tool▁calls▁end｜>Yes.", "Yes."),
     ("```tool_code\nfan()\n```", ""),
     ("<think>Hm.</think><answer>It is the law[1].</answer>", "It is the law."),
+    ("<speak><![CDATA[Salt & <pepper>.]]></speak>", "Salt & pepper."),
+    ("力（ちから）と野菜（やさい）", "力と野菜"),
     ("Hm</think>Yes.", "Hm Yes."),
     ("It is in Peru[1][2].[3] So [4, 5] they say [6-8].", "It is in Peru. So they say."),
     ("It froze[citation needed] hard[^a] [doc2][[3]](https://x.org).", "It froze hard."),
@@ -73,6 +75,10 @@ UNTOUCHED = [
     "重听请按*，返回请按*键，或按*确认",
     "Dial *72 or *73, then *#06#",
     "#号键结束",
+    "See items [1] and [2] below",
+    "详见文献[3]和[4]",
+    "必要（あれば）",
+    "資料（すべて）を送る",
 ]
 
 
@@ -87,7 +93,10 @@ def test_what_is_heard(text, expected):
 
 @pytest.mark.parametrize(("html", "expected"), HTML, ids=lambda value: ascii(value)[:30])
 def test_a_page_of_a_book_is_read_like_a_request(html, expected):
-    assert heard("\n\n".join(block.text for block in html_blocks(html))) == (expected, [])
+    assert (
+        " ".join(each.source for each in read([joined(block.text for block in html_blocks(html))]))
+        == expected
+    )
 
 
 def test_a_formula_is_read_in_the_language_of_its_sentence():

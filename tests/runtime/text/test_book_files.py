@@ -1,5 +1,6 @@
 """Books of the kinds that makers of audiobooks report. The expected readings are model-labelled."""
 
+import pickle
 import shutil
 from pathlib import Path
 
@@ -111,6 +112,14 @@ def test_a_style_sheet_hides_text(tmp_path):
     sheet = "/* x */ h1, span.a { display: none } @media print { .b { display: none } }"
     [chapter] = items(write_epub(tmp_path / "b.epub", {"p": page}, extra={"OEBPS/s.css": sheet}))
     assert chapter.text == "One three"
+
+
+def test_a_books_markup_is_parsed_once(tmp_path):
+    page = "<p># Not a heading: &amp;lt;b&amp;gt; and a | b &lt;break/&gt;</p>"
+    [chapter] = items(write_epub(tmp_path / "b.epub", {"p": page}))
+    assert [each.source for each in read([chapter.text])] == ["# Not a heading: &lt;b&gt; and a | b <break/>"]
+    [chapter] = items(tmp_path / "b.md", "# A\nKeep \\*these\\* and `**those**`")
+    assert list(read([pickle.loads(pickle.dumps(chapter.text))]))[-1].source == "Keep *these* and **those**"
 
 
 def test_a_markdown_book_may_be_a_script(tmp_path):

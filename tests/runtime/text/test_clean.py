@@ -197,6 +197,8 @@ def test_control_tokens_never_reach_a_model(token):
         ("<break time=“2s”></break>", 2),
         ('<break strength="strong"/>', 0.75),
         ("<break/>", 0.5),
+        ("[pause:1.5s]", 1.5),
+        ("[Pause: 200ms]", 0.2),
         ('<break time="nan"/>', 0.5),
         (f'<break time="{"9" * 400}s"/>', 10),
         ('<break time="1s"/> <break time="2s"/>', 3),
@@ -214,3 +216,17 @@ def test_pauses(tag, seconds):
 )
 def test_nothing_to_say(text):
     assert segments(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("| 产品 | 年份 | 电话 |\n|--|--|--|\n| 灯 | 2023 | 6234567 |", "灯, 二零二三, 六二三四五六七"),
+        ("<table><tr><th>Task<th>Due<tr><td>Paint<td>3/4</table>", "Paint, March fourth"),
+        ("| Task | Share |\n|--|--|\n| Paint | 3/4 |", "Paint, three quarters"),
+        ("| a | b | c |\n|--|--|--|\n| Sync | ✅ Soon | ✔️ |", "Sync, Soon, yes"),
+        ("1.\tMix\n\nLamp\t3\t100", "Lamp, three, one hundred"),
+    ],
+)
+def test_a_cell_is_read_by_its_column(text, spoken):
+    assert segments(text)[-1].text == spoken

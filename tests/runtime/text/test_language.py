@@ -34,6 +34,7 @@ from cosyvoice_lite.runtime.text.reader import read
         ("42", "auto", None, "en"),
         ("42", "auto", "ko", "ko"),
         ("12.5kg", "zh", "en", "zh"),
+        ("yyds，2333，666", "zh", "en", "zh"),
         ("USB 3.0", "zh", None, "zh"),
         ("答案如下。\n\n42", "auto", None, "zh zh"),
         ("Guten Morgen", "auto", "de", "de"),

@@ -21,6 +21,8 @@ def lexicon(tmp_path):
     [
         ([("nginx", "engine x")], "Nginx, not nginxes", "engine x, not nginxes"),
         ([("WHO", "the agency")], "who is WHO", "who is the agency"),
+        ([("Nice", "Neece")], "A nice day in Nice, NICE", "A nice day in Neece, NICE"),
+        ([("polish", "shine"), ("Polish", "Pole")], "Polish polish POLISH", "Pole shine shine"),
         ([("New", "old"), ("New York", "the city")], "New York is New", "the city is old"),
         ([("cat", "dog"), ("dog", "cat")], "cat dog", "dog cat"),
         ([("C++", "see plus plus"), ("@", "near")], "C++ is a@b", "see plus plus is a near b"),
@@ -58,8 +60,8 @@ def test_changes_reach_other_readers(lexicon):
     assert other.entries() == []
     lexicon.add("nginx", "one", "EN-us")
     assert other.entries() == [LexiconEntry("nginx", "one", "en")]
-    lexicon.add("Nginx", "two", "en")
-    assert other.entries() == [LexiconEntry("Nginx", "two", "en")]
+    lexicon.add("nginx", "two", "en")
+    assert other.entries() == [LexiconEntry("nginx", "two", "en")]
     with pytest.raises(NotFound, match="has one for: en"):
         lexicon.remove("nginx")
     lexicon.remove("nginx", "en")
@@ -153,3 +155,14 @@ def test_command(tmp_path, capsys):
     assert (code, "Did you mean nginx?" in printed.err) == (2, True)
     assert run("remove", "nginx", "--language", "en")[0] == 0
     assert run("list")[1].out == ""
+
+
+def test_entries_that_were_stored_before_a_capital_counted_keep_their_meaning(lexicon):
+    lexicon.path.parent.mkdir()
+    stored = [{"word": "Nginx", "reading": "engine x"}, {"word": "WHO", "reading": "the agency"}]
+    lexicon.path.write_text(json.dumps({"format": 1, "entries": stored}))
+    lexicon.add("Nice", "Neece")
+    [segment] = read(["nginx, NGINX, who, WHO, nice, Nice"], lexicon=Lexicon(lexicon.path))
+    assert segment.text == "engine x, engine x, who, the agency, nice, Neece"
+    lexicon.add("nginx", "a server")
+    assert [entry.word for entry in lexicon.entries()] == ["WHO", "Nice", "nginx"]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cosyvoice_lite.runtime.text import lookahead, reader
 from cosyvoice_lite.runtime.text.reader import ReadingOptions, read
-from cosyvoice_lite.runtime.text.sentences import CUT_ANYWHERE
+from cosyvoice_lite.runtime.text.sentences import CUT_ANYWHERE, Sentence
 
 MARKS = [
     *"*_~`#>|[]()<&\\!?.,:;-=\"'“”。！，「」 \n\r\t😊",
@@ -227,7 +227,9 @@ def test_work_grows_in_line_with_any_construct(shape):
 def test_later_stages_see_only_a_bounded_stretch_of_100_000_characters(shape, monkeypatch):
     """Their patterns are then linear in the text, whatever they cost on one stretch."""
     lengths = []
-    monkeypatch.setattr(reader, "without_asides", lambda sentence, keep: lengths.append(len(sentence)) or "")
+    monkeypatch.setattr(
+        reader, "cleaned", lambda sentence, _: lengths.append(len(sentence.text)) or Sentence()
+    )
     list(read(["a", shape * (100_000 // len(shape))]))
     assert 0 < max(lengths) <= CUT_ANYWHERE + 100
 
@@ -260,3 +262,12 @@ def test_memory_does_not_grow_with_the_text():
 
     peak(100)  # rules are compiled on first use
     assert peak(1000) < peak(100) + 60_000  # the text alone would take 80 kB
+
+
+@given(soups, languages)
+def test_every_character_knows_its_place_in_the_source(text, language):
+    for segment in read([text], language):
+        origins = [origin for run in segment.runs for origin in run.origins]
+        assert len(origins) == sum(len(run.written or run.text) for run in segment.runs)
+        assert origins == sorted(origins)
+        assert all(0 <= start <= end <= len(segment.source) for start, end in origins if segment.source)

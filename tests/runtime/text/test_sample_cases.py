@@ -10,7 +10,7 @@ from cosyvoice_lite.runtime.text.reader import read
 
 CASES = [
     json.loads(line)
-    for name in ("text-cases.jsonl", "text-cases-2.jsonl")
+    for name in ("text-cases.jsonl", "text-cases-2.jsonl", "text-cases-3.jsonl")
     for line in (Path(__file__).parents[2] / "data" / name).read_bytes().splitlines()
 ]
 # Its first line is spoken before the Chinese lines arrive, and nothing in that line shows a language.

@@ -129,7 +129,7 @@ def test_the_lexicon_takes_phonemes_symbols_and_either_apostrophe(tmp_path):
     }
     for word, reading in (entries | {"*键": "星号键", "^_^": "smile"}).items():
         lexicon.add(word, reading)
-    assert exact("请还款。Hi siobhan", lexicon) == [("环款", "huan2 kuan3"), ("siobhan", "ʃɪˈvɔːn")]
+    assert exact("请还款。Hi Siobhan", lexicon) == [("环款", "huan2 kuan3"), ("Siobhan", "ʃɪˈvɔːn")]
     spoken = [
         each.text for each in segments("O'Day runs A* on *nix ^_^, **A** too. 用*键和*键", "auto", lexicon)
     ]

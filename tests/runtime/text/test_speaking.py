@@ -85,7 +85,7 @@ def test_the_pause_after_a_paragraph_is_a_setting(studio, seconds):
 
 def test_a_preview_follows_the_voice(studio):
     tts = studio.open("kokoro")
-    assert [tts.preview(Request("42", voice))[0][0].text for voice in ("af_heart", "zf_xiaobei")] == [
+    assert [tts.preview(Request("42", voice))[0][0][0].text for voice in ("af_heart", "zf_xiaobei")] == [
         "forty-two",
         "四十二",
     ]
@@ -98,6 +98,7 @@ def test_the_text_route_takes_the_voice(studio, tmp_path):
     with staged(tmp_path / "models", tmp_path / "data") as stage:
         reply = stage.client.post("/api/text", json=body).json()
         assert stage.client.post("/api/text", json=body | {"voice": "nobody"}).status_code == 404
+    assert [segment.pop("sounds")[0]["pinyin"] for segment in reply["segments"]] == ["si4 shi2 er4", "huan2"]
     assert reply["segments"] == [
         {"text": "四十二", "language": "zh", "source": "42"},
         {
@@ -171,3 +172,41 @@ def test_a_damaged_lexicon_is_parsed_once_and_each_error_is_new(tmp_path, monkey
     assert (len(parsed), len(set(map(id, errors)))) == (1, 3)
     path.write_text('{"format": 1, "entries": [{"word": "a", "reading": "b"}]}')
     assert len(lexicon.entries()) == 1
+
+
+def test_the_text_route_shows_each_words_sounds(studio, tmp_path):
+    pytest.importorskip("g2pM")
+    studio.install("kokoro")
+    studio.install("cosy")
+    with staged(tmp_path / "models", tmp_path / "data") as stage:
+
+        def segments(text, voice):
+            return stage.client.post("/api/text", json={"text": text, "voice": voice}).json()["segments"]
+
+        [english], [mandarin] = (
+            segments("Close 2, please.", "af_heart"),
+            segments("你好，调大！", "zf_xiaobei"),
+        )
+        assert "sounds" not in segments("Close it.", "cosy/英文女")[0]
+    assert english["sounds"] == [
+        {"text": "Close", "phonemes": "klˈOz", "others": ["/klˈoʊs/"]},
+        {"text": "two", "phonemes": "tˈu"},
+        {"text": "please", "phonemes": "plˈiz"},
+    ]
+    assert [sound["pinyin"] for sound in mandarin["sounds"]] == ["ni3 hao3", "tiao2 da4"]
+    assert mandarin["sounds"][0]["phonemes"] == "ni↗xau↓"
+    assert "diao4 da4" in mandarin["sounds"][1]["others"]
+
+
+@pytest.mark.parametrize(
+    ("text", "heard"),
+    [
+        ("They want the time.\nSo I say it.\n</think>\n\nIt is noon.", "It is noon."),
+        ("先想一想。</think>好的。", "好的。"),
+        ("<think>Hm.</think>Yes.</think> No.", "Yes. No."),
+        ("It ends at the </think> tag.", "It ends at the tag."),
+        ("Write `</think>` last.", "Write think last."),
+    ],
+)
+def test_a_whole_text_loses_reasoning_that_nothing_opened(studio, text, heard):
+    assert " ".join(segment.source for segment in studio.open("kokoro").segments(text)) == heard

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from pypinyin.contrib.tone_convert import to_tone3
 from pypinyin.pinyin_dict import pinyin_dict
 
-from cosyvoice_lite.runtime.engines.kokoro import english, japanese, mandarin, pinyin
+from cosyvoice_lite.runtime.engines.kokoro import english, japanese, mandarin
 from cosyvoice_lite.runtime.engines.kokoro.engine import phonemise
+from cosyvoice_lite.runtime.phonemes.mandarin import pinyin
+from cosyvoice_lite.runtime.phonemes.timing import SOUNDING
 from cosyvoice_lite.runtime.text.reader import read
 from cosyvoice_lite.runtime.text.segment import Run, Segment
 
@@ -24,8 +26,8 @@ from cosyvoice_lite.runtime.text.segment import Run, Segment
     ],
 )
 def test_english(text, american, british):
-    assert english.phonemise(text) == (american, [])
-    assert english.phonemise(text, british=True) == (british, [])
+    assert english.phonemise([Run(text, "en")]).text == american
+    assert english.phonemise([Run(text, "en")], british=True).text == british
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,7 @@ def test_english(text, american, british):
     ],
 )
 def test_pinyin(text, expected):
-    assert " ".join(syllable for word in pinyin.read(text) for syllable in word.syllables) == expected
+    assert " ".join(syllable for word in pinyin.read(text) for syllable in word.said) == expected
 
 
 @pytest.mark.parametrize(
@@ -79,6 +81,9 @@ def test_pinyin(text, expected):
         ("lv4", "ly↘"),
         ("ying1", "i→ŋ"),
         ("de5", "tɤ"),
+        ("dianr3", "tja↓ɻ"),
+        ("kuair4", "kʰwa↘ɻ"),
+        ("huar1", "xwa→ɻ"),
     ],
 )
 def test_syllables(syllable, ipa):
@@ -119,7 +124,7 @@ def test_katakana(word, ipa):
     ],
 )
 def test_each_run_is_read_in_its_own_language(text, expected):
-    assert [phonemise(segment) for segment in read([text])] == [(expected, [])]
+    assert [phonemise(segment)[::2] for segment in read([text])] == [(expected, [])]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +138,7 @@ def test_each_run_is_read_in_its_own_language(text, expected):
     ],
 )
 def test_what_cannot_be_read_is_returned(run, unread):
-    assert "".join(phonemise(Segment((run,), run.language, run.text))[1]) == unread
+    assert "".join(phonemise(Segment((run,), run.language, run.text)).unread) == unread
 
 
 RANGES = [
@@ -152,5 +157,6 @@ LETTERS = st.one_of([st.characters(min_codepoint=first, max_codepoint=last) for 
     st.sampled_from(["en", "zh", "ja"]),
 )
 def test_words_are_either_read_or_reported(text, language):
-    phonemes, unread = phonemise(Segment((Run(text, language),), language, text))
+    phonemes, sounds, unread = phonemise(Segment((Run(text, language),), language, text))
     assert phonemes or unread or not any(map(str.isalnum, text))
+    assert SOUNDING.findall(phonemes) == SOUNDING.findall("".join(sound.phonemes for sound in sounds))

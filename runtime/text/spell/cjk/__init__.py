@@ -1,1 +1,0 @@
-"""Chinese, Japanese and Korean, which write figures alike and say them differently."""
