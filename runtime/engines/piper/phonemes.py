@@ -32,6 +32,8 @@ def _syllable(syllable: str) -> str:
     letters, tone = syllable[:-1], syllable[-1]
     if letters.endswith("r") and letters != "er":  # the r takes the place of a last n
         return re.sub("[nŋ]$", "", _syllable(letters[:-1] + tone)) + "r"
+    if letters.endswith("iong"):  # which espeak knows only as yong
+        return _syllable(f"{letters[0]}i1").partition("ˈ")[0] + _syllable(f"yong{tone}")
     return espeak.phonemise(NO_VOWEL.get(letters, letters) + tone, "cmn")[0]
 
 

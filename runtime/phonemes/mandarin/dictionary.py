@@ -18,9 +18,8 @@ KINDS = {"surname": "/surname ", "verb": "/to ", "classifier": "/classifier "}
 
 class Dictionary:
     def __init__(self) -> None:
-        self.characters: dict[str, dict[str, set[str]]] = defaultdict(
-            dict
-        )  # a polyphone's readings, and their KINDS
+        # Each polyphone's readings, with the KINDS of each.
+        self.characters: dict[str, dict[str, set[str]]] = defaultdict(dict)
         # The phrases that start with each character, in one string: a dict of them all would take 25 MB.
         self._phrases: dict[str, str] = defaultdict(str)
         self._own = {word: readings for word, *readings in rows("phrases")}
@@ -61,11 +60,8 @@ class Dictionary:
         return [reading for reading, _, _ in sorted(weighed, key=lambda entry: -int(entry[2]))]
 
     def _add(self, word: str, pinyin: str, senses: str) -> None:
-        reading = (
-            re.sub(r"\br5", "er5", pinyin.lower().replace("u:", "v"))
-            if "5" in pinyin or ":" in pinyin
-            else pinyin.lower()
-        )
+        reading = pinyin.lower().replace("u:", "v").replace(" r5", " er5")
+        reading = "er5" if reading == "r5" else reading
         if reading.count(" ") + 1 != len(word) or "xx" in reading:
             return
         if "塞" in word and not pinyin.islower():  # in names, the standard gives it the fourth tone

@@ -12,7 +12,8 @@ from .polyphones import HAN, Polyphones
 DIGITS = "〇零一二三四五六七八九"
 # After these, and before the next, 一 is a name or a digit rather than a quantity, and keeps its tone.
 ONE_KEEPS_TONE = re.compile(
-    rf"(?<=[第初{DIGITS}十])一|(?<=星期|礼拜)一|一(?=点?[{DIGITS}]|[月号楼])|(?<=月)一(?=日)|一(?=年级|比[{DIGITS}十]|[等流]奖|班|线|审)"
+    rf"(?<=[第初{DIGITS}十])一|(?<=星期|礼拜)一|一(?=点?[{DIGITS}]|[月号楼])|(?<=月)一(?=日)"
+    rf"|一(?=年级|比[{DIGITS}十]|[等流]奖|班|线|审)"
 )
 # Traditional text writes 着 as 著, which simplified text keeps for these words.
 ASPECT_MARKER = re.compile("(?<![显名原巨专编土卓昭论译合所新遗拙])著(?![名作称述者书有])")

@@ -1,6 +1,7 @@
 """The reading of each character of a sentence: the phrase dictionary's, or where that is silent a model's."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterator
 
 import regex
@@ -10,9 +11,8 @@ from .dictionary import LONGEST, dictionary, library
 from .network import Array, network
 
 HAN = regex.compile(r"\p{Han}")
-TALK = regex.compile(
-    "[我你您咱吧吗呢啊呀请别？！]|^.{0,14}$"
-)  # the network has only seen encyclopaedia prose
+# The network has only seen encyclopaedia prose, so it counts for less in anything like speech.
+TALK = regex.compile("[我你您咱吧吗呢啊呀请别？！]|^.{0,14}$")
 CLAUSE_END = regex.compile(r"\W")
 WINDOW = 6  # characters on each side that tell the topic
 FLOOR = -8.0  # of the network's log-odds, so that it can be overruled where it is sure and wrong
@@ -48,17 +48,16 @@ class Polyphones:
         grammar, topic = self._features(at)
         odds = self.log_odds(at, list(kinds))
         is_talk = self.is_talk and not self._is_unlisted_word(self.words[self._places[at][0]][0])
-        phrases = list(self._phrases_over(at))
+        in_phrases: dict[str, dict[str, float]] = defaultdict(dict)
+        for feature, reading in self._phrases_over(at):
+            in_phrases[reading][feature] = 1
+        for rank, reading in enumerate(listed):
+            in_phrases[reading][f"{'word' if is_whole else 'part'} {rank}"] = 1
         return {
             reading: {
                 f"{char} {reading}": grammar | topic,
                 char: {"network in talk" if is_talk else "network": odds.get(reading, 0)},
-                "dictionary": {name: 1 for name, each in phrases if each == reading}
-                | (
-                    {f"{'word' if is_whole else 'part'} {listed.index(reading)}": 1}
-                    if reading in listed
-                    else {}
-                ),
+                "dictionary": in_phrases[reading],
                 **dict.fromkeys(kinds.get(reading, ()), grammar),
             }
             for reading in readings

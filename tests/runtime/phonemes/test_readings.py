@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cosyvoice_lite.runtime.engines.kokoro.engine import phonemise as kokoro
+from cosyvoice_lite.runtime.engines.piper.phonemes import _syllable as piper_syllable
 from cosyvoice_lite.runtime.engines.piper.phonemes import phonemise as piper
 from cosyvoice_lite.runtime.phonemes import context, espeak, heteronyms
 from cosyvoice_lite.runtime.phonemes.mandarin import pinyin
@@ -75,6 +76,14 @@ def test_both_families_get_the_same_mandarin(text, word, syllables, in_kokoro, i
     for said, expected in ((kokoro(only(text)), in_kokoro), (piper(only(text), "cmn"), in_piper)):
         assert [each[1:3] for each in said.words if each.text == word] == [(expected, syllables)]
         assert expected in said.text
+
+
+def test_piper_spells_out_no_syllable_of_the_dictionary():
+    """espeak reads one that it does not know as English, with its tone as a number."""
+    syllables = {each[:-1] + "2" for _, reading in dictionary().phrases() for each in reading}
+    assert len(syllables) > 390
+    assert [each for each in syllables if piper_syllable(each).endswith("tˈuː")] == []
+    assert [piper_syllable(each) for each in ("xiong2", "qiong2")] == ["ɕjˈonɡɜ", "tɕhjˈonɡɜ"]
 
 
 def test_piper_keeps_the_marks_and_the_latin_words_of_mandarin():
