@@ -183,7 +183,7 @@ def test_adding_or_renaming_onto_a_word_asks_first(visit, server, lexicon):
     for opener in ("Add a word", "Edit sql"):
         page.keyboard.press("Escape")
         button(page, opener).click()
-        save(page, word="Gif", reading="ghif")
+        save(page, word="gif", reading="ghif")
         expect(page.locator("#confirm-consequence")).to_contain_text("“jif”")
         page.locator("#confirm-dialog").get_by_role("button", name="Cancel").click()
         expect(page.locator("#word-form")).not_to_have_class("working")
@@ -192,7 +192,7 @@ def test_adding_or_renaming_onto_a_word_asks_first(visit, server, lexicon):
     save(page)
     button(page, "Replace").click()
     expect(page.locator("#word-dialog")).to_be_hidden()
-    assert lexicon() == {("Gif", "ghif", "auto")}
+    assert lexicon() == {("gif", "ghif", "auto")}
 
 
 def test_a_slow_save_leaves_the_next_entry_alone(visit, server, lexicon):
@@ -225,6 +225,7 @@ def test_a_chinese_name_is_offered_whole(visit, server):
 
 def test_a_tap_on_a_sound_offers_the_words_other_readings(visit, server, lexicon):
     page = visit(server.url)
+    page.select_option("#voice", f"{PIPER}/{PIPER}")
     page.fill("#text", "Please close it.")
     page.click("#reading summary")
     close = page.locator(".sound.choice")
@@ -237,7 +238,7 @@ def test_a_tap_on_a_sound_offers_the_words_other_readings(visit, server, lexicon
 
 
 def test_the_lexicon_goes_to_a_file_and_back(visit, server, lexicon, tmp_path):
-    page = visit(f"{server.url}/#lexicon")
+    page = visit(f"{server.url}/#lexicon", refusals=[400])
     (file := tmp_path / "words.csv").write_text("word,reading\nNice,Neece\ngif,\n")
     page.set_input_files("#import-words", file)
     expect(page.locator("#lexicon-problem")).to_contain_text("line 3")
