@@ -69,7 +69,7 @@ class ServerSettings(Declared):
     audio_disk_mb: int = Field(1000, ge=1, description="disk for the audio behind audio_url")
     audio_minutes: float = Field(60.0, ge=0.001, description="how long an audio_url lasts")
     max_job_text: int = Field(5_000_000, ge=1, description="most characters in a job's file")
-    jobs_disk_mb: int = Field(4000, ge=1, description="disk for jobs and their audio")
+    jobs_disk_mb: int = Field(12000, ge=1, description="disk for jobs and their audio")
 
     @model_validator(mode="before")
     @classmethod

@@ -114,6 +114,11 @@ class Synthesizer:
             listeners=self.listeners,
         )
 
+    def read(self, request: Request) -> tuple[list[Utterance], list[Message]]:
+        """What a whole text would have its voices speak, and its warnings. It takes no place in the queue."""
+        cast, known, _ = self._prepare(request)
+        return merged(known), cast.warnings
+
     def segments(self, text: str, language: str = "auto") -> list[Segment]:
         """What would be spoken. Loads no model."""
         return [segment for segment, _ in self.preview(Request(text, language=language))[0]]

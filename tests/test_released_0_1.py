@@ -136,3 +136,9 @@ def test_jobs_are_listed_downloaded_and_finished_by_their_narrator(home, release
             f"/api/jobs/{jobs()['failed.csv']['id']}/resume"
         ).raise_for_status()  # Ada is there now
         assert len(zipfile.ZipFile(result("failed.csv")).namelist()) == 3
+        assert (
+            stage.client.post(f"/api/jobs/{jobs()['done.md']['id']}/update").json()["reason"]
+            == "job_not_mendable"
+        )
+        kept_whole = f"/api/jobs/{jobs()['cancelled.md']['id']}/sentences/1/1/audio"
+        assert stage.client.get(kept_whole).content.startswith(b"RIFF")

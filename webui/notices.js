@@ -46,7 +46,7 @@ export function reconsidered(place) {
 
 function notice(tone, cause, parts) {
   const body = el("div");
-  const draw = () => fill(body, [...parts().flat(2), installButton(cause.values, body)]);
+  const draw = () => fill(body, [...parts().flat(2), ...installOffer(cause)]);
   const element = el("div", { class: `notice ${tone}` }, icon("alert"), body);
   subjects.set(element, { cause, draw, edition: edition(cause.values?.install) });
   draw();
@@ -58,23 +58,27 @@ const folded = (account) => el("details", {}, el("summary", {}, t("remedy.detail
 /** Tells one installed copy of a model from the next; undefined if there is none. */
 const edition = (name) => library.models.find((model) => model.name === name && !model.error)?.bytes;
 
-function installButton(values, body) {
-  if (!values?.install) return null;
-  if (library.offline) return el("p", {}, t("remedy.offline", values));
-  const refused = (error) => body.parentNode.replaceWith(problemNotice(error));
-  const element = button("", () => install(values.install).catch(refused));
-  element.dataset.install = values.install;
-  showInstall(element, values);
-  return element;
+function installOffer({ values, lasting }) {
+  if (!values?.install) return [];
+  if (library.offline) return [el("p", {}, t("remedy.offline", values))];
+  const refusal = el("div", { role: "alert" });
+  const begin = () => attempt(refusal, () => install(values.install));
+  const offer = el("div", { class: "stack", "data-install": true }, el("div", {}, button("", begin)), el("p"));
+  showInstall(offer, { values, lasting });
+  return [offer, refusal];
 }
 
-/** The button also shows the progress: on a phone, the install's own notice is out of sight. */
-function showInstall(element, values) {
+/** It also shows the progress, and the failure: the install's own notice may be out of sight. */
+function showInstall(offer, { values, lasting }) {
+  const [element, failure] = offer.querySelectorAll("button, p");
   const job = jobByName(values.install) ?? {};
   const percent = job.total ? Math.floor((100 * job.done) / job.total) : 0;
+  offer.hidden = Boolean(lasting && edition(values.install));
   element.disabled = isActive(job);
   const shown = { ...values, percent, install_bytes: size(values.install_bytes) };
   setText(element, t(element.disabled ? "remedy.installing" : "remedy.install", shown));
+  failure.hidden = !(job.state === "failed" && !offer.closest("#view-speak")); // that view lists installs
+  setText(failure, failure.hidden ? "" : `${t("job.failed", job)} ${wording(job.code, job.values) ?? job.message}`);
 }
 
 function* shown() {
@@ -85,7 +89,7 @@ function* shown() {
 
 function dismissWhere(isOver) {
   for (const { element, cause, edition } of shown()) {
-    if (!isOver(cause, edition, element)) continue;
+    if (cause.lasting || !isOver(cause, edition, element)) continue; // what befell a job stays true
     if (element.contains(document.activeElement)) $("main").focus({ preventScroll: true });
     element.remove();
   }
@@ -102,7 +106,7 @@ function followLibrary() {
       edition(values?.install) !== found,
   );
   for (const { element, cause } of shown()) {
-    for (const offer of element.querySelectorAll("[data-install]")) showInstall(offer, cause.values);
+    for (const offer of element.querySelectorAll("[data-install]")) showInstall(offer, cause);
   }
 }
 

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ...runtime import Synthesizer
@@ -15,15 +16,18 @@ from ...runtime.request import Request
 from ...runtime.system.files import naming_full_disk
 from ...runtime.threads import check_cancelled
 from ..readers.item import Item
-from ..readers.sources import read_items
+from ..readers.sources import read_source
 from . import manifest
+from .casting import Casting
 from .folder import OutputFolder
-from .join import Part, join_book, join_track
+from .join import Part, join_book, join_in_turn, join_track
 from .names import safe_stem
 from .options import M4B, BatchOptions
 from .plan import Plan, PlannedRow, Result
 from .rows import Rows, check_defaults
+from .sentences import SentenceFolder
 from .tags import read_about, tags_of
+from .takes import Retakes, Takes
 
 JOINED_RATE = 24_000  # the rows of one file need one rate, whichever voices speak them
 
@@ -44,12 +48,17 @@ class Batch:
         self.file, self.output, self.options, self._notify = file, output, options, notify
         if output.exists() and not output.is_dir():
             raise BadInput("output_is_file", output=output)
+        parts = options.parts()
+        self.casting, self.sentences = Casting(parts), SentenceFolder(output, file.name)
+        self.voices: set[str] = set()  # the ids of those that a run has met
         with _naming_storage_faults(output):
-            items = read_items(file, notify, kind=options.kind, encoding=options.encoding)
-            self._plan = Plan(screen(items), self._stem_of_input(), subfolders=options.subfolders)
+            source = read_source(file, notify, kind=options.kind, encoding=options.encoding, cast=parts)
+            self.kind, self.encoding = source.kind, source.encoding
+            self.about = read_about(source.details, options, cover, notify)
+            items = self.casting.noting(screen(source.items))
+            self._plan = Plan(items, self._stem_of_input(), subfolders=options.subfolders)
         try:
             self._plan.choose(options.chooser(file.name, self._plan.count))
-            self.about = read_about(file, options, cover, notify)
             self.joined = self._joined_file()  # the one file that all rows go into, if they do
         except BaseException:
             self.close()
@@ -59,10 +68,17 @@ class Batch:
         """Every row or chapter, and what has become of it so far."""
         return self._plan.results()
 
-    def run(self, synthesizer: Synthesizer, progress: Progress = silent) -> Counter[str]:
+    def choose_voices(self, synthesizer: Synthesizer, defaults: Request) -> None:
+        """For the speakers who were left out. Subtitles need no cast."""
+        if self.kind == "script" or self.options.parts():
+            self.casting.complete(synthesizer, defaults, self._notify)
+
+    def run(
+        self, synthesizer: Synthesizer, progress: Progress = silent, retake: Sequence[str] = ()
+    ) -> Counter[str]:
         """Speak what is not done yet. Counts the rows "made", "kept" and "failed"."""
         options = self.options
-        check_defaults(synthesizer, options)
+        check_defaults(synthesizer, options, *options.parts().values())
         manifest.check_room(self.output, self.file)
         rate = options.sample_rate
         if self.joined:
@@ -77,13 +93,21 @@ class Batch:
             defaults = Request.of(
                 options, background=True, fresh=True, chosen=folder.voices, prefer_models=models
             )
-            rows = Rows(synthesizer, self._plan, folder, defaults, rate, self._tags, self._notify, progress)
+            self.choose_voices(synthesizer, defaults)
+            takes = Takes(synthesizer, self.sentences, Retakes(retake))
+            request_for = partial(self.casting.request, defaults=defaults)
+            rows = Rows(takes, self._plan, folder, request_for, rate, self._tags, self._notify, progress)
+            self.voices = rows.voices
             with self._keeping_manifest():
                 rows.speak()
                 if self.joined and rate:
-                    self._join(self.joined, folder, rate, bool(rows.tally["failed"]))
+                    pause = synthesizer.settings.paragraph_pause
+                    self._join(self.joined, folder, rate, pause, bool(rows.tally["failed"]))
+            if options.chapters is None and not rows.tally["failed"]:
+                self.sentences.tidy(self._plan.count)
             if options.chapters is None and (leftovers := folder.tidy()):
                 self._notify(Message("leftovers", leftovers=leftovers))
+        takes.retakes.check()
         return rows.tally
 
     def files(self) -> list[Path]:
@@ -111,10 +135,9 @@ class Batch:
 
     def _joined_file(self) -> Path | None:
         options = self.options
-        timed = next(self.rows())[0].item.span is not None
-        if timed and options.format == M4B:
+        if self.kind == "subtitles" and options.format == M4B:
             raise BadInput("subtitles_no_book", field="format")
-        if not timed and options.format != M4B:
+        if self.kind not in ("subtitles", "script") and options.format != M4B and not options.join:
             return None
         stem = safe_stem(self.file.stem + (f"-{options.chapters}" if options.chapters else ""))
         path = self.output / f"{stem}.{options.format}"
@@ -123,12 +146,13 @@ class Batch:
                 raise BadInput("overwrites_input", name=each.name)
         return path
 
-    def _join(self, target: Path, folder: OutputFolder, rate: int, some_failed: bool) -> None:
+    def _join(self, target: Path, folder: OutputFolder, rate: int, pause: float, some_failed: bool) -> None:
         done = {entry.number: (entry, result) for entry, result in self.rows() if result.status == "done"}
         parts = [
-            Part(number, entry.item, *folder.find(result.file)) for number, (entry, result) in done.items()
+            Part(number, entry.item, *folder.find(result.file), self._words(entry))
+            for number, (entry, result) in done.items()
         ]
-        if not parts or (some_failed and self.options.format == M4B):
+        if not parts or (some_failed and self.kind != "subtitles" and not self.options.skip_failed):
             self._notify(Message("not_joined", target=target))
             return
 
@@ -145,12 +169,20 @@ class Batch:
         with folder.joining(target.name) as file:
             if self.options.format == M4B:
                 cues = join_book(file, parts, tags_of(self.about, self.about.title), self.about.cover)
+            elif self.kind == "subtitles":
+                cues = join_track(file, parts, self.options.format, rate, bool(self.options.parts()), placed)
             else:
-                cues = join_track(file, parts, self.options.format, rate, placed)
+                cues = join_in_turn(file, parts, self.options.format, rate, pause)
         folder.write_captions(target.name, cues, self.options.captions)
         for entry, result in done.values():
             self._plan.conclude(entry, result._replace(file=target.name))
         self._notify(Message("wrote", target=target))
+
+    def _words(self, entry: PlannedRow) -> str:
+        transcript = self.sentences.transcript(entry.number) if self.kind == "subtitles" else None
+        corrections = [sentence.correction for sentence in transcript.sentences] if transcript else []
+        is_reworded = any(each.text is not None for each in corrections)
+        return " ".join(each.words for each in corrections) if is_reworded else entry.item.text
 
     def _stem_of_input(self) -> str:
         """The name that no row may take, if the input lies where an output could."""

@@ -23,10 +23,9 @@ from ...runtime.system.files import PARTIAL, atomic_write, sha256
 from . import format_1
 from .fingerprint import fingerprint_of
 from .ledger import FORMAT, Audio, Ledger
-from .names import safe_stem
+from .names import STATE, safe_stem
 from .outputs import Outputs
 
-STATE = ".batch"
 SPARE = f"{STATE}/spare-"  # a replaced file waits here until the run ends, in case a later row has its text
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...runtime.errors import BadInput
 from ...runtime.system.files import atomic_write
-from .folder import STATE
+from .names import STATE
 from .plan import PlannedRow, Result
 
 NAME = "manifest.csv"
@@ -49,7 +49,7 @@ def write_manifest(folder: Path, results: Iterable[tuple[PlannedRow, Result]]) -
         # Excel reads UTF-8 only after a byte-order mark.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
         writer.writerow(COLUMNS)
-        for (number, item, _), (status, name, seconds, voice, message) in results:
+        for (number, item, *_), (status, name, seconds, voice, message) in results:
             path = f"./{name}" if FORMULA.match(name) else name  # still opens, where a quote would not
             duration = f"{seconds:.3f}" if name else ""
             writer.writerow(

@@ -6,6 +6,7 @@ import unicodedata
 from ...runtime.audio.encode import FORMATS
 from ..readers.item import Item
 
+STATE = ".batch"  # the folder for what a later run needs
 LONGEST_ID, LONGEST_TITLE = 200, 80  # bytes of UTF-8
 FORBIDDEN = '<>:"/\\|?*;'  # a semicolon could start a new cell in the manifest
 RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)

@@ -35,10 +35,15 @@ class BatchOptions(FileOptions):
     format: Annotated[str, Lower] = Field(
         "wav", description=f"{', '.join(FORMATS)}, or m4b for one audiobook"
     )
-    kind: Literal["table", "lines", "book", "subtitles"] | None = Field(
+    kind: Literal["table", "lines", "book", "subtitles", "script"] | None = Field(
         None, description="How to read a text file; by default, by its look"
     )
     chapters: str | None = Field(None, description="Only these chapters or rows, such as 2-5,8")
+    cast: tuple[str, ...] = Field(
+        (), description="A voice for each speaker, such as Ana=af_bella,Ben=am_adam"
+    )
+    join: bool = Field(False, description="Make one track of all the rows")
+    skip_failed: bool = Field(False, description="Make the one file even if some chapters or rows fail")
     subfolders: bool = Field(False, description="An id such as en/welcome makes a folder")
     title: str | None = Field(None, description="For a book's tags; by default its own, or its file's name")
     author: str | None = Field(None, description="For a book's tags; by default its own")
@@ -50,11 +55,22 @@ class BatchOptions(FileOptions):
                 "not_a_choice", name="format", choices=", ".join(formats), value=self.format, field="format"
             )
         output_rate(self.codec, 1, self.sample_rate)
+        self.parts()
         return self
 
     @property
     def codec(self) -> str:
         return "aac" if self.format == M4B else self.format
+
+    def parts(self) -> dict[str, str]:
+        """The voice that `cast` gives each speaker, by their name in `casefold`."""
+        parts = {}
+        for pair in filter(str.strip, re.split("[,，;；]", ",".join(self.cast))):
+            name, _, voice = map(str.strip, pair.replace("＝", "=").partition("="))
+            if not (name and voice):
+                raise BadInput("cast_form", typed=pair[:40], field="cast")
+            parts[name.casefold()] = voice
+        return parts
 
     def chooser(self, name: str, count: int) -> Callable[[int], bool]:
         """Whether `chapters` includes a number, of the `count` in a file."""

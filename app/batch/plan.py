@@ -3,14 +3,16 @@
 The input is read once, at the start: it may be edited while the job runs.
 """
 
+import hashlib
 import json
+import pickle
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...runtime.messages import Message, noted
+from ...runtime.messages import Message
 from ..readers.item import Item
 from .names import bare_id, folded, stem_of
 
@@ -19,6 +21,7 @@ class PlannedRow(NamedTuple):
     number: int
     item: Item
     stem: str  # of its file's name; empty if another row has that name
+    label: str  # by which it is known again when other rows come and go
 
 
 class Result(NamedTuple):
@@ -34,15 +37,6 @@ def weight_of(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _packed(item: Item) -> str:
-    return json.dumps(vars(item) | {"problem": item.problem and item.problem.note()})
-
-
-def _unpacked(stored: str) -> Item:
-    fields = json.loads(stored)
-    return Item(**fields | {"problem": fields["problem"] and noted(fields["problem"])})
-
-
 class Plan:
     def __init__(self, items: Iterable[Item], taken: str = "", *, subfolders: bool = False) -> None:
         """`taken` is a stem that no row may have."""
@@ -51,15 +45,17 @@ class Plan:
         self._db.executescript(
             """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 64;
             CREATE TABLE rows (
-                number INTEGER PRIMARY KEY, item TEXT, stem TEXT, key TEXT UNIQUE, result TEXT
-            );"""
+                number INTEGER PRIMARY KEY, item BLOB, stem TEXT, key TEXT UNIQUE, result TEXT, label TEXT
+            );
+            CREATE TABLE labels (label TEXT PRIMARY KEY, count INTEGER);"""
         )
         self._taken, self._subfolders = folded(taken), subfolders
         self._reading = threading.Lock()  # threads would share one prepared statement
         self.count = 0
         for item in items:
             self.count += 1
-            self._db.execute("INSERT INTO rows (item, stem) VALUES (?, '')", [_packed(item)])
+            values = [pickle.dumps(item), self._label(item)]  # JSON would lose a parsed text's tokens
+            self._db.execute("INSERT INTO rows (item, label, stem) VALUES (?, ?, '')", values)
         self._name_rows()
 
     def __iter__(self) -> Iterator[PlannedRow]:
@@ -76,19 +72,27 @@ class Plan:
         self._db.execute("UPDATE rows SET result = ? WHERE number = ?", [json.dumps(result), entry.number])
 
     def results(self) -> Iterator[tuple[PlannedRow, Result]]:
-        query = "SELECT item, stem, result FROM rows WHERE number = ?"
+        query = "SELECT item, stem, label, result FROM rows WHERE number = ?"
         for number in range(1, self.count + 1):
             with self._reading:
-                item, stem, result = self._db.execute(query, [number]).fetchone()
-            yield PlannedRow(number, _unpacked(item), stem), Result(*json.loads(result or "[]"))
+                item, stem, label, result = self._db.execute(query, [number]).fetchone()
+            yield PlannedRow(number, pickle.loads(item), stem, label), Result(*json.loads(result or "[]"))
 
     def close(self) -> None:
         self._db.close()
 
+    def _label(self, item: Item) -> str:
+        name = item.id or (item.named(item.text) if item.title is None else item.title)
+        label = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+        query = "INSERT INTO labels VALUES (?, 1) ON CONFLICT (label) DO UPDATE SET count = count + 1"
+        self._db.execute(query, [label])
+        (count,) = self._db.execute("SELECT count FROM labels WHERE label = ?", [label]).fetchone()
+        return f"{label}-{count}"
+
     def _name_rows(self) -> None:
         """Ids that are fit to be names choose first, so that no name that we make up takes one's place."""
         for as_typed in (True, False):
-            for number, item, named in self:
+            for number, item, named, _ in self:
                 stem = stem_of(item, number, self.count, self._subfolders)
                 if not named and (stem == bare_id(item.id)) == as_typed:
                     while not item.id and self._owner(stem):
@@ -98,7 +102,7 @@ class Plan:
     def _claim(self, number: int, item: Item, stem: str) -> None:
         if owner := self._owner(stem):
             problem = item.problem or Message("row_id_taken", id=item.id[:60], owner=owner)
-            refused = _packed(replace(item, problem=problem))
+            refused = pickle.dumps(replace(item, problem=problem))
             self._db.execute("UPDATE rows SET item = ? WHERE number = ?", [refused, number])
         else:
             self._db.execute(
@@ -109,4 +113,4 @@ class Plan:
         if folded(stem) == self._taken:
             return "the input file"
         row = self._db.execute("SELECT item FROM rows WHERE key = ?", [folded(stem)]).fetchone()
-        return f"the file of {json.loads(row[0])['place']}" if row else None
+        return f"the file of {pickle.loads(row[0]).place}" if row else None

@@ -13,7 +13,6 @@ from ...runtime.errors import Cancelled, Damaged, DiskFull, SpeechError, Unavail
 from ...runtime.messages import Message, Notify, Progress, message_of, verbatim
 from ...runtime.options import SpeechOptions
 from ...runtime.request import Request
-from ...runtime.scheduling.stream import Stream
 from ...runtime.threads import check_cancelled
 from ...runtime.voices.selection import is_role
 from ..readers.item import Item
@@ -21,6 +20,7 @@ from .folder import OutputFolder
 from .ledger import Audio
 from .names import bare_id
 from .plan import Plan, PlannedRow, Result, weight_of
+from .takes import RowTake, Takes
 
 MAX_WARNINGS = 200
 BAD_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL, errno.EISDIR, errno.ENOTDIR, errno.EEXIST)
@@ -37,7 +37,7 @@ class Work:
 @dataclass
 class Queued:
     work: Work
-    stream: Stream
+    take: RowTake
     rate: int
     fingerprint: str
 
@@ -50,9 +50,9 @@ def stops_everything(error: Exception) -> bool:
     return isinstance(error, hopeless) and not isinstance(error, Damaged)
 
 
-def check_defaults(synthesizer: Synthesizer, defaults: SpeechOptions) -> None:
+def check_defaults(synthesizer: Synthesizer, defaults: SpeechOptions, *cast: str) -> None:
     """Refuse a mistyped voice or language once, rather than on every row."""
-    for voice in (defaults.voice, defaults.dialogue_voice):
+    for voice in (defaults.voice, defaults.dialogue_voice, *cast):
         if voice and voice.strip() and not is_role(voice.strip()):
             synthesizer.voice(voice)
     synthesizer.segments("", defaults.language)
@@ -73,18 +73,19 @@ def warner(notify: Notify) -> Callable[[Item, Message, int], None]:
 class Rows:
     def __init__(
         self,
-        synthesizer: Synthesizer,
+        takes: Takes,
         plan: Plan,
         folder: OutputFolder,
-        defaults: Request,
+        request_for: Callable[[Item], Request],
         rate: int | None,
         tags: Callable[[PlannedRow], dict[str, str]],
         notify: Notify,
         progress: Progress,
     ) -> None:
         self.tally: Counter[str] = Counter()  # rows "made", "kept" and "failed"
-        self._synthesizer, self._plan, self._folder = synthesizer, plan, folder
-        self._defaults, self._rate, self._tags = defaults, rate, tags
+        self.voices: set[str] = set()  # the ids of those that have been met
+        self._takes, self._synthesizer, self._plan, self._folder = takes, takes.synthesizer, plan, folder
+        self._request_for, self._rate, self._tags = request_for, rate, tags
         self._notify, self._warn, self._progress = notify, warner(notify), progress
         self._queue: deque[Queued] = deque()
         # Progress is measured in text, since rows differ in length.
@@ -104,7 +105,7 @@ class Rows:
                 self._finish_first()
         finally:
             for queued in self._queue:
-                queued.stream.close()
+                queued.take.stream.close()
 
     def _report(self) -> None:
         step = Message("rows", done=self.tally.total(), count=self._count, skipped=self._skipped)
@@ -113,51 +114,56 @@ class Rows:
     def _enough_queued(self) -> bool:
         """Whether a full batch of sentences would remain once the first row is done."""
         scheduler = self._synthesizer.scheduler
-        behind_first = sum(len(queued.stream.utterances) for queued in list(self._queue)[1:])
+        behind_first = sum(len(queued.take.stream.utterances) for queued in list(self._queue)[1:])
         return behind_first >= scheduler.lookahead or len(self._queue) >= scheduler.settings.queue_size
 
     def _begin(self, work: Work) -> None:
         with self._failing_alone(work), ExitStack() as closer:
-            request = work.entry.item.request(self._defaults)
+            request = self._request_for(work.entry.item)
             stream = closer.enter_context(self._synthesizer.open(request))
+            take = RowTake(self._takes, work.entry, request, stream)
+            self.voices |= take.voices
             rate = output_rate(self._folder.format, stream.sample_rate, self._rate)
-            fingerprint = self._folder.fingerprint(stream.as_read, stream.sample_rate, rate)
+            fingerprint = self._folder.fingerprint(take.as_read, stream.sample_rate, rate)
             if audio := self._folder.reuse(self._folder.name_for(work.entry.stem), fingerprint):
-                self._succeed(work, "kept", stream.voice, audio)
+                self._succeed(work, "kept", take, audio)
                 return
-            stream.start()
-            self._queue.append(Queued(work, stream, rate, fingerprint))
+            take.start()
+            self._queue.append(Queued(work, take, rate, fingerprint))
             closer.pop_all()
 
     def _finish_first(self) -> None:
         queued = self._queue[0]
-        work, stream = queued.work, queued.stream
+        work, stream = queued.work, queued.take.stream
         with self._failing_alone(work), stream:
             name, rates = self._folder.name_for(work.entry.stem), (stream.sample_rate, queued.rate)
             audio = self._folder.write(name, queued.fingerprint, self._watched(queued), rates, stream.notes)
-            self._succeed(work, "made", stream.voice, audio)
+            self._succeed(work, "made", queued.take, audio)
         self._queue.popleft()
 
     def _watched(self, queued: Queued) -> Iterator[Chunk]:
         """Moves the bar a sentence at a time, since a chapter may take an hour."""
         work = queued.work
-        for chunk in queued.stream:
+        for chunk in queued.take.chunks():
             step = min(weight_of(chunk.source), work.weight)
             work.weight -= step
             self._spoken += step
             self._report()
             yield chunk
 
-    def _succeed(self, work: Work, outcome: str, voice: str, audio: Audio) -> None:
-        number, item, stem = work.entry
-        name, warnings = self._folder.name_for(stem), list(audio.warnings)
+    def _succeed(self, work: Work, outcome: str, take: RowTake, audio: Audio) -> None:
+        number, item, stem, _ = work.entry
+        take.conclude()
+        name, warnings = self._folder.name_for(stem), [*audio.warnings, *take.lost]
         self._folder.tag(name, audio, self._tags(work.entry))
         if item.id and not self._folder.holds_parts and stem != bare_id(item.id):
             warnings.append(Message("row_renamed", name=name))
         for warning in warnings:
             self._warn(item, warning, number)
         self._conclude(
-            work, outcome, Result("done", name, audio.seconds, voice, " ".join(map(str, warnings)))
+            work,
+            outcome,
+            Result("done", name, audio.seconds, take.stream.voice, " ".join(map(str, warnings))),
         )
 
     @contextmanager

@@ -17,6 +17,8 @@ BLOCK = 1 << 16  # samples of silence at a time
 
 def fitted(samples: Samples, seconds: float, rate: int) -> Samples:
     """Without the quiet at its ends, and sped up within reason to last `seconds`."""
+    if not len(samples):
+        return samples
     heard, margin = (
         np.flatnonzero(np.abs(samples) >= QUIET * np.abs(samples).max()),
         int(MARGIN_SECONDS * rate),

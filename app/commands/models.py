@@ -59,8 +59,16 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
     elif args.action == "remove":
         install.remove_model(args.name, settings)
         terminal.show("removed", name=args.name)
+        _warn_of_jobs(args.name, settings)
     else:
         _list(settings, normalise_language(args.language or "", None))
+
+
+def _warn_of_jobs(model: str, settings: Settings) -> None:
+    from ..tasks.job_store import JobStore
+
+    if jobs := JobStore(settings.data / "jobs").using(model):
+        warn(Message("jobs_use_model", jobs=", ".join(job.name for job in jobs)))
 
 
 def report(model: Model, asked_variant: str | None) -> None:

@@ -14,7 +14,7 @@ from ...runtime.system.machine import MB
 from ..batch.options import InputOptions
 from ..batch.rows import check_defaults, stops_everything, warner
 from ..readers.item import Item
-from ..readers.sources import read_items
+from ..readers.sources import read_source
 from ..terminal import progress, say
 from .flags import add_flags, from_flags
 
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if not settings.cache_disk_mb:
         raise BadInput("no_disk_cache")
     options = from_flags(args, InputOptions)
-    items = list(read_items(args.file, say, encoding=args.encoding, books=False))
+    items = list(read_source(args.file, say, encoding=args.encoding, lists_only=True).items)
     with Synthesizer(settings) as synthesizer:
         check_defaults(synthesizer, options)
         rendered = list(_render_all(synthesizer, items, Request.of(options, background=True)))

@@ -20,7 +20,7 @@ from ...runtime.settings import Settings
 from ...runtime.system.encoding import NAME_THE_ENCODING, codec_named, decode_text, undecodable
 from ...runtime.system.files import atomic_write, naming_full_disk
 from ..batch.options import FileOptions
-from ..readers.subtitles import are_subtitles
+from ..readers.subtitle_formats import are_subtitles
 from ..terminal import say, warn
 from .flags import add_flags, from_flags
 from .player import find_player, play

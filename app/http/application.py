@@ -8,7 +8,20 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
 from ..service import Service
-from . import conversation, jobs, library, official, openai, page, recordings, status, text, tts, voices
+from . import (
+    conversation,
+    jobs,
+    library,
+    official,
+    openai,
+    page,
+    proofing,
+    recordings,
+    status,
+    text,
+    tts,
+    voices,
+)
 from .bodies import invalid
 from .errors import refusal
 from .guard import Guard
@@ -16,7 +29,20 @@ from .metrics import Metrics
 from .origins import cors_origins
 from .schema import describe
 
-ROUTES = (status, tts, conversation, recordings, openai, text, library, voices, jobs, official, page)
+ROUTES = (
+    status,
+    tts,
+    conversation,
+    recordings,
+    openai,
+    text,
+    library,
+    voices,
+    jobs,
+    proofing,
+    official,
+    page,
+)
 EXPOSED_HEADERS = ("X-Voice", "X-Sample-Rate", "X-Warnings", "Retry-After", "Content-Range")
 
 

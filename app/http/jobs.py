@@ -20,7 +20,19 @@ from .speaking import service_of
 MEDIA_TYPES = {".m4b": "audio/mp4", ".zip": "application/zip"} | {
     format.suffix: format.media_type for format in FORMATS.values()
 }
-PUBLIC = {"id", "name", "created", "state", "progress", "count", "done", "failed", "bytes"}
+PUBLIC = {
+    "id",
+    "name",
+    "created",
+    "state",
+    "progress",
+    "count",
+    "done",
+    "failed",
+    "bytes",
+    "voices",
+    "changes",
+}
 
 router = APIRouter(route_class=FormRoute)
 
@@ -35,13 +47,13 @@ class JobForm(BatchOptions, Body, extra="allow", defer_build=False):
 def add_job(
     http: Request, reply: Response, form: Annotated[JobForm, Form(media_type="multipart/form-data")]
 ) -> dict[str, object]:
-    """Queue a book, a list, a table or subtitles. With `dry_run`, list its chapters and keep nothing."""
+    """Queue any file that `batch` reads. With `dry_run`, list its chapters and keep nothing."""
     options = BatchOptions(**{name: getattr(form, name) for name in BatchOptions.model_fields})
     with received(form.file.file, form.file.filename or "") as file:
         if form.dry_run:
             reply.status_code, found = 200, service_of(http).jobs.outline(file, options).model_dump()
         else:
-            found = _describe(service_of(http).jobs.add(file, options))
+            found = _describe(http, service_of(http).jobs.add(file, options))
     return found | {"warnings": [*(Remark.of(note).reworded() for note in form.notes()), *found["warnings"]]}
 
 
@@ -50,7 +62,7 @@ def list_jobs(http: Request) -> dict[str, object]:
     """Every job, newest first, and the limits."""
     jobs, settings = service_of(http).jobs.store.jobs(), http.app.state.synthesizer.settings
     return {
-        "jobs": [_describe(job) for job in reversed(jobs)],
+        "jobs": [_describe(http, job) for job in reversed(jobs)],
         "limits": {
             "upload_bytes": int(settings.max_upload_mb * MB),
             "disk_bytes": settings.jobs_disk_mb * MB,
@@ -60,19 +72,25 @@ def list_jobs(http: Request) -> dict[str, object]:
 
 @router.get("/api/jobs/{id}")
 def get_job(http: Request, id: str) -> dict[str, object]:
-    return _describe(service_of(http).jobs.store.get(id))
+    return _describe(http, service_of(http).jobs.store.get(id))
 
 
 @router.post("/api/jobs/{id}/cancel")
 def cancel_job(http: Request, id: str) -> dict[str, object]:
-    """Stop a job, and keep its finished chapters."""
-    return _describe(service_of(http).jobs.cancel(id))
+    """Stop a job, and keep its finished sentences."""
+    return _describe(http, service_of(http).jobs.cancel(id))
 
 
 @router.post("/api/jobs/{id}/resume")
-def resume_job(http: Request, id: str) -> dict[str, object]:
-    """Queue a cancelled or failed job again. Finished chapters are not spoken twice."""
-    return _describe(service_of(http).jobs.resume(id))
+def resume_job(http: Request, id: str, skip_failed: bool = False) -> dict[str, object]:
+    """Queue a cancelled or failed job again. With `skip_failed`, chapters that fail are left out."""
+    return _describe(http, service_of(http).jobs.resume(id, skip_failed=skip_failed))
+
+
+@router.post("/api/jobs/{id}/update")
+def update_job(http: Request, id: str) -> dict[str, object]:
+    """Make the download again, with the corrections and today's lexicon. Only what changed is spoken."""
+    return _describe(http, service_of(http).jobs.resume(id, even_if_done=True))
 
 
 @router.delete("/api/jobs/{id}")
@@ -98,10 +116,12 @@ def download_job(http: Request, id: str) -> Response:
     )
 
 
-def _describe(job: Job) -> dict[str, Any]:
+def _describe(http: Request, job: Job) -> dict[str, Any]:
     return job.model_dump(include=PUBLIC) | {
         "errors": [error.reworded() for error in job.errors],
         "warnings": [warning.reworded() for warning in job.warnings],
         "format": job.order.format,
+        "chapters": job.order.chapters,
+        "mendable": service_of(http).jobs.store.can_mend(job),
         "download_url": f"/static/jobs/{job.id}" if job.result else None,
     }

@@ -119,11 +119,12 @@ def add_model(http: Request, body: ModelBody) -> dict[str, object]:
 
 @router.delete("/api/models/{name}")
 def remove_model(http: Request, name: str) -> dict[str, object]:
-    """Delete a model from the disk."""
+    """Delete a model from the disk. `used_by` lists the jobs that cannot go on, or be mended, without it."""
     from ...export.install import models as install
 
     install.remove_model(name, http.app.state.synthesizer.settings)
-    return {"status": "success", "name": name}
+    jobs = [{"id": job.id, "name": job.name} for job in service_of(http).jobs.store.using(name)]
+    return {"status": "success", "name": name, "used_by": jobs}
 
 
 @router.delete("/api/models/jobs/{name}")

@@ -9,6 +9,7 @@ from ...runtime.text.characters import has_words
 from .documents import SCENE_BREAK, joined
 from .item import Item
 
+LONGEST_TITLE = 300  # characters
 TITLE_PAGE = 200  # characters; front matter this short opens the first chapter
 
 
@@ -34,6 +35,14 @@ def chapters(sections: Iterable[Section]) -> Iterator[Item]:
     waiting: list[Section] = []
     number = 0
     for section in sections:
+        if (
+            section.heading
+            and section.paragraphs
+            and folded(section.paragraphs[0]) == folded(section.heading)
+        ):
+            del section.paragraphs[0]
+        if waiting and section.heading and folded(waiting[-1].text) == folded(section.heading):
+            waiting.pop()  # web novels often give a heading twice
         if not section.has_body or (section.title is None and len(section.text) <= TITLE_PAGE):
             waiting += [section] if has_words(section.text) else []
             continue
@@ -46,13 +55,17 @@ def chapters(sections: Iterable[Section]) -> Iterator[Item]:
         yield _chapter(number + 1, waiting)
 
 
+def folded(title: str) -> str:
+    """The same for two that differ in case or punctuation alone."""
+    return " ".join(re.findall(r"\w+", title[:LONGEST_TITLE].casefold()))
+
+
 def _are_contents(bare: list[Section], following: Section) -> bool:
     """Headings with nothing under them are a table of contents if the next chapter is one of them."""
-
-    def words(section: Section) -> str:
-        return " ".join(re.findall(r"\w+", (section.title or "").casefold())) + " "
-
-    titles, wanted = [words(each) for each in bare if each.title], words(following)
+    titles, wanted = (
+        [f"{folded(each.title)} " for each in bare if each.title],
+        f"{folded(following.title or '')} ",
+    )
     return len(titles) > 1 and any(title.startswith(wanted) or wanted.startswith(title) for title in titles)
 
 

@@ -1,6 +1,6 @@
 """A book's HTML or Markdown as paragraphs, each with its words and the tokens that the reader will take."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ...runtime.text.markup.tags import Parser, words_of
 from ...runtime.text.ssml import is_ssml
 from ...runtime.text.tables import with_commas
 from ...runtime.text.tokens import Break, Document, Listing, Tag, Token
+from .limits import check_markup
 
 SCENE_BREAK = "* * *"
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
@@ -26,15 +27,15 @@ CSS_ASIDES = regex.compile(r"(?s)/\*.*?(?:\*/|$)|@media[^{]*+\{(?:[^{}]*+\{[^{}]
 
 class Block(NamedTuple):
     text: str
-    is_heading: bool = False
+    level: int = 0  # of a heading, from 1
     anchors: tuple[str, ...] = ()  # the ids met since the block before
 
 
-def html_blocks(html: str, style_sheets: Iterable[str] = ()) -> list[Block]:
-    hidden = {name for sheet in style_sheets for name in _hidden_classes(sheet)}
+def html_blocks(html: str, hidden: Collection[str] = ()) -> list[Block]:
+    """`hidden` are the classes that its style sheets hide."""
     parser = Parser()
     # The parser raises on marked sections other than CDATA.
-    parser.feed(regex.sub(r"<!(?!\[CDATA\[)\[+", "<!", html))
+    parser.feed(regex.sub(r"<!(?!\[CDATA\[)\[+", "<!", check_markup(html)))
     parser.close()
     return list(_blocks(Elements(parser.tokens, in_book=True, hidden=hidden), is_html=True))
 
@@ -61,23 +62,26 @@ def joined(paragraphs: Iterable[str]) -> str:
     return Document.of(words, tokens, is_html=parsed[0].is_html) if parsed else words
 
 
-def _hidden_classes(sheet: str) -> Iterator[str]:
+def hidden_classes(sheet: str) -> set[str]:
     """Those that are hidden wherever they stand, on any device."""
-    for rule in CSS_ASIDES.sub("", sheet).split("}"):
-        selectors, _, declarations = rule.partition("{")
-        if HIDING_STYLE.search(declarations):
-            for selector in selectors.rpartition(";")[2].split(","):
-                yield from regex.findall(r"^(?:span|div|p)?\.([\w-]+)$", selector.strip())
+    rules = (rule.partition("{") for rule in CSS_ASIDES.sub("", sheet).split("}"))
+    return {
+        name
+        for selectors, _, declarations in rules
+        if HIDING_STYLE.search(declarations)
+        for selector in selectors.rpartition(";")[2].split(",")
+        for name in regex.findall(r"^(?:span|div|p)?\.([\w-]+)$", selector.strip())
+    }
 
 
 def _blocks(tokens: Iterable[Token], *, is_html: bool) -> Iterator[Block]:
     pieces: list[Token] = []
     anchors: list[str] = []
-    in_heading = False
+    level = 0
     for token in (*tokens, Break.PARAGRAPH):
         if isinstance(token, Tag):
             anchors += [token.attributes[name] for name in ("id", "name") if name in token.attributes]
-            in_heading = token.opens if token.name in HEADINGS else in_heading
+            level = int(token.name[1]) * token.opens if token.name in HEADINGS else level
             pieces += [token] if is_ssml(token) or (token.closes and token.name == "sub") else []
         elif token not in (Break.PARAGRAPH, Break.SCENE):
             pieces += ["\n" if token is Break.LINE else token] if token else []
@@ -85,7 +89,7 @@ def _blocks(tokens: Iterable[Token], *, is_html: bool) -> Iterator[Block]:
             len(pieces) < 8 and regex.fullmatch(r"\s*\d+\. \s*", words_of(pieces))
         ):  # else its words follow
             if text := _paragraph(pieces, is_html):
-                yield Block(text, in_heading, tuple(anchors))
+                yield Block(text, level, tuple(anchors))
                 anchors.clear()
             pieces = []
             yield from [Block(_paragraph([SCENE_BREAK], is_html))] if token is Break.SCENE else []

@@ -1,10 +1,12 @@
 """EPUB 2 and 3. Chapters follow the table of contents, whether several share a file or one spans several."""
 
+import functools
 import posixpath
 import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from html import unescape
 from itertools import dropwhile
 from pathlib import Path
@@ -12,16 +14,20 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
-from ...runtime.errors import BadInput
+from ...runtime.errors import BadInput, TooLarge
 from ...runtime.messages import Message
 from ...runtime.system.encoding import decode_text
+from .book_details import Details
 from .chapters import Section
-from .documents import SCENE_BREAK, Block, html_blocks
+from .documents import SCENE_BREAK, Block, hidden_classes, html_blocks
+from .gutenberg import END, without_boilerplate
 from .headings import is_chapter
+from .html_book import chapter_starts, without_contents
+from .limits import Archive, check_markup
 
-LARGEST_PART = 50_000_000  # bytes, unpacked
+LARGEST_COVER = 30_000_000  # bytes
 UNSPOKEN_GUIDES = ("cover", "toc", "title-page")
 DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z]\w*;")
@@ -44,29 +50,30 @@ class ContentsEntry(NamedTuple):
     title: str
 
 
-def epub_sections(path: Path) -> Iterator[Section]:
+def read_epub(path: Path) -> tuple[Details, Iterator[Section]]:
+    def sections() -> Iterator[Section]:
+        with _opened(path) as book:
+            yield from book.sections()
+
+    with _opened(path) as book:
+        return book.details(), sections()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator["_Book"]:
     try:
-        with ZipFile(path) as archive:
-            yield from _Book(archive).sections()
-    except _Locked:
+        with Archive(path) as archive:
+            yield _Book(archive)
+    except (_Locked, TooLarge):
         raise
     except (*UNREADABLE, BadInput) as error:
         raise BadInput("file_unreadable", name=path.name, kind="EPUB", cause=error) from error
 
 
-def epub_details(path: Path) -> tuple[str, str, bytes]:
-    """Its title, authors and cover, each empty if it has none that can be read."""
-    try:
-        with ZipFile(path) as archive:
-            return _Book(archive).details()
-    except (*UNREADABLE, BadInput):
-        return "", "", b""
-
-
 class _Book:
-    def __init__(self, archive: ZipFile) -> None:
+    def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._names = {name.casefold(): name for name in archive.namelist()}
+        self._hidden_in = functools.cache(self._hidden_in_sheet)
         roots = self._xml("META-INF/container.xml").findall(".//{*}rootfile")
         if not roots:
             raise BadInput("epub_no_package")
@@ -75,19 +82,28 @@ class _Book:
         self._items = {item.get("id"): item for item in self._package.iterfind(".//{*}item")}
 
     def sections(self) -> Iterator[Section]:
-        pages = self._pages()
+        self._archive.check(listed := self._pages())
+        pages = list(dict.fromkeys(listed))
         self._refuse_drm(pages)
         starts, firsts = self._chapter_starts(pages)
-        section = Section()
+        entries = [title for titles in starts.values() for title in titles.values()]
+        section, has_ended = Section(), False
         for page in pages:
+            if has_ended:
+                break
             titles = starts.get(page, {})
             try:
                 blocks = self._blocks(page)
+            except TooLarge:
+                raise
             except (*UNREADABLE, BadInput) as error:
                 yield section
                 problem = Message("row_unreadable", page=page, cause=error)
                 section = Section(next(iter(titles.values()), ""), problem=problem)
                 continue
+            has_ended, had_text = any(END.match(block.text) for block in blocks), bool(blocks)
+            blocks = without_contents(list(without_boilerplate(blocks, lambda block: block.text)), entries)
+            unlisted = chapter_starts(blocks) if len(entries) < 2 else set()
             for index, block in enumerate(blocks):
                 for anchor in block.anchors:  # an author or a part, with no text before its first piece
                     if (page, anchor) in firsts and not section.has_body:
@@ -95,25 +111,23 @@ class _Book:
                             starts.setdefault(its_page, {})[its_anchor] = its_title
                 titles = starts.get(page, {})
                 title = next((titles[anchor] for anchor in block.anchors if anchor in titles), None)
-                if index == 0 and title is None:
+                if index in unlisted and len(unlisted) > 1:
+                    title = block.text
+                elif index == 0 and title is None:
                     title = _opening_title(blocks, titles, has_contents=bool(starts))
                 if title is not None:
                     yield section
                     section = Section(title)
-                if (
-                    block.is_heading
-                    and section.title is not None
-                    and not (section.heading or section.paragraphs)
-                ):
+                if block.level and section.title is not None and not (section.heading or section.paragraphs):
                     section.heading = block.text
                 else:
                     section.paragraphs.append(block.text)
-            if titles and not blocks:  # a picture opens the chapter
+            if titles and not had_text:  # a picture opens the chapter
                 yield section
                 section = Section(next(iter(titles.values())))
         yield section
 
-    def details(self) -> tuple[str, str, bytes]:
+    def details(self) -> Details:
         package = self._package
         authors = [
             " ".join((creator.text or "").split())
@@ -126,8 +140,13 @@ class _Book:
             for id, item in self._items.items()
             if "cover-image" in item.get("properties", "").split() or {id, item.get("href")} & named
         ]
-        cover = next((self._bytes(name) for name in covers if name.casefold() in self._names), b"")
-        return " ".join(package.findtext(".//{*}title", "").split()), ", ".join(filter(None, authors)), cover
+        cover = b""
+        with suppress(*UNREADABLE):
+            cover = next(
+                (self._archive.part(name, LARGEST_COVER) for name in covers if self._archive.has(name)), b""
+            )
+        title = " ".join(package.findtext(".//{*}title", "").split())
+        return Details(title, ", ".join(filter(None, authors)), cover)
 
     def _pages(self) -> list[str]:
         """In reading order, without the cover and the contents."""
@@ -143,22 +162,24 @@ class _Book:
         return [page for page in pages if page not in (*unspoken, *navigation)] or pages
 
     def _refuse_drm(self, pages: list[str]) -> None:
-        if "meta-inf/encryption.xml" in self._names:  # which may list no more than fonts
+        if self._archive.has("META-INF/encryption.xml"):  # which may list no more than fonts
             locked = self._xml("META-INF/encryption.xml").iterfind(".//{*}CipherReference")
             if any(unquote(each.get("URI", "")) in pages for each in locked):
-                raise _Locked("file_drm", name=Path(self._archive.filename or "").name)
+                raise _Locked("file_drm", name=self._archive.name)
 
     def _blocks(self, page: str) -> list[Block]:
         html = self._text(page)
-        sheets = [own or self._sheet(_resolve(page, link)) for own, link in STYLE.findall(html)]
-        blocks = html_blocks(html, sheets)
+        sheets = (
+            hidden_classes(own) or self._hidden_in(_resolve(page, link)) for own, link in STYLE.findall(html)
+        )
+        blocks = html_blocks(html, set().union(*sheets))
         return list(dropwhile(lambda block: block.text == SCENE_BREAK, blocks))
 
-    def _sheet(self, name: str) -> str:
+    def _hidden_in_sheet(self, name: str) -> set[str]:
         try:
-            return self._text(name)
+            return hidden_classes(self._text(name)) if name.endswith(".css") else set()
         except (*UNREADABLE, BadInput):
-            return ""
+            return set()
 
     def _chapter_starts(self, pages: list[str]) -> tuple[Starts, dict[tuple[str, str], list[Place]]]:
         """Titles by page and anchor: the top level with several entries, and any entry that opens a page.
@@ -205,19 +226,11 @@ class _Book:
 
     def _xml(self, name: str) -> Element:
         return ElementTree.fromstring(
-            HTML_ENTITY.sub(lambda found: unescape(found[0]), self._text(name).lstrip())
+            HTML_ENTITY.sub(lambda found: unescape(found[0]), check_markup(self._text(name)).lstrip())
         )
 
-    def _bytes(self, name: str) -> bytes:
-        stored = name if name in self._archive.NameToInfo else self._names.get(name.casefold())
-        if stored is None:
-            raise BadInput("part_missing", name=name)
-        if self._archive.getinfo(stored).file_size > LARGEST_PART:
-            raise BadInput("part_too_large", name=name, most=LARGEST_PART // 1_000_000)
-        return self._archive.read(stored)
-
     def _text(self, name: str) -> str:
-        data = self._bytes(name)
+        data = self._archive.part(name)
         declared = DECLARED.match(data)
         return decode_text(data, name, declared[1].decode() if declared else None)
 
@@ -227,7 +240,7 @@ def _opening_title(blocks: list[Block], titles: dict[str, str], *, has_contents:
     anchors = {anchor for block in blocks for anchor in block.anchors}
     if unplaced := [title for anchor, title in titles.items() if anchor not in anchors]:
         return unplaced[-1]
-    if blocks[0].is_heading and not titles and len(blocks) > 1:
+    if blocks[0].level and not titles and len(blocks) > 1:
         return blocks[0].text
     return None if has_contents else ""
 

@@ -1,6 +1,7 @@
 """Which lines of a plain book are headings, and which are only its table of contents."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
@@ -35,9 +36,14 @@ CHAPTER = re.compile(NUMBERED, re.VERBOSE)
 # A heading only as one of a series: "IV", "4.", "Letter 4", "IV. The Quay", "四、码头".
 LABEL = r"(?:(?=[A-Z])(?i:adventure|story|tale|letter|lecture|lesson|episode|section|act|night)\s+)?"
 NUMERAL = re.compile(
-    LABEL + r"(?P<number>[IVXLC]{1,8}|[0-9]{1,3}|[一二三四五六七八九十]{1,3})"
-    r"(?:[.、]?|(?:[.:、]\s*|\s*[-–—]+\s*|\s+)(?P<title>[^a-z\d\s.].*))"
+    LABEL + r"(?P<number>[IVXLC]{1,8}|[0-9]{1,4}|[一二三四五六七八九十百零]{1,5})"
+    r"(?:[.、]?|(?:[.:、．：]\s*|\s*[-–—]+\s*|\s+)(?P<title>[^a-z\d\s.].*))"
 )
+# The same goes for one that runs into its title, as "第一回合" and "第二章讲了" run into a sentence.
+RUN_ON = re.compile(
+    rf"第\s*(?P<number>{HAN_NUMBER})\s*(?P<unit>[章回节節话話])(?![合课課])(?:.{{0,40}}[^。，：])?"
+)
+ORNAMENT = re.compile(r"^[=*~—☆★◆◇■●-]{2,}\s*|(?<![=*~—☆★◆◇■●\s-])\s*[=*~☆★◆◇■●—-]{2,}$")
 CONTENTS = re.compile(r"(?i:(?:table of )?contents)[.:]?|目\s*[录錄次][:：]?|차\s*례|목\s*차")
 SENTENCE_END = re.compile(r"""[.!?…。！？:：]["'”’」』）)\]*_]*$""")
 LONGEST_HEADING = 80
@@ -51,6 +57,7 @@ class Line(NamedTuple):
     after_blank: bool
     before_blank: bool
     after_sentence: bool  # the last text before it was finished, or short
+    outdented: bool = False  # it starts at the margin, and the next line does not
 
 
 class HeadingLines(NamedTuple):
@@ -61,12 +68,17 @@ class HeadingLines(NamedTuple):
 
 
 def is_heading(line: str) -> bool:
-    return len(line) <= LONGEST_HEADING and bool(HEADING.fullmatch(line))
+    return len(line) <= LONGEST_HEADING and bool(HEADING.fullmatch(bare(line)))
+
+
+def bare(line: str) -> str:
+    """Without the ornaments of "=== Chapter 1 ===". A line may end in a dash of its own."""
+    return ORNAMENT.sub("", line) if ORNAMENT.match(line) and len(line) <= LONGEST_HEADING else line
 
 
 def is_chapter(line: str) -> bool:
     """As opposed to a part, or a preface."""
-    return bool(CHAPTER.fullmatch(line))
+    return bool(CHAPTER.fullmatch(bare(line)))
 
 
 def outline(text: Iterable[str]) -> HeadingLines:
@@ -77,8 +89,8 @@ def outline(text: Iterable[str]) -> HeadingLines:
     ]
     contents = _contents(front, short)
     body = [line for line in short if not contents or line.number > contents[-1].number]
-    headings: list[Line] = []
-    if sum(is_heading(line.text) and is_chapter(line.text) for line in body) < 2:
+    headings = _run_ons(body)
+    if not headings and sum(is_heading(line.text) and is_chapter(line.text) for line in body) < 2:
         listed = {_words(line) for line in contents}
         headings = _series(body) or [line for line in body if line.after_blank and _words(line) in listed]
     return HeadingLines({line.number for line in headings}, {line.number for line in contents})
@@ -87,17 +99,27 @@ def outline(text: Iterable[str]) -> HeadingLines:
 def _lines(text: Iterable[str]) -> Iterator[Line]:
     last, held = "", None
     after_blank = True
-    for number, line in enumerate(map(str.strip, text)):
+    at_margin = True
+    for number, typed in enumerate(text):
+        line = bare(typed.strip())
         if held:
-            yield held._replace(before_blank=not line)
-        finished = columns(last) < FULL_LINE or bool(SENTENCE_END.search(last))
+            yield held._replace(
+                before_blank=not line, outdented=at_margin and bool(line) and typed[0].isspace()
+            )
+        finished, at_margin = (
+            columns(last) < FULL_LINE or bool(SENTENCE_END.search(last)),
+            not typed[:1].isspace(),
+        )
         held = Line(number, line, after_blank, True, finished) if line else None
         last, after_blank = line or last, not line
     yield from [held] if held else []
 
 
 def _may_head(line: Line) -> bool:
-    return is_heading(line.text) or (len(line.text) <= LONGEST_HEADING and bool(NUMERAL.fullmatch(line.text)))
+    return is_heading(line.text) or (
+        len(line.text) <= LONGEST_HEADING
+        and bool(NUMERAL.fullmatch(line.text) or RUN_ON.fullmatch(line.text))
+    )
 
 
 def _is_title(line: Line) -> bool:
@@ -137,11 +159,24 @@ def _is_same(one: Line, other: Line) -> bool:
     return all(a == b for a, b in zip(_words(one), _words(other), strict=False)) and bool(_words(one))
 
 
+def _run_ons(lines: list[Line]) -> list[Line]:
+    """Those whose number is the next after the heading before, unless a plain heading has that number."""
+    series: dict[str, list[tuple[int, Line]]] = {}
+    for line in lines:
+        if line.after_sentence and (found := RUN_ON.fullmatch(line.text)):
+            value, counted = _value(found["number"]), series.setdefault(found["unit"], [])
+            if is_heading(line.text) and counted and counted[-1][0] == value:
+                counted.pop()
+            if is_heading(line.text) or value == (counted[-1][0] if counted else 0) + 1:
+                counted.append((value, line))
+    return [line for counted in series.values() if len(counted) > 1 for _, line in counted]
+
+
 def _series(lines: list[Line]) -> list[Line]:
     """The first kind of numeral that counts up from one. Those of another kind number its sections."""
     kinds: dict[tuple[bool, bool], list[tuple[int, Line]]] = {}
     for line in lines:
-        if not (line.after_blank and (found := NUMERAL.fullmatch(line.text))):
+        if not ((line.after_blank or line.outdented) and (found := NUMERAL.fullmatch(line.text))):
             continue
         number, title = found["number"], found["title"]
         is_roman = number[0] in ROMAN
@@ -157,6 +192,7 @@ def _series(lines: list[Line]) -> list[Line]:
             or (is_roman and not title)
             or (title and title.isupper())
             or not number.isascii()
+            or (title and not title.isascii() and (line.outdented or not SENTENCE_END.search(title)))
         ):
             series = kinds.setdefault((is_roman, bool(title)), [])
             if (value := _value(number)) == 1 or (series and 0 < value - series[-1][0] <= 2):
@@ -172,7 +208,10 @@ def _series(lines: list[Line]) -> list[Line]:
 def _value(numeral: str) -> int:
     if numeral.isdecimal():
         return int(numeral)
-    if numeral[0] not in ROMAN:
-        tens, ten, ones = numeral.rpartition("十")
-        return 10 * len(ten) * max(1, "零一二三四五六七八九".find(tens)) + "零一二三四五六七八九".find(ones)
-    return roman_value(numeral)
+    if numeral[0] in ROMAN:
+        return roman_value(numeral)
+    total = digits = 0
+    for char in numeral.replace("两", "二").replace("兩", "二"):
+        value = int(unicodedata.numeric(char))
+        total, digits = (total + value * (digits or 1), 0) if value > 9 else (total, 10 * digits + value)
+    return total + digits

@@ -23,6 +23,7 @@ class Item:
     options: dict[str, str] = field(default_factory=dict)  # fields of a request, as typed
     problem: Message | None = None  # why it cannot be spoken, if its file already shows that
     span: tuple[float, float] | None = None  # a subtitle's start and end, in seconds
+    speaker: str = ""  # as a script or a subtitle names them
 
     def request(self, defaults: Request) -> Request:
         if self.problem:
@@ -43,7 +44,10 @@ class Item:
         """What a list or a player calls it."""
         if self.title is not None:
             return self.title or f"Chapter {number}"
-        return self.id or " ".join(self.text[:LONGEST_HEADING].split())
+        return self.id or self.named(" ".join(self.text[:LONGEST_HEADING].split()))
+
+    def named(self, words: str) -> str:
+        return f"{self.speaker}: {words}" if self.speaker else words
 
     def estimated_seconds(self, defaults: SpeechOptions) -> float:
         """From its letters alone, whatever the voice."""

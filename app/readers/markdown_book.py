@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 
 from .chapters import Section
 from .documents import markdown_blocks
+from .gutenberg import without_boilerplate
 from .plain_book import plain_sections
 from .text_file import TextFile
 
@@ -37,7 +38,7 @@ def markdown_sections(file: TextFile) -> Iterator[Section]:
 def _section(lines: list[str], *, is_chapter: bool) -> Section:
     blocks = markdown_blocks(lines)
     texts = [block.text for block in blocks]
-    if is_chapter and blocks and blocks[0].is_heading:
+    if is_chapter and blocks and blocks[0].level:
         return Section(texts[0], texts[0], texts[1:])
     return Section("" if is_chapter else None, "", texts)
 
@@ -45,7 +46,7 @@ def _section(lines: list[str], *, is_chapter: bool) -> Section:
 def _levelled(file: TextFile) -> Iterator[tuple[int, str]]:
     """Each line after the YAML front matter, with its level if it is a heading and else 0."""
     metadata = METADATA.match("".join(islice(file, METADATA_WITHIN)))
-    lines = islice(file, metadata[0].count("\n") if metadata else 0, None)
+    lines = without_boilerplate(islice(file, metadata[0].count("\n") if metadata else 0, None))
     fence, after_blank, was_underlined = "", True, False
     for line, following in pairwise(chain(lines, [""])):
         level = 0

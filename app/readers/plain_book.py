@@ -8,7 +8,8 @@ from ...runtime.messages import Message
 from ...runtime.text.characters import columns
 from .chapters import Section
 from .documents import SCENE_BREAK, unwrap
-from .headings import SENTENCE_END, HeadingLines, is_heading, outline
+from .gutenberg import without_boilerplate
+from .headings import SENTENCE_END, HeadingLines, bare, is_heading, outline
 from .text_file import TextFile
 
 SAMPLE = 2_000  # lines that show how a file is laid out
@@ -21,7 +22,7 @@ UNDERLINE = re.compile(r"[-=_*~ ]+")
 
 def why_a_book(file: TextFile) -> Message | None:
     """What shows that a file is prose, and not a list of lines to be spoken one by one."""
-    lines = [line.rstrip() for line in islice(file, SAMPLE)]
+    lines = [line.rstrip() for line in islice(without_boilerplate(file), SAMPLE)]
     width = _wrap_width(lines)
     headed = [section for section in _sections(lines, width, outline(lines)) if section.title is not None]
     with_text = sum(section.has_body for section in headed)
@@ -32,8 +33,8 @@ def why_a_book(file: TextFile) -> Message | None:
 
 
 def plain_sections(file: TextFile) -> Iterator[Section]:
-    width = _wrap_width([line.rstrip() for line in islice(file, SAMPLE)])
-    return _sections(map(str.rstrip, file), width, outline(file))
+    width = _wrap_width([line.rstrip() for line in islice(without_boilerplate(file), SAMPLE)])
+    return _sections(map(str.rstrip, without_boilerplate(file)), width, outline(without_boilerplate(file)))
 
 
 def _sections(lines: Iterable[str], width: int | None, marked: HeadingLines) -> Iterator[Section]:
@@ -57,7 +58,7 @@ def _sections(lines: Iterable[str], width: int | None, marked: HeadingLines) -> 
             section.paragraphs.append(SCENE_BREAK)
         if heading:
             yield section
-            title = unwrap([line.strip().lstrip("#")])
+            title = unwrap([bare(line.strip()).lstrip("#")])
             section = Section(title, title)
     yield section
 

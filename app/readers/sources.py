@@ -1,117 +1,132 @@
 """Which kind of file a job is, and the items in it."""
 
-import zipfile
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ...runtime.errors import BadInput, NotFound
 from ...runtime.messages import Message, Notify
+from . import subtitle_formats
+from .book_details import Details, details_in
 from .chapters import chapters
 from .columns import known_columns
+from .conversion import converted
 from .delimited import find_layout, read_delimited
-from .epub import epub_sections
+from .documents import html_blocks
+from .epub import read_epub
+from .formats import binary_format
+from .gutenberg import without_boilerplate
+from .html_book import html_sections
 from .item import Item
 from .json_lines import read_json
+from .limits import within_limit
+from .markdown_book import markdown_sections
 from .plain_book import plain_sections, why_a_book
-from .subtitles import TIMING, are_subtitles, read_subtitles
+from .script import is_script, read_script
+from .subtitles import read_subtitles
 from .text_file import TextFile
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
-SUFFIX_KINDS = dict.fromkeys((".csv", ".tsv", *JSON_SUFFIXES), "table") | dict.fromkeys(
-    MARKDOWN_SUFFIXES, "book"
-)
-ZIP = b"PK\x03\x04"
-OTHER_FILES = {
-    ZIP: "a damaged or unknown kind of zip archive",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "an RTF document",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
-    b"\x1f\x8b": "a gzip archive",
-    b"[Script Info]": "an ASS subtitle file",
-    b"\xef\xbb\xbf[Script Info]": "an ASS subtitle file",
-    b"RIFF": "a media file",
-    b"<!doctype html": "a web page",
-    b"<!DOCTYPE html": "a web page",
-    b"<html": "a web page",
-}
+HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:!doctype\s+)?(html|speak)\b", re.IGNORECASE | re.DOTALL)
+ROOT_WITHIN = 30  # lines
 
 
-def read_items(
-    path: Path, notify: Notify, *, kind: str | None = None, encoding: str | None = None, books: bool = True
-) -> Iterator[Item]:
-    """At least one item, read lazily. Without `books`, plain text is never guessed to be one."""
+class Source(NamedTuple):
+    kind: str  # as `BatchOptions.kind` names them
+    encoding: str | None  # only a text file has one
+    details: Details
+    items: Iterator[Item]  # at least one, read lazily
+
+
+def read_source(
+    path: Path,
+    notify: Notify,
+    *,
+    kind: str | None = None,
+    encoding: str | None = None,
+    cast: Collection[str] = (),
+    lists_only: bool = False,
+) -> Source:
+    """`cast` are the speakers who have been given voices, casefolded. `lists_only` takes prose for lines."""
     if not path.exists():
         raise NotFound("no_file", path=path)
     if not path.is_file():
         raise BadInput("not_a_file", path=path)
-    items = _archive_items(path, notify) or _text_items(TextFile(path, encoding, notify), notify, kind, books)
-    first = next(items, None)
-    if first is None:
-        raise BadInput("file_empty", name=path.name)
-    return chain([first], items)
-
-
-def reading_of(path: Path, kind: str | None, encoding: str | None) -> tuple[str, str | None]:
-    """The kind and the encoding that `read_items` takes a file for. An archive has no one encoding."""
-    if archive := _archive_kind(path):
-        return archive, None
-    file = TextFile(path, encoding, lambda _: None)
-    return kind or _guess_kind(file, lambda _: None, books=True), file.encoding
-
-
-def _archive_items(path: Path, notify: Notify) -> Iterator[Item] | None:
-    if (kind := _archive_kind(path)) == "table":
+    if not (format := binary_format(path)):
+        source = _text(TextFile(path, encoding, notify), notify, kind, cast, lists_only)
+    elif format == "xlsx":
         from .workbook import read_workbook
 
-        return read_workbook(path, notify)
-    return chapters(epub_sections(path)) if kind else None
+        source = Source("table", None, Details(), read_workbook(path, notify))
+    elif format == "epub":
+        details, sections = read_epub(path)
+        source = Source("book", None, details, within_limit(chapters(sections), path.name))
+    else:
+        source = _document(path, format, None, notify, kind, cast)
+    if (first := next(source.items, None)) is None:
+        raise BadInput("file_empty", name=path.name)
+    details = source.details._replace(title=source.details.title or path.stem)
+    return source._replace(details=details, items=chain([first], source.items))
 
 
-def _archive_kind(path: Path) -> str | None:
-    """None for a text file. The content decides, since a suffix may lie."""
-    with path.open("rb") as file:
-        head = file.read(20)
-    if head.startswith(ZIP):
-        with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(path) as archive:
-            if "META-INF/container.xml" in archive.NameToInfo:
-                return "book"
-            if any(name.startswith("xl/") for name in archive.namelist()):
-                return "table"
-    what = next((what for mark, what in OTHER_FILES.items() if head.startswith(mark)), None)
-    if what or path.suffix.lower() in (".xlsx", ".epub"):
-        raise BadInput("file_kind", name=path.name, what=what or "empty, damaged or misnamed")
-    return None
+def _document(
+    path: Path, format: str, encoding: str | None, notify: Notify, kind: str | None, cast: Collection[str]
+) -> Source:
+    document = converted(path, format, encoding)
+    for note in document.notes:
+        notify(note)
+    blocks = list(without_boilerplate(html_blocks(document.html), lambda block: block.text))
+    if kind == "script" or cast:
+        items = read_script((block.text for block in blocks), cast, "paragraph")
+        return Source("script", encoding, document.details, items)
+    return Source("book", encoding, document.details, chapters(html_sections(blocks)))
 
 
-def _text_items(file: TextFile, notify: Notify, kind: str | None, books: bool) -> Iterator[Item]:
+def _text(
+    file: TextFile, notify: Notify, kind: str | None, cast: Collection[str], lists_only: bool
+) -> Source:
     suffix = file.path.suffix.lower()
-    kind = kind or _guess_kind(file, notify, books)
-    if kind == "table":
-        return (read_json if suffix in JSON_SUFFIXES or _is_json(file) else read_delimited)(file, notify)
-    if kind == "subtitles":
-        return read_subtitles(file)
-    if kind == "lines":
-        return (Item(f"line {number}", line.strip()) for number, line in enumerate(file, 1) if line.strip())
+    root = found[1].lower() if (found := ROOT.match("".join(islice(file, ROOT_WITHIN)))) else ""
+    if kind in (None, "book", "script") and (root == "html" or suffix in HTML_SUFFIXES):
+        return _document(file.path, "html", file.encoding, notify, kind, cast)
+    if not kind and root == "speak" and (text := "".join(file)).lower().count("<speak") == 1:
+        return Source("lines", file.encoding, Details(), iter([Item("line 1", text.strip())]))
+    match kind := kind or _guess_kind(file, notify, bool(cast), lists_only):
+        case "table":
+            items = (read_json if suffix in JSON_SUFFIXES or _is_json(file) else read_delimited)(file, notify)
+        case "subtitles":
+            items = read_subtitles(file, cast)
+        case "script":
+            items = read_script(file, cast)
+        case "lines":
+            items = (
+                Item(f"line {number}", line.strip()) for number, line in enumerate(file, 1) if line.strip()
+            )
+        case _:
+            items = chapters((markdown_sections if suffix in MARKDOWN_SUFFIXES else plain_sections)(file))
+    return Source(kind, file.encoding, details_in(file), items)
+
+
+def _guess_kind(file: TextFile, notify: Notify, has_cast: bool, lists_only: bool) -> str:
+    suffix = file.path.suffix.lower()
+    if suffix in (".csv", ".tsv", *JSON_SUFFIXES):
+        return "table"
     if suffix in MARKDOWN_SUFFIXES:
-        from .markdown_book import markdown_sections
-
-        return chapters(markdown_sections(file))
-    return chapters(plain_sections(file))
-
-
-def _guess_kind(file: TextFile, notify: Notify, books: bool) -> str:
-    if kind := SUFFIX_KINDS.get(file.path.suffix.lower()):
-        return kind
-    named_so = file.path.suffix.lower() in (".srt", ".vtt")
-    if are_subtitles(file) or (named_so and any(map(TIMING.match, file))):
+        return "script" if has_cast else "book"
+    named_so = suffix in subtitle_formats.SUFFIXES
+    if subtitle_formats.are_subtitles(file) or (named_so and any(subtitle_formats.subtitles_in(file))):
         return "subtitles"
     if _is_json(file) or _has_header(file):
         return "table"
-    if not books:
-        return "lines"
+    if lists_only or has_cast:
+        return "script" if has_cast else "lines"
+    if is_script(file):
+        notify(Message("read_as_script", name=file.name))
+        return "script"
     if reason := why_a_book(file):
         notify(Message("read_as_book", name=file.name, reason=reason))
         return "book"

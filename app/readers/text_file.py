@@ -1,11 +1,13 @@
 """A text file that can be read many times, a line at a time."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ...runtime.messages import Notify
 from ...runtime.system.encoding import NAME_THE_ENCODING, decode_with_codec
 
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 UNSEEN = dict.fromkeys(map(ord, "\0\x1a\ufeff"))  # padding, DOS's end of file, and marks of joined files
 
 
@@ -21,4 +23,4 @@ class TextFile:
         """Lines that end in \\n, whatever ended them in the file."""
         with self.path.open(encoding=self.encoding) as file:
             for line in file:
-                yield line.translate(UNSEEN)
+                yield TERMINAL_COLOUR.sub("", line.translate(UNSEEN))

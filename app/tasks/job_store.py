@@ -17,8 +17,9 @@ from ...runtime.errors import BadInput, Damaged, DiskFull, NotFound
 from ...runtime.messages import Message, Note, Value, message_of, noted
 from ...runtime.system.files import atomic_write, naming_full_disk, sync
 from ..batch.options import BatchOptions
+from ..batch.sentences import SentenceFolder
 
-FORMAT = 1
+FORMAT = 2  # 1 has fewer fields, and its finished jobs kept only their download
 RECORD = "job.json"
 ID = re.compile("[0-9a-f]{32}")
 
@@ -36,6 +37,12 @@ class Remark(BaseModel):
     @classmethod
     def of(cls, message: Message, number: int | None = None) -> "Remark":
         return cls(**message.note(), number=number)
+
+    @classmethod
+    def of_row(cls, message: Message) -> "Remark":
+        """As `of`, but a row's own remark gives its number."""
+        is_of_a_row = message.code in ("row_error", "row_warning")
+        return cls.of(message.values["message"], message.values["number"]) if is_of_a_row else cls.of(message)
 
     def reworded(self) -> dict[str, object]:
         """In the caller's language."""
@@ -55,6 +62,8 @@ class Job(BaseModel):
     failed: int = 0
     errors: list[Remark] = []
     warnings: list[Remark] = []
+    voices: list[str] = []  # the ids of those that speak it
+    changes: int = 0  # corrections since it last ran
     result: str = ""  # the name of the file to download
     bytes: int = 0  # on disk
     expected_bytes: int = 0  # at its largest
@@ -79,6 +88,20 @@ class JobStore:
     def result(self, job: Job) -> Path:
         return self.path / job.id / "result"
 
+    def sentences(self, job: Job) -> SentenceFolder:
+        return SentenceFolder(self.work(job), job.name)
+
+    def can_mend(self, job: Job) -> bool:
+        return self.source(job).exists()
+
+    def using(self, model: str) -> list[Job]:
+        """Those that would need it to go on, or to be mended."""
+        return [
+            job
+            for job in self.jobs()
+            if self.can_mend(job) and any(each.startswith(f"{model}/") for each in job.voices)
+        ]
+
     def jobs(self) -> list[Job]:
         """Oldest first. One that cannot be read is shown as failed, so that it can be deleted."""
         found = []
@@ -97,7 +120,7 @@ class JobStore:
         record = self._record(id)
         try:
             stored = json.loads(record.read_bytes())
-            if stored["format"] == FORMAT:
+            if stored["format"] in (1, FORMAT):
                 return self._unsaved.get(id) or Job.model_validate({**stored["job"], "id": id})
             problem = Message("job_newer", found=stored["format"], format=FORMAT)
         except FileNotFoundError:
@@ -106,10 +129,10 @@ class JobStore:
             problem = Message("job_damaged")
         raise Damaged(problem)
 
-    def add(self, file: Path, order: BatchOptions, count: int, expected_bytes: int) -> Job:
+    def add(self, file: Path, order: BatchOptions, count: int, expected_bytes: int, voices: list[str]) -> Job:
         """Call it while `locked`."""
         job = Job(id=secrets.token_hex(16), name=file.name, order=order, created=time.time(), count=count)
-        job.bytes, job.expected_bytes = file.stat().st_size, expected_bytes
+        job.bytes, job.expected_bytes, job.voices = file.stat().st_size, expected_bytes, voices
         try:
             with naming_full_disk(self.path):
                 self.source(job).parent.mkdir(parents=True)
@@ -139,12 +162,11 @@ class JobStore:
         self.sweep()
 
     def sweep(self) -> None:
-        """Remove all but the result of a job that is done, and all of one that was deleted or half added."""
+        """Remove what is left of jobs that were deleted or half added."""
         with self.locked():
             folders = [each for each in self.path.iterdir() if ID.fullmatch(each.name)]
             abandoned = [each for each in folders if not (each / RECORD).exists()]
-        done = [job for job in self.jobs() if job.state == "done"]
-        for folder in (*abandoned, *map(self.work, done), *(self.source(job).parent for job in done)):
+        for folder in abandoned:
             shutil.rmtree(folder, ignore_errors=True)
 
     def measure(self, id: str) -> int:

@@ -29,9 +29,10 @@ from .runner import Runner, Task
 
 MAX_JOBS = 100
 MAX_REMARKS = 20  # of a job's failures, and of its warnings
+TOLD = ("row_error", "row_warning", "voice_given", "voice_shared", "pages_scanned", "equations_skipped")
 MAX_CRASHES = 3  # a job that runs the server out of memory must not do so for ever
 SAVE_SECONDS = 1.0  # between writes of a running job's record, which also show whether it was cancelled
-MEASURE_SECONDS = 5.0  # between counts of its bytes
+MEASURE_SECONDS = 5.0  # between counts of its bytes, and longer where a count takes long
 
 log = logging.getLogger("cosyvoice_lite.jobs")
 
@@ -47,16 +48,16 @@ class Jobs:
 
     def outline(self, file: Path, options: BatchOptions) -> Outline:
         with self._reading:
-            return outline(file, options, self._settings)
+            return outline(file, options, self._synthesizer)
 
     def add(self, file: Path, options: BatchOptions) -> Job:
         found = self.outline(file, options)
         if not self._synthesizer.voices():
             raise nothing_to_speak_with(self._synthesizer.models)
-        check_defaults(self._synthesizer, options)
+        check_defaults(self._synthesizer, options, *options.parts().values())
         with self.store.locked():
             self._check_room(found.expected_bytes)
-            job = self.store.add(file, options, len(found.chapters), found.expected_bytes)
+            job = self.store.add(file, options, len(found.chapters), found.expected_bytes, found.voices)
         self.wake()
         return job
 
@@ -66,10 +67,13 @@ class Jobs:
         self._stop(id)
         return job
 
-    def resume(self, id: str) -> Job:
+    def resume(self, id: str, *, even_if_done: bool = False, skip_failed: bool = False) -> Job:
         with self.store.changing(id) as job:
-            if job.state in ("cancelled", "failed"):
+            if job.state in ("cancelled", "failed") or (even_if_done and job.state == "done"):
+                if not self.store.can_mend(job):
+                    raise BadInput("job_not_mendable")
                 job.state, job.errors, job.failed, job.crashes = "queued", [], 0, 0
+                job.order = job.order.but(skip_failed=skip_failed or job.order.skip_failed)
         self.wake()
         return job
 
@@ -111,13 +115,13 @@ class Jobs:
                 failure = explain(error)
             with self._recording(job) as stored:
                 if not failure:  # even if it was cancelled at the last moment
-                    stored.state, stored.result = "failed" if job.failed else "done", job.result
+                    is_done = not job.failed or (job.result and job.order.skip_failed)
+                    stored.state, stored.result = "done" if is_done else "failed", job.result or stored.result
                 elif stored.active and (isinstance(failure, Cancelled) or self._synthesizer.scheduler.closed):
                     stored.state, self._closed = "queued", self._closed or self._synthesizer.scheduler.closed
                 elif stored.active:
                     stored.state, stored.errors = "failed", [Remark.of(message_of(failure)), *job.errors]
-                done = stored.state == "done"  # then all but the result is about to be swept
-                stored.bytes = self.store.result(job).stat().st_size if done else self.store.measure(job.id)
+                stored.bytes = self.store.measure(job.id)
             log.info("A job is %s: %d of %d rows are done.", stored.state, stored.done, stored.count)
 
     def _claim(self, id: str) -> Job:
@@ -127,6 +131,7 @@ class Jobs:
                 job.state, job.errors = "failed", [Remark.of(Message("job_crashed"))]
             elif job.active:
                 job.state, job.errors, job.warnings, job.failed = "running", [], [], 0
+                job.changes = 0
         return job
 
     def _speak(self, job: Job, task: Task) -> str:
@@ -134,15 +139,16 @@ class Jobs:
         saved_at, measured_at = 0.0, time.monotonic()
 
         def notify(message: Message) -> None:
-            remarks = {"row_error": job.errors, "row_warning": job.warnings}.get(message.code)
+            remarks = job.errors if message.code == "row_error" else job.warnings
             job.failed += remarks is job.errors
-            if remarks is not None and len(remarks) < MAX_REMARKS:
-                remarks.append(Remark.of(message.values["message"], message.values["number"]))
+            if message.code in TOLD and len(remarks) < MAX_REMARKS:
+                remarks.append(Remark.of_row(message))
 
         def progress(step: Message, done: int, total: int) -> None:
             nonlocal saved_at, measured_at
             task.report(step, done, total)
             job.progress, earlier = round(done / max(total, 1), 3), job.done
+            job.voices = sorted(batch.voices) or job.voices
             job.done = max(step.values["done"] - job.failed, 0)
             if time.monotonic() - saved_at > SAVE_SECONDS or job.done != earlier:
                 try:
@@ -154,7 +160,7 @@ class Jobs:
                 saved_at = time.monotonic()
             if saved_at - measured_at >= MEASURE_SECONDS:
                 self._check_share(job)
-                measured_at = saved_at
+                measured_at = saved_at + MEASURE_SECONDS * 10 * (time.monotonic() - saved_at)
 
         screen = partial(limited, most=self._settings.max_job_text)
         with closing(Batch(self.store.source(job), self.store.work(job), job.order, notify, screen)) as batch:
@@ -173,6 +179,7 @@ class Jobs:
                 stored.crashes = 0 if job.done > stored.done else stored.crashes
                 stored.progress, stored.done, stored.failed = job.progress, job.done, job.failed
                 stored.errors, stored.warnings = list(job.errors), list(job.warnings)
+                stored.voices = sorted({*stored.voices, *job.voices})
             yield stored
 
     def _check_share(self, job: Job) -> None:

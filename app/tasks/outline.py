@@ -11,20 +11,29 @@ from typing import BinaryIO
 
 from pydantic import BaseModel
 
-from ...runtime.errors import BadInput, TooLarge
-from ...runtime.messages import Message, encodable, message_of
-from ...runtime.settings import Settings
+from ...runtime import Synthesizer
+from ...runtime.errors import TooLarge
+from ...runtime.messages import Message, encodable
 from ..batch.batch import Batch
 from ..batch.names import safe_stem
-from ..batch.options import BatchOptions
+from ..batch.options import M4B, BatchOptions
+from ..batch.rehearsal import Rehearsal
 from ..readers.item import Item
-from ..readers.sources import reading_of
 from .job_store import Remark
 
 MAX_ROWS = 10_000
 LONGEST_TITLE, LONGEST_OPENING = 200, 80  # characters
 # The other notes say how the file is read, which an outline has fields for.
-WARNINGS = ("column_unused", "sheet_unused", "cover_unused")
+WARNINGS = (
+    "column_unused",
+    "sheet_unused",
+    "cover_unused",
+    "pages_scanned",
+    "equations_skipped",
+    "voice_shared",
+    "row_warning",
+)
+MAX_WARNINGS = 20
 SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,10}")
 # At 24 kHz. Compressed formats that are not named here take 64 kbit/s at most.
 BYTES_A_SECOND = {"wav": 48_000, "pcm": 48_000, "flac": 32_000}
@@ -43,11 +52,14 @@ class Outline(BaseModel):
     title: str
     author: str
     kind: str
-    encoding: str | None  # None for an EPUB or a workbook
+    encoding: str | None  # None for all but a text file
     opening: str  # its first words that are not ASCII, by which to judge the encoding
     chapters: list[Chapter]
     seconds: float
     expected_bytes: int
+    voices: list[str]
+    speakers: list[dict[str, object]]
+    names: list[dict[str, object]]
     warnings: list[Remark]
 
 
@@ -63,42 +75,44 @@ def received(upload: BinaryIO, name: str) -> Iterator[Path]:
         yield path
 
 
-def outline(file: Path, order: BatchOptions, settings: Settings) -> Outline:
+def outline(file: Path, order: BatchOptions, synthesizer: Synthesizer) -> Outline:
     notes: list[Message] = []
-    screen = partial(limited, most=settings.max_job_text)
+    screen = partial(limited, most=synthesizer.settings.max_job_text)
     with closing(Batch(file, file.with_name(".unused"), order, notes.append, screen)) as batch:
         chapters, track, opening = [], 0.0, ""
-        for (number, item, _), result in batch.rows():
+        rehearsal = Rehearsal(batch, synthesizer, notes.append)
+        for number, item, seconds, error in rehearsal.rows():
+            title, remark = (
+                encodable(item.heading(number)[:LONGEST_TITLE]),
+                Remark.of(error, number) if error else None,
+            )
+            chapters.append(Chapter(number=number, title=title, seconds=round(seconds, 1), error=remark))
             opening = opening or _beyond_ascii(item.text)
-            if result.status != "skipped":
-                chapters.append(chapter := _chapter(number, item, order))
-                track = max(track, item.span[1] if item.span and not chapter.error else 0)
-        about = batch.about
+            track = max(track, item.span[1] if item.span and not error else 0)
     spoken = sum(chapter.seconds for chapter in chapters)
     rate = BYTES_A_SECOND.get(order.format, COMPRESSED_BYTES_A_SECOND)
-    # The rows' audio is kept until the one file has been made of it. A voice-over's is WAV.
-    audio = spoken * BYTES_A_SECOND["wav"] + track * rate if track else 2 * spoken * rate
-    kind, encoding = reading_of(file, order.kind, order.encoding)
+    # The sentences are kept, and the rows' audio, and what is made of that.
+    row_rate = BYTES_A_SECOND["wav"] if batch.joined and order.format != M4B else rate
+    audio = spoken * (BYTES_A_SECOND["flac"] + row_rate) + (track or spoken) * rate
     return Outline(
         name=file.name,
-        title=about.title[:LONGEST_TITLE],
-        author=about.author[:LONGEST_TITLE],
-        kind=kind,
-        encoding=encoding,
+        title=batch.about.title[:LONGEST_TITLE],
+        author=batch.about.author[:LONGEST_TITLE],
+        kind=batch.kind,
+        encoding=batch.encoding,
         opening=encodable(opening),
         chapters=chapters,
         seconds=round(track or spoken, 1),
         expected_bytes=file.stat().st_size + round(audio),
-        warnings=[Remark.of(each) for each in notes if each.code in WARNINGS],
+        voices=sorted(rehearsal.voices),
+        speakers=[
+            {"name": each.name, "lines": each.lines, "voice": each.voice} for each in batch.casting.speakers
+        ],
+        names=[
+            {"text": text, "count": count, "reading": reading} for text, count, reading in rehearsal.names()
+        ],
+        warnings=[Remark.of_row(each) for each in notes if each.code in WARNINGS][:MAX_WARNINGS],
     )
-
-
-def _chapter(number: int, item: Item, defaults: BatchOptions) -> Chapter:
-    title = encodable(item.heading(number)[:LONGEST_TITLE])
-    try:
-        return Chapter(number=number, title=title, seconds=round(item.estimated_seconds(defaults), 1))
-    except BadInput as error:
-        return Chapter(number=number, title=title, seconds=0, error=Remark.of(message_of(error), number))
 
 
 def _beyond_ascii(text: str) -> str:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..messages import Message
+
 Samples = NDArray[np.float32]
 
 
@@ -27,6 +29,7 @@ class Chunk:
         source: The same in the user's own words.
         sentence: Its number in the request, from 0.
         words: Timed from this chunk's start. Empty if the voice does not know when it says them.
+        warnings: What has gone wrong with its sentence so far.
     """
 
     samples: Samples
@@ -35,6 +38,7 @@ class Chunk:
     source: str
     sentence: int
     words: tuple[Word, ...] = ()
+    warnings: tuple[Message, ...] = ()
 
     @property
     def duration(self) -> float:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import BadInput, Damaged
 from .chunk import Samples
@@ -57,6 +58,14 @@ def decode_pcm(data: bytes, rate: int, max_seconds: float) -> Clip:
     samples = np.frombuffer(data, "<i2")[:, None]
     starts = range(0, len(samples), BLOCK)
     return _join(((samples[at : at + BLOCK] / np.float32(32768), rate) for at in starts), max_seconds)
+
+
+def decode_flac(data: bytes) -> NDArray[np.int16]:
+    """The very samples that we encoded."""
+    import av
+
+    with av.open(io.BytesIO(data), "r", "flac") as file:
+        return np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)], dtype=np.int16)
 
 
 def read_back(path: Path, format: str, rate: int, seconds: float) -> Iterator[Samples]:

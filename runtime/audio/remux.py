@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 MUXERS = {"wav": "wav", "flac": "flac", "mp3": "mp3", "opus": "ogg", "aac": "adts"}  # others hold no tags
 TAG_OPTIONS = {"mp3": {"id3v2_version": "3"}, "aac": {"write_id3v2": "1"}}  # Windows reads no later ID3
 NEARLY_4_GB = 0xFF00_0000
+MAX_NERO_CHAPTERS = 255  # players prefer that list to the chapter track, even where it stops short
 AAC_FRAME = 1024  # samples
 
 
@@ -39,7 +40,8 @@ def write_m4b(
     import av
 
     audiobook = {"media_type": "2"}  # by which players remember the listener's place
-    with _create(target, "mp4", {**tags, **audiobook}, {"brand": "M4B ", "movflags": "faststart"}) as book:
+    flags = "faststart" + "+disable_chpl" * (len(chapters) > MAX_NERO_CHAPTERS)
+    with _create(target, "mp4", {**tags, **audiobook}, {"brand": "M4B ", "movflags": flags}) as book:
         with av.open(str(chapters[0][1].absolute()), format="aac") as first:
             stream = book.add_stream_from_template(first.streams.audio[0])
             stream.time_base = tick = Fraction(1, first.streams.audio[0].codec_context.rate)
@@ -60,6 +62,19 @@ def write_m4b(
                     packet.stream, packet.time_base, packet.duration = stream, tick, AAC_FRAME
                     book.mux(packet)
     return [float(mark["start"] * tick) for mark in marks] + [float(end * tick)]
+
+
+def pixels_of(image: bytes) -> int:
+    """The most that a PNG's or a JPEG's headers claim. FFmpeg would decode it to tell."""
+    if image.startswith(b"\x89PNG"):
+        return int.from_bytes(image[16:20]) * int.from_bytes(image[20:24])
+    at = 2
+    while at := image.find(b"\xff", at) + 1:
+        marker = image[at : at + 1]
+        if b"\xc0" <= marker <= b"\xcf" and marker not in b"\xc4\xc8\xcc":  # a frame starts
+            return int.from_bytes(image[at + 4 : at + 6]) * int.from_bytes(image[at + 6 : at + 8])
+        at += 1 + int.from_bytes(image[at + 1 : at + 3]) if b"\xc0" < marker < b"\xff" else 0
+    return 0
 
 
 def is_cover(image: bytes) -> bool:

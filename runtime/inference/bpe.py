@@ -1,6 +1,7 @@
 """Byte-level BPE. Special tokens are the caller's: here all is text."""
 
 import base64
+import functools
 import gzip
 import unicodedata
 from collections.abc import Callable
@@ -63,3 +64,9 @@ class WhisperBpe:
     def _merge(self, left: int, right: int) -> tuple[int, int] | None:
         id = self._ids.get(self._pieces[left] + self._pieces[right])
         return None if id is None else (id, id)
+
+
+@functools.cache
+def whisper_bpe() -> WhisperBpe:
+    """By OpenAI, under the MIT licence: see NOTICE."""
+    return WhisperBpe(Path(__file__).with_name("whisper-vocabulary.txt.gz"))

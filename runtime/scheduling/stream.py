@@ -80,7 +80,7 @@ class Stream:
         self._lock = threading.RLock()
         self.voice = cast.main.id
         self.sample_rate = cast.main.model.sample_rate
-        self.notes = cast.warnings
+        self.notes, self.notes_by_source = cast.warnings, cast.warnings_by_source
         self._scheduler, self._listeners = scheduler, listeners
         self._background, self._fresh, self._streamed = background, fresh, streamed
         self.as_read, self.utterances = known, merged(known)
@@ -102,6 +102,10 @@ class Stream:
     def warnings(self) -> list[str]:
         """What has been left out or changed so far, in words."""
         return list(map(str, self.notes))
+
+    def speak_instead(self, utterances: Sequence[Utterance], *, has_spoken: bool) -> None:
+        """Before it starts, for a caller who has some of its sentences already, or has changed some."""
+        self.utterances, self._known, self.has_spoken = list(utterances), iter(utterances), has_spoken
 
     def start(self) -> None:
         """Queue the next sentences without waiting for any."""
@@ -172,7 +176,10 @@ class Stream:
                 self.has_spoken |= bool(segment.runs)
                 samples = amplified(samples, segment.volume)
                 words = as_written(segment, task.report.words) if is_first else ()
-                return Chunk(samples, self.sample_rate, segment.text, segment.source, sentence, words)
+                warnings = tuple(task.report.warnings)
+                return Chunk(
+                    samples, self.sample_rate, segment.text, segment.source, sentence, words, warnings
+                )
 
     def _read(self, task: LaneTask) -> Samples | None:
         """A sentence's next piece, which unless it is streamed is all of it. None ends it."""

@@ -23,6 +23,8 @@ class Cast:
     def __init__(self, request: Request, find: Callable[[str | Voice | None], Voice | None]) -> None:
         """`find` gives the voice of a name, None for a role, or the error that says why neither."""
         self.warnings: list[Message] = []
+        self.warnings_by_source: dict[str, list[Message]] = {}  # those about one sentence
+        self._source = ""  # of the sentence whose voice is being found
         self.named = find(request.voice)
         self._request, self._find = request, find
         self._found: dict[str, Voice | Message | None] = {}  # or what is wrong with the name
@@ -35,6 +37,8 @@ class Cast:
                 raise
 
     def warn(self, warning: Message) -> None:
+        if self._source:
+            self.warnings_by_source.setdefault(self._source, []).append(warning)
         if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
             self.warnings.append(warning)
 
@@ -62,12 +66,14 @@ class Cast:
         return self._narrator.main
 
     def voice_for(self, segment: Segment) -> Voice:
+        self._source = segment.source * isinstance(self._request.text, str)
         voice = (self._part(segment) or self._narrator).voice_for(segment)
         check_kanji(segment, voice.model)
         for run in segment.runs:
             alphabet, title = ("ipa", "IPA") if run.ipa else ("pinyin", "pinyin")
             if run.is_exact and alphabet not in family_of(voice.model).alphabets and not has_homophones(run):
                 self.warn(Message("no_phonemes", voice=voice.id, text=run.text[:40], title=title))
+        self._source = ""
         return voice
 
     def _voice(self, name: str) -> Voice | Message | None:

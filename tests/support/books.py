@@ -3,6 +3,8 @@
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from cosyvoice_lite.app.readers.sources import read_source
+
 CONTAINER = """<?xml version="1.0"?>
 <container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>
 <rootfile full-path="OEBPS/content.opf" media-type="application/oebps-package+xml"/>
@@ -11,6 +13,10 @@ PAGE = """<?xml version="1.0" encoding="utf-8"?><!DOCTYPE html>
 <html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops">
 <head><title>Unspoken</title><script src="a.js"/><style>p {{ margin: 0 }}</style></head>
 <body>{}</body></html>"""
+
+
+def read_items(path, notify, **options):
+    return read_source(path, notify, **options).items
 
 
 def write_epub(path, pages, contents=(), version=3, extra=None):

@@ -11,6 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from support import cloning
+from support.hub import running_hub
+from support.page import PIPER, button
+from support.server import running_server, wait_until
 from support.stage import staged
 
 pytestmark = pytest.mark.slow
@@ -130,8 +133,8 @@ def test_guesses_and_failures_are_in_chinese(start, visit):
     expect(problem).to_contain_text("请填写 1 到 2 之间的序号")
     open_file(page, "big.txt", "word " * 4000)
     expect(problem).to_contain_text("big.txt 超过 10\u00a0KB")
-    open_file(page, "a.pdf", "%PDF-1.7")
-    expect(problem).to_contain_text("无法读取 a.pdf")
+    open_file(page, "a.gif", "GIF89a")
+    expect(problem).to_contain_text("无法读取 a.gif：它是图片")
     expect(page.locator("#long-voice")).to_be_hidden()
     open_file(page, "t.csv", "id,text\na,Hello.\nb,\n")
     expect(page.locator("#long-chapters li").last).to_contain_text("无法朗读")
@@ -165,4 +168,87 @@ def test_a_book_is_offered_the_settings_that_its_voice_can_use(
         assert "Go" in spoken[piper].segment.text
         options = spoken["instruct/英文女"].options
         assert (options.instruct, options.short_clip) == ("Calm", True)  # as at `fast` alone
+        page.close()
+
+
+def test_a_book_is_corrected_across_a_restart(visit, findings, models_with, tiny_piper, tmp_path):
+    models = models_with(tiny_piper)
+    with staged(models, tmp_path) as stage:
+        page = visit(f"{stage.url}/#long")
+        open_file(page, "b.md", "# One\n\nThen Siobhan came. She sat. 你好。\n\n# Two\n\nPlease hold.\n")
+        expect(page.locator("#long-names button")).to_contain_text("Siobhan")
+        page.click("#long-start")
+        button(page, "Listen and correct").click()  # while the second chapter is still to come
+        expect(page.locator("#proof-flagged button.link")).to_have_text(["你好。"])
+        page.locator("#proof-transcript span", has_text="She sat").click()
+        page.fill("#proof-text", "He stood.")
+        button(page, "Save the words").click()
+        expect(page.locator("#proof-transcript .pending")).to_have_text("He stood.")
+        assert findings(page) == []
+        page.close()
+    with staged(models, tmp_path) as stage:
+        stage.release.set()
+        stage.app.state.service.jobs.wake()
+        page = visit(f"{stage.url}/#long", viewport={"width": 320, "height": 640})
+        expect(page.locator("#long-jobs li")).to_contain_text(f"Done · {tiny_piper.name} · M4B · 2 in all")
+        before = downloaded(page).path().read_bytes()
+        button(page, "Listen and correct").click()
+        page.locator("#proof-transcript span", has_text="He stood").click()
+        expect(page.locator("#proof-play")).to_have_attribute("aria-label", "Pause")
+        expect(page.locator("#proof-play")).to_have_attribute("aria-label", "Play")
+        page.click("#proof-play")
+        expect(page.locator("#proof-transcript [aria-current]")).to_have_text("Please hold.")
+        page.locator("#proof-transcript span", has_text="Siobhan").click()
+        page.locator("#proof-words .word", has_text="Siobhan").click()
+        page.fill("#word-reading", "Shivawn")
+        with page.expect_response("**/audio?anew=true"):
+            page.keyboard.press("Enter")
+        stage.spoken.clear()
+        page.click("#proof-update")
+        wait_until(
+            lambda: stage.spoken and stage.client.get("/api/jobs").json()["jobs"][0]["state"] == "done"
+        )
+        assert [each.segment.text for each in stage.spoken] == [
+            "Then Shivawn came.",
+            "你好。",
+        ]  # which is mute
+        assert downloaded(page).path().read_bytes() != before
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        page.click("nav a[href='#models']")
+        button(page, f"Delete {tiny_piper.name}").click()
+        expect(page.locator("#confirm-consequence")).to_contain_text("These jobs use it: b.md.")
+        page.close()
+
+
+def test_each_speaker_is_offered_a_voice(visit, server):
+    page = visit(f"{server.url}/#long")
+    open_file(page, "show.txt", "Ana: Go.\nBen: No.\nAna: Go.\nBen: No.\n")
+    page.get_by_label("Ben").select_option(f"{PIPER}/{PIPER}")
+    page.locator("#long-form").get_by_label("Quality").select_option("fast")
+    page.click("#long-start")
+    assert downloaded(page).suggested_filename == "show.mp3"
+    expect(page.locator("#long-jobs")).to_contain_text("Ana is not in the cast")
+
+
+def test_a_failed_job_keeps_its_reason_and_shows_how_an_install_went(
+    visit, models_with, tiny_piper, tmp_path
+):
+    models = models_with(tiny_piper)
+    with (
+        running_hub() as hub,
+        running_server(models, tmp_path / "data", "--no-offline", env=hub.env) as server,
+    ):
+        page = visit(f"{server.url}/#long")
+        open_file(page, "t.csv", "text\nHello.\n你好。\n")
+        expect(page.locator("#long-notes")).to_contain_text("No installed voice speaks Mandarin")
+        page.select_option("#long-format", "m4b")
+        page.click("#long-start")
+        job = page.locator("#long-jobs > li")
+        job.get_by_role("button", name="Install").click()
+        expect(job).to_contain_text("could not be installed")
+        hub.publish_piper("zh_CN-huayan-medium", tmp_path)
+        job.get_by_role("button", name="Install").click()
+        expect(job.get_by_role("button", name="Install")).to_be_hidden()
+        expect(job).to_contain_text("No installed voice speaks Mandarin")
+        expect(job.get_by_role("button", name="Finish without")).to_be_visible()
         page.close()

@@ -86,6 +86,7 @@ export default {
   "models.install": ["Install", "安装"],
   "models.install.name": ["Install {name}", "安装 {name}"],
   "models.installing": ["Installing", "安装中"],
+  "models.jobs": ["These jobs use it: {jobs}.", "以下任务用到它：{jobs}。"],
   "models.consequence": [
     "Its voices, and those made from them, stop working until you install it again.",
     "重新安装之前，它的音色以及由此制作的音色都无法使用。",

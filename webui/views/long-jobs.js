@@ -4,8 +4,10 @@ import { call } from "../api.js";
 import { $, el, fill, icon, iconButton, setText } from "../dom.js";
 import { locale, moment, size, t, translated } from "../i18n.js";
 import { keyGiven } from "../key.js";
+import { voiceLabel, voicesChanged } from "../library.js";
 import { attempt, confirmed, problemNotice, showProblem, toast, warningNotice } from "../notices.js";
 import { BUSY_MS, isActive, poller } from "../poller.js";
+import { followJobs, openProof, setUpProof } from "./proof.js";
 
 let jobs = null;
 let limits = null;
@@ -20,6 +22,8 @@ export function setUpLongJobs() {
   addEventListener("visibilitychange", loadIfShown);
   keyGiven.on(loadIfShown);
   translated.on(show);
+  voicesChanged.on(show);
+  setUpProof(loadJobs);
   loadIfShown();
 }
 
@@ -33,6 +37,7 @@ function take(reply) {
   if (finished) toast(t("long.finished", finished));
   [jobs, limits, failure] = [reply.jobs, reply.limits, null];
   show();
+  followJobs(jobs);
   return jobs.some(isActive) && BUSY_MS;
 }
 
@@ -48,10 +53,10 @@ function numbered(remark, notice) {
 }
 
 export function rowFailure(error) {
-  return numbered(error, problemNotice({ ...error, code: error.number ? "bad_input" : "failed" }));
+  return numbered(error, problemNotice({ ...error, lasting: true, code: error.number ? "bad_input" : "failed" }));
 }
 
-const rowWarning = (warning) => numbered(warning, warningNotice(warning));
+const rowWarning = (warning) => numbered(warning, warningNotice({ ...warning, lasting: true }));
 
 function show() {
   if (!jobs) return;
@@ -81,7 +86,8 @@ class Row {
     setText(this.#status, status(job));
     Object.assign(this.#bar, { value: job.progress, hidden: !isActive(job), ariaLabel: job.name });
     this.#draw(this.#remarks, [job.errors, job.warnings], () => remarks(job));
-    this.#draw(this.#controls, [isActive(job) || job.state, job.download_url], () => controls(job));
+    const facts = [isActive(job) || job.state, job.download_url, job.done > 0];
+    this.#draw(this.#controls, facts, () => controls(job));
   }
 
   #draw(part, facts, children) {
@@ -97,6 +103,9 @@ function status(job) {
     job.state === "running" && `${Math.floor(100 * job.progress)}%`,
     job.state !== "done" && job.count && t("long.progress", job),
     job.failed && t("long.failed", job),
+    job.voices.map(voiceLabel).join(t("comma")),
+    job.count && job.format.toUpperCase(),
+    job.count && (job.chapters ? t("long.only.these", job) : t("long.count", job)),
     job.download_url && size(job.bytes),
     job.created && moment(job.created * 1000),
   ];
@@ -123,6 +132,12 @@ function controls(job) {
     job.download_url && !isActive(job) && el("a", link, icon("download"), t("long.download")),
     isActive(job) && button("cancel", t("cancel")),
     ["cancelled", "failed"].includes(job.state) && job.count && button("resume", t("long.resume")),
+    job.state === "failed" &&
+      job.failed &&
+      job.done &&
+      !job.download_url &&
+      button("resume?skip_failed=true", t("long.without", job)),
+    job.mendable && job.done && el("button", { class: "small", onclick: () => openProof(job) }, t("proof.open")),
     iconButton("bin", t("long.delete.named", job), {
       class: "round plain end",
       "data-key": `delete ${job.id}`,

@@ -5,13 +5,16 @@ import { $, el, fill, fillMenu, option, setText } from "../dom.js";
 import { clock, languageName, locale, t, translated } from "../i18n.js";
 import { languages, voiceById, voicesAble, voicesChanged } from "../library.js";
 import { attempt, onSubmit, warningNotice } from "../notices.js";
+import { correctWord, lexiconChanged } from "./lexicon.js";
 import { loadJobs, rowFailure, setUpLongJobs, uploadLimit } from "./long-jobs.js";
 import { voiceGroups } from "./voice-labels.js";
 
-const KINDS = ["book", "lines", "table", "subtitles"];
+const KINDS = ["book", "lines", "table", "subtitles", "script"];
 const ENCODINGS = ["UTF-8", "UTF-16", "GB18030", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252", "Windows-1251"];
 const FORMATS = ["mp3", "opus", "flac", "wav"];
+const JOINED = "one ";
 const MAX_PROBLEMS = 3;
+const MAX_SPEAKERS = 40; // that get a menu
 
 let file = null;
 let outline = null; // what the server finds in the file
@@ -25,7 +28,11 @@ export function setUpLong() {
     target.value = ""; // so that the same file can be opened again
   };
   $("long-reading").onchange = read;
-  $("long-voice").onchange = showApplying;
+  $("long-speaking").onchange = ({ target }) => {
+    showApplying();
+    if (target.matches("#long-voice, #long-language")) recheck();
+  };
+  lexiconChanged.on(recheck);
   $("long-close").onclick = () => close($("long-file"));
   onSubmit($("long-form"), start);
   takeDrops();
@@ -56,6 +63,7 @@ function takeDrops() {
 function open(chosen) {
   file = chosen;
   for (const name of ["kind", "encoding", "only"]) $(`long-${name}`).value = "";
+  fill($("long-cast"), []);
   read();
   $("long-name").focus();
 }
@@ -67,14 +75,22 @@ function close(focused) {
   focused.focus();
 }
 
-async function read() {
+function read() {
+  outline = null;
+  return check();
+}
+
+/** What would fail, and how names are read, depend on the voices and the lexicon. */
+const recheck = () => outline && check();
+
+async function check() {
   reading?.abort();
   const mine = (reading = new AbortController());
-  outline = null;
   show();
   await attempt($("long-form-problem"), async () => {
-    const fields = { kind: $("long-kind").value, encoding: $("long-encoding").value, dry_run: true };
-    outline = await send(Object.entries(fields), mine.signal);
+    const names = ["kind", "encoding", ...(outline ? ["voice", "language"] : [])];
+    const fields = names.map((name) => [name, $(`long-${name}`).value]);
+    outline = await send([...fields, ["dry_run", true]], mine.signal);
     if (outline.kind !== kind) $("long-format").value = ""; // each kind has its own usual format
     kind = outline.kind;
   });
@@ -84,7 +100,15 @@ async function read() {
 
 async function start() {
   const sent = file;
-  await send(new FormData($("long-form")));
+  const fields = new FormData($("long-form"));
+  for (const { value, dataset } of $("long-cast").querySelectorAll("select")) {
+    if (value) fields.append("cast", `${dataset.speaker}=${value}`);
+  }
+  if (fields.get("format").startsWith(JOINED)) {
+    fields.set("format", fields.get("format").slice(JOINED.length));
+    fields.set("join", true);
+  }
+  await send(fields);
   if (file === sent) close($("long-jobs-title"));
   await loadJobs();
 }
@@ -112,7 +136,25 @@ function show() {
   $("long-chapters").hidden = $("long-speaking").hidden = !outline;
   fill($("long-notes"), outline ? notes() : []);
   fill($("long-chapters"), outline?.chapters.map(chapterRow) ?? []);
+  $("long-names").hidden = !outline?.names.length;
+  fill($("long-names").lastChild, outline?.names.map(nameButton) ?? []);
   showMenus();
+}
+
+function nameButton({ text, count, reading }) {
+  const about = { type: "button", class: "small", "data-key": text, onclick: () => correctWord({ word: text }) };
+  return el("button", about, text, el("span", { class: "hint" }, `${reading} ×${count}`));
+}
+
+/** A voice for each speaker. Menus that are there already keep their choice. */
+function showCast() {
+  const menus = new Map([...$("long-cast").children].map((field) => [field.control.dataset.speaker, field]));
+  const fields = (outline?.speakers ?? []).slice(0, MAX_SPEAKERS).map(({ name }) => {
+    const menu = el("select", { "data-speaker": name });
+    return menus.get(name) ?? el("label", { class: "field" }, el("span", { dir: "auto" }, name), menu);
+  });
+  if (fields.length !== menus.size || fields.some((field) => !field.isConnected)) fill($("long-cast"), fields);
+  for (const field of fields) fillVoices(field.control, t("voice.auto"));
 }
 
 function summary() {
@@ -164,6 +206,7 @@ function showMenus() {
   ]);
   fillVoices($("long-voice"), t("voice.auto"));
   fillVoices($("long-dialogue"), t("long.dialogue.same"));
+  showCast();
   showApplying();
 }
 
@@ -190,8 +233,9 @@ function showApplying() {
 
 /** The usual one comes first. */
 function formats() {
-  if (kind === "subtitles") return FORMATS.map((format) => option(format, format.toUpperCase()));
-  const zips = FORMATS.map((format) => option(format, t("long.format.zip", { format: format.toUpperCase() })));
-  const book = option("m4b", t("long.format.m4b"));
-  return kind === "book" ? [book, ...zips] : [...zips, book];
+  if (kind === "subtitles" || kind === "script") return FORMATS.map((format) => option(format, format.toUpperCase()));
+  const each = (form, prefix) =>
+    FORMATS.map((format) => option(prefix + format, t(`long.format.${form}`, { format: format.toUpperCase() })));
+  const [book, others] = [option("m4b", t("long.format.m4b")), [...each("zip", ""), ...each("joined", JOINED)]];
+  return kind === "book" ? [book, ...others] : [...others, book];
 }

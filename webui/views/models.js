@@ -76,7 +76,10 @@ function installedRow(model) {
 }
 
 async function remove(model) {
-  if (!(await confirmed(t("delete.question", model), t("models.consequence"), t("delete")))) return;
+  const { jobs } = await call("api/jobs").catch(() => ({ jobs: [] })); // deleting will say what is wrong
+  const using = jobs.filter((job) => job.mendable && job.voices.some((id) => id.startsWith(`${model.name}/`)));
+  const named = using.length ? t("models.jobs", { jobs: using.map(({ name }) => name).join(t("comma")) }) : "";
+  if (!(await confirmed(t("delete.question", model), `${t("models.consequence")} ${named}`.trim(), t("delete")))) return;
   await attempt($("models-problem"), async () => {
     await call(`api/models/${encodeURIComponent(model.name)}`, { method: "DELETE" });
     toast(t("delete.done", model));

@@ -72,7 +72,7 @@ function forget(error) {
 function row({ text, source = text, language, pause, sounds }) {
   if (!text) return el("li", {}, tag(t("reading.pause")), el("p", {}, t("seconds", { count: pause })));
   const changed = text.trim() !== source.trim();
-  const lines = [el("p", { class: changed && "hint" }, words(source.trim())), changed && el("p", {}, text)];
+  const lines = [el("p", { class: changed && "hint" }, tappableWords(source.trim())), changed && el("p", {}, text)];
   const heard = sounds && el("p", { class: "sounds" }, sounds.flatMap((sound, at) => [ruby(sound, at, source), " "]));
   return el("li", {}, tag(languageName(language)), el("div", { lang: language }, lines, heard));
 }
@@ -83,7 +83,7 @@ function ruby({ text, phonemes, pinyin, others }, at, source) {
   return el("ruby", { class: kinds, "data-at": at }, text, el("rt", {}, pinyin ?? phonemes));
 }
 
-function words(text) {
+export function tappableWords(text) {
   const pieces = Intl.Segmenter
     ? Array.from(
         new Intl.Segmenter(undefined, { granularity: "word" }).segment(text),

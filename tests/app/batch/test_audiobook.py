@@ -193,7 +193,7 @@ def test_a_dry_run_lists_lengths_with_no_model_and_writes_nothing(cli, tmp_path)
     Path("novel.md").write_text(BOOK.replace("He slept.", "He slept well. " * 300), "utf-8")
     cli.flags[1] = str(tmp_path / "no-models")
     done = cli("batch", "novel.md", "--dry-run", "--chapters", "2-3", "--speed", 2)
-    assert (done.code, [path.name for path in tmp_path.iterdir()]) == (0, ["novel.md"])
+    assert (done.code, [path.name for path in tmp_path.rglob("*") if path.is_file()]) == (0, ["novel.md"])
     assert done.printed.splitlines() == [
         "    2   0:00:01  风 & =Wind;",
         "    3   0:01:56  Dawn",

@@ -2,9 +2,8 @@ import textwrap
 
 import pytest
 
-from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime.errors import BadInput
-from support.books import write_epub
+from support.books import read_items, write_epub
 
 FIRST = (
     "The keeper climbed the well-worn stairs each night at dusk, and he counted them as he went, although he "

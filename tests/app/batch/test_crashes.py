@@ -66,7 +66,10 @@ def test_a_table_killed_twice_yields_each_file_once_and_whole(cli):
         assert job.returncode == -9 and finished.items() <= stamps().items()
         finished = stamps()
     last = cli("batch", "t.csv", "-o", "out")
-    assert (last.code, len(last.spoken)) == (0, 1000 - len(finished))
+    assert last.code == 0 and 1000 - len(finished) - len(last.spoken) in (
+        0,
+        1,
+    )  # a kept sentence, not yet a file
     assert finished.items() <= stamps().items()
     assert_each_file_is_its_row(cli, 1000)
 

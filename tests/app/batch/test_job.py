@@ -1,6 +1,7 @@
 import errno
 import json
 import re
+import shutil
 import sqlite3
 import tracemalloc
 from contextlib import closing
@@ -14,11 +15,10 @@ from cosyvoice_lite.app.batch import folder
 from cosyvoice_lite.app.batch.manifest import write_manifest
 from cosyvoice_lite.app.batch.plan import Plan
 from cosyvoice_lite.app.readers.item import Item
-from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime import Synthesizer
 from cosyvoice_lite.runtime.scheduling.scheduler import Scheduler
 from cosyvoice_lite.runtime.text import Lexicon
-from support.books import write_epub
+from support.books import read_items, write_epub
 from support.ffmpeg import decode, ffmpeg
 from support.kokoro import real_kokoro
 
@@ -92,7 +92,11 @@ def test_a_rerun_redoes_only_what_is_missing_or_changed(batch, cli):
     Path("out/b.wav").write_bytes(first.files["b.wav"][:-2])
     Path("out/c.wav").write_bytes(first.files["c.wav"][:-100] + b"x" * 100)
     mended = batch()
-    assert (mended.spoken, mended.files) == (EVERY_ROW, first.files)
+    assert (mended.spoken, mended.files) == ([], first.files)
+    shutil.rmtree("out/.batch/sentences")
+    Path("out/a.wav").unlink()
+    mended = batch()
+    assert (mended.spoken, mended.files) == (EVERY_ROW[:1], first.files)
 
     assert batch(TABLE.replace("Big", "Ripe")).spoken == ["Ripe bananas."]
     assert batch(TABLE.replace("Apples.,", "Apples.,1.5")).spoken == ["Apples.", "Big bananas."]
@@ -103,9 +107,10 @@ def test_a_rerun_redoes_only_what_is_missing_or_changed(batch, cli):
 
 
 @pytest.mark.parametrize("flags", [("--seed", "1"), ("--sample-rate", "8000"), ("--format", "flac")])
-def test_another_setting_redoes_every_row(batch, flags):
+def test_another_setting_redoes_every_row_and_only_another_sound_is_spoken(batch, flags):
     batch(TABLE)
-    assert batch(None, *flags).spoken == EVERY_ROW
+    again = batch(None, *flags)
+    assert "3 made" in again.messages and again.spoken == (EVERY_ROW if "--seed" in flags else [])
 
 
 def test_another_revision_of_the_model_redoes_every_row(batch, cli):
@@ -205,7 +210,7 @@ def test_newer_state_is_refused_and_damaged_state_is_rebuilt(batch):
     assert state.read_bytes() == newer
     state.write_bytes(b"rubbish" * 999)
     mended = batch()
-    assert (mended.code, mended.spoken, mended.files) == (0, EVERY_ROW, first.files)
+    assert (mended.code, mended.spoken, mended.files) == (0, [], first.files) and "3 made" in mended.messages
 
 
 @pytest.mark.parametrize(("fault", "code"), [(OSError(errno.ENOSPC, "full"), 1), (KeyboardInterrupt(), 130)])
@@ -224,7 +229,7 @@ def test_a_full_disk_or_ctrl_c_stops_the_job_and_loses_nothing(batch, monkeypatc
     assert (stopped.code, list(stopped.files)) == (code, ["a.wav"])
     assert [row["status"] for row in stopped.rows] == ["done", "pending", "pending"]
     assert ("disk is full" in stopped.messages) == (code == 1)
-    assert batch().spoken == EVERY_ROW[1:]
+    assert batch().spoken == EVERY_ROW[2:]
 
 
 @pytest.mark.parametrize(("queue_size", "open_at_once"), [(32, 5), (2, 2), (1, 1)])
@@ -308,5 +313,5 @@ def test_one_bad_cell_in_the_ledger_costs_one_row_once(batch, damage):
     with closing(sqlite3.connect("out/.batch/state.sqlite")) as db, db:
         db.execute(f"UPDATE files SET {damage} WHERE name = 'b.wav'")
     mended = batch(None, "--captions", "srt")
-    assert (mended.code, mended.spoken, mended.files) == (0, ["Big bananas."], first.files)
-    assert "1 record(s)" in mended.messages and batch().spoken == []
+    assert (mended.code, mended.spoken, mended.files) == (0, [], first.files)
+    assert "1 record(s)" in mended.messages and "1 made" in mended.messages and "0 made" in batch().messages

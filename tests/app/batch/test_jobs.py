@@ -61,20 +61,27 @@ def zipped(client, job):
     return zipfile.ZipFile(io.BytesIO(client.get(job["download_url"]).content))
 
 
-def test_an_epub_becomes_an_m4b_and_only_that_is_kept(start, tmp_path):
+def test_an_epub_becomes_an_m4b_and_deleting_frees_it_all(start, tmp_path):
     stage = start()
     pages = {"a.xhtml": "<p>Good morning.</p>", "b.xhtml": "<p>Good evening.</p>"}
     write_epub(tmp_path / "b.epub", pages, [("a.xhtml", "Dawn"), ("b.xhtml", "Dusk")])
     id = add(stage.client, (tmp_path / "b.epub").read_bytes(), "我的书.epub", format="m4b")
     job = reached(stage.client, id, state="done")
     reply = stage.client.get(job["download_url"])
-    assert (job["progress"], job["done"], job["count"], job["bytes"]) == (1, 2, 2, len(reply.content))
+    assert (job["progress"], job["done"], job["count"], job["voices"]) == (
+        1,
+        2,
+        2,
+        ["en_US-tiny-low/en_US-tiny-low"],
+    )
     assert reply.headers["content-disposition"].endswith("%E6%88%91%E7%9A%84%E4%B9%A6.m4b")
     with av.open(io.BytesIO(reply.content)) as book:
         assert [chapter["metadata"]["title"] for chapter in book.chapters()] == ["Dawn", "Dusk"]
     assert stage.client.get(job["download_url"], headers={"Range": "bytes=4-7"}).content == b"ftyp"
     folder = tmp_path / "data" / "jobs" / id
-    wait_until(lambda: sorted(path.name for path in folder.iterdir()) == ["job.json", "result"])
+    assert job["bytes"] == pytest.approx(
+        sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()), abs=500
+    )
     assert stage.client.delete(f"/api/jobs/{id}").status_code == 200
     assert not folder.exists()
     assert reason(stage.client.get(job["download_url"])) == (404, "job_gone")
@@ -115,7 +122,7 @@ def test_a_file_name_is_only_a_name(given, kept):
 def test_refusals_name_their_cause_and_leave_no_job(start, monkeypatch):
     client = start(max_job_text=300, jobs_disk_mb=1, max_upload_mb=0.01, max_body_mb=0.001).client
     monkeypatch.setattr(job_outline, "MAX_ROWS", 3)
-    assert reason(send(client, b"%PDF-1.7", "a.pdf")) == (400, "file_kind")
+    assert reason(send(client, b"\xff\xd8\xff\xe0", "a.jpg")) == (400, "file_kind")
     assert reason(send(client, "", "a.txt")) == (400, "file_empty")
     assert reason(send(client, "a,b\n1,2\n", "a.csv")) == (400, "no_text_column")
     assert reason(send(client, CHINESE.encode("gbk"), encoding="utf-8")) == (400, "file_encoding")
@@ -229,7 +236,7 @@ def test_stored_records_are_taken_up_or_left_whole(start, tmp_path):
     running = {"name": "book.md", "state": "running", "order": {"format": "wav"}, "count": 2}
     store("a", json.dumps({"format": 1, "job": running}))
     store("b", json.dumps({"format": 1, "job": running | {"crashes": job_queue.MAX_CRASHES}}))
-    newer, _ = store("c", '{"format": 2}'), store("d", '{"form')
+    newer, _ = store("c", '{"format": 3}'), store("d", '{"form')
     stage = start()
     stage.app.state.service.jobs.wake()
     reached(stage.client, "a" * 32, state="done")
@@ -238,7 +245,7 @@ def test_stored_records_are_taken_up_or_left_whole(start, tmp_path):
     causes = {job["id"][0]: job["errors"][0]["reason"] for job in jobs if job["errors"]}
     assert causes == {"b": "job_crashed", "c": "job_newer", "d": "job_damaged"}
     assert reason(stage.client.post(f"/api/jobs/{'c' * 32}/resume")) == (503, "job_newer")
-    assert newer.read_text() == '{"format": 2}'
+    assert newer.read_text() == '{"format": 3}'
     assert stage.client.delete(f"/api/jobs/{'d' * 32}").status_code == 200
 
 

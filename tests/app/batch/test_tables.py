@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime.errors import BadInput
 from cosyvoice_lite.runtime.request import Request
+from support.books import read_items
 
 ROWS = [("007", "Hello, world.", 1.25), ("b", "你好", 1.0)]
 TABLE = 'id,text,speed\n007,"Hello, world.",1.25\nb,你好,\n'
@@ -152,7 +152,7 @@ def test_a_workbook_reads_as_it_looks(tmp_path):
         ("t.json", '[{"text": "a"},', "neither one JSON array"),
         ("t.xlsx", "PK\x03\x04cut short", "damaged"),
         ("t.xls", b"\xd0\xcf\x11\xe0", "old or password-protected"),
-        ("t.txt", "%PDF-1.7", "is a PDF"),
+        ("t.txt", "%PDF-1.7", "not a readable PDF"),
         ("missing.csv", None, "no file"),
         ("", None, "is a folder"),
     ],

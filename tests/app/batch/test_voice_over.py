@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from cosyvoice_lite.app.batch.voice_over import fitted, track
-from cosyvoice_lite.app.readers.sources import read_items
+from support.books import read_items
 
 SRT = (Path(__file__).parents[2] / "data" / "subtitles.srt").read_text()
 CUES = [((1, 3), "The ferry has left."), ((4, 6), "Nobody waved.")]
@@ -115,5 +115,5 @@ def test_what_cannot_be_a_voice_over_is_refused(batch):
     assert "would overwrite the input" in batch(SRT, "--captions", "srt", name="out/s.srt").messages
     assert "not a book" in batch(SRT, "--format", "m4b", name="s.srt").messages
     assert "nothing to say" in batch("WEBVTT\n", name="s.vtt").messages
-    assert "an ASS subtitle file" in batch("[Script Info]\n", name="s.ass").messages
+    assert "nothing to say" in batch("[Script Info]\n", name="s.ass").messages
     assert [path.read_text() for path in Path("out").iterdir()] == [SRT]

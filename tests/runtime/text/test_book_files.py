@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from cosyvoice_lite.app.cli import main
-from cosyvoice_lite.app.readers.sources import read_items
 from cosyvoice_lite.runtime.text.reader import read
-from support.books import write_epub
+from support.books import read_items, write_epub
 
 DATA = Path(__file__).parents[2] / "data"
 PROSE = "The ferry left the quay before the lamps were lit, and nobody on the\nbank thought to wave."

@@ -1,0 +1,1 @@
+"""Each turns a kind of document into HTML, with `convert(path, encoding)`."""

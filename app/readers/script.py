@@ -1,0 +1,46 @@
+"""A script of "Ana: …" lines: an item for each turn."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+
+from ...runtime.text.characters import has_words
+from .documents import unwrap
+from .item import Item
+from .speakers import is_heading, labelled, may_speak, without_directions
+
+SAMPLE = 2_000  # lines
+LABELLED_SHARE = 0.6  # of the lines that are spoken
+
+
+def is_script(lines: Iterable[str]) -> bool:
+    """Most lines have a speaker, and the speakers take turns."""
+    spoken = (line for line in islice(lines, SAMPLE) if has_words(without_directions(line)))
+    names = Counter(labelled(line)[0].casefold() * may_speak(labelled(line)[0]) for line in spoken)
+    lines_in_all, _ = names.total(), names.pop("", 0)
+    return 1 < len(names) <= names.total() / 1.5 and names.total() >= LABELLED_SHARE * lines_in_all
+
+
+def read_script(lines: Iterable[str], cast: Collection[str], unit: str = "line") -> Iterator[Item]:
+    """A line with no name carries on the turn above it. After an empty line, it is the narrator's."""
+    place, speaker, turn = "", "", list[str]()
+    spellings: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
+        name, rest = labelled(line)
+        is_cast = name.casefold() in cast
+        if is_cast or may_speak(name):
+            yield from _turn(place, speaker, turn)
+            place, speaker, turn = f"{unit} {number}", spellings.setdefault(name.casefold(), name), [rest]
+        elif not line.strip() or is_heading(name):
+            if any(map(has_words, turn)):  # else the name stands above its words
+                yield from _turn(place, speaker, turn)
+                speaker, turn = "", []
+        else:
+            place = place if turn else f"{unit} {number}"
+            turn.append(line)
+    yield from _turn(place, speaker, turn)
+
+
+def _turn(place: str, speaker: str, lines: list[str]) -> Iterator[Item]:
+    if has_words(text := without_directions(unwrap(map(without_directions, lines)))):
+        yield Item(place, text, speaker=speaker)
