@@ -12,8 +12,8 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 .PHONY: run test test-newest test-slow test-listening lint environments
 
-run: $(VENV)/.run
-	$(BIN)/python app.py $(ARGS)
+run:
+	$(PYTHON) run.py $(ARGS)
 
 test: $(VENV)/.dev
 	$(PYTEST) $(ARGS)
@@ -23,8 +23,8 @@ test-newest: | $(VENV)-$(NEWEST)/conda-meta
 	$(MAKE) test VENV=$(VENV)-$(NEWEST) TORCH=torch
 
 # In the order of the files. By default those with fewest tests come last, and here they are the longest.
-test-slow: $(VENV)/.dev
-	$(PYTEST) --no-loadscope-reorder -m slow $(ARGS)
+test-slow: $(VENV)/.dev $(VENV)-agents/.agents
+	AGENTS_PYTHON=$(abspath $(VENV)-agents/bin/python) $(PYTEST) --no-loadscope-reorder -m slow $(ARGS)
 
 # optimum pins old libraries, so Whisper listens from an environment of its own.
 test-listening: $(VENV)-check/.check
@@ -38,8 +38,8 @@ lint: $(VENV)/.dev
 	"$(abspath $(BIN))/mypy" --config-file cosyvoice_lite/pyproject.toml --explicit-package-bases \
 		$(addprefix cosyvoice_lite/,app export runtime webui)
 
-# All three at once, with -j: an install mostly waits.
-environments: $(VENV)/.dev $(VENV)-check/.check | $(VENV)-$(NEWEST)/conda-meta
+# All at once, with -j: an install mostly waits.
+environments: $(VENV)/.dev $(VENV)-agents/.agents $(VENV)-check/.check | $(VENV)-$(NEWEST)/conda-meta
 	$(MAKE) $(VENV)-$(NEWEST)/.dev VENV=$(VENV)-$(NEWEST) TORCH=torch
 
 # Without python3-venv, a folder is left that lacks only pip.
@@ -49,14 +49,14 @@ environments: $(VENV)/.dev $(VENV)-check/.check | $(VENV)-$(NEWEST)/conda-meta
 $(VENV)-$(NEWEST)/conda-meta:
 	micromamba create -q -y -p $(abspath $(@D)) -c conda-forge python=$(NEWEST) pip pytorch-cpu
 
-$(VENV)/.run: pyproject.toml requirements-cpu.txt | $(VENV)/bin/pip
-	$(BIN)/pip install -r requirements-cpu.txt
-	touch $@
-
 $(VENV)/.dev: pyproject.toml | $(VENV)/bin/pip
 	$(BIN)/pip install -q --no-compile $(TORCH) -e '.[dev]'
 	touch $@
 
 $(VENV)-check/.check: pyproject.toml | $(VENV)-check/bin/pip
 	$(VENV)-check/bin/pip install -q --no-compile $(TORCH) -e '.[check,kokoro,ja,grpc]' httpx hypothesis openai playwright pytest pytest-timeout soundfile
+	touch $@
+
+$(VENV)-agents/.agents: | $(VENV)-agents/bin/pip
+	$(VENV)-agents/bin/pip install -q --no-compile livekit-plugins-openai pipecat-ai
 	touch $@

@@ -98,4 +98,4 @@ def stamp_of(path: Path) -> Stamp:
         status = path.stat()
     except OSError:
         return ()
-    return status.st_ino, status.st_size, status.st_ctime_ns
+    return status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns

@@ -23,6 +23,7 @@ class Request(SpeechOptions, arbitrary_types_allowed=True):
     streamed: bool = False  # several chunks a sentence, where the engine can
     background: bool = False  # batch work: waits for interactive requests, and has no limit on its text
     fresh: bool = False  # the phrase cache is neither read nor filled
+    may_be_wordless: bool = False  # a text such as "..." is a moment of silence, and no error
     prefer_live: bool = False  # a role picks a voice that runs in real time, if one speaks the language
     live_by_default: bool = False  # the same, but `default_voices` come first; a stream with no voice has it
     prefer_models: tuple[str, ...] = ()  # a role picks a voice of these, if one speaks the language

@@ -26,12 +26,13 @@ from .settings import Settings, load_settings
 from .speech import Speech
 from .system import machine
 from .system.privacy import make_private
-from .text import Lexicon, Segment, normalise_language
+from .text import Lexicon, Run, Segment, normalise_language
 from .voices.cast import Cast
 from .voices.saved import SavedVoices
 from .voices.selection import Selection, find_voice, nothing_to_speak_with, role_of, runs_live
 from .voices.voice import Voice, first_of_each_model, presets
 
+WORDLESS_SECONDS = 0.25
 LONGEST_WHEN_FULL = 1000  # characters that are read, to see if the cache has them, when the queue is full
 
 logger = logging.getLogger(__name__)
@@ -215,8 +216,12 @@ class Synthesizer:
         cast, reading = self._read(request, voices, whole=whole)
         known = list(reading) if isinstance(request.text, str) else _through_first_words(reading)
         if not any(segment.runs for segment in known):
-            reason = Message("no_words")
-            raise BadInput(reason.then(*cast.warnings), field="text")
+            if not request.may_be_wordless:
+                raise BadInput(Message("no_words").then(*cast.warnings), field="text")
+            language = next((voice.languages[0] for voice in (cast.named, *voices) if voice), "en")
+            self._choose(cast, voices, [Segment((Run("1", language),), language, "")])  # for its sample rate
+            silence = known or [Segment((), language, "", pause=WORDLESS_SECONDS)]
+            return cast, [self.utterance(request, each, cast.main, False) for each in silence], None
         self._choose(cast, voices, known)
         if not whole and _is_cut_in_vain(request, cast.main, known):
             return self._prepare(request, whole=True)

@@ -1,6 +1,7 @@
 """The project as users install it: away from the checkout, and on a Raspberry Pi."""
 
 import io
+import os
 import subprocess
 import sys
 import zipfile
@@ -58,3 +59,11 @@ def test_every_extra_installs_on_aarch64_with_no_compiler_and_no_torch(version):
     names = {line.partition("==")[0] for line in pins.splitlines()}
     assert {"onnxruntime", "piper-tts", "pyopenjtalk-plus"} <= names
     assert "torch" not in names
+
+
+@pytest.mark.parametrize("platform", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"])
+def test_what_run_py_installs_has_wheels_for_windows_and_macos(platform):
+    wheels = ["--python-platform", platform, "--python-version", "3.11", "--only-binary", ":all:"]
+    command = [*UV, "pip", "compile", "pyproject.toml", "--extra", "kokoro", *wheels]
+    env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    assert "piper-tts==" in subprocess.check_output(command, cwd=ROOT, text=True, env=env)

@@ -3,6 +3,8 @@
 import { locale } from "./i18n.js";
 import { askForKey, keyHeaders } from "./key.js";
 
+const HUNG_MS = 10_000;
+
 /** A failure: its kind, the server's own account if it gave one, and a `reason` and `values` to word it by. */
 export class Problem extends Error {
   constructor(code, message = "", { reason, values } = {}) {
@@ -13,6 +15,21 @@ export class Problem extends Error {
 
 const unreachable = (error) => (error.name === "AbortError" ? error : new Problem("network"));
 
+/** A reply may rightly take minutes, so while it is awaited the server is asked whether it is still there. */
+async function watched(reply) {
+  let timer;
+  const hung = new Promise((_, reject) => {
+    const answers = () => fetch("health", { signal: AbortSignal.timeout(HUNG_MS) });
+    const fail = () => reject(new Problem("network", "", { reason: "hung" }));
+    timer = setInterval(() => answers().catch(fail), HUNG_MS);
+  });
+  try {
+    return await Promise.race([hung, reply.catch((error) => Promise.reject(unreachable(error)))]);
+  } finally {
+    clearInterval(timer);
+  }
+}
+
 /** The response, once it is a success. Asks for the API key for as long as the server refuses it. */
 export async function request(path, { method, json, body, headers = {}, signal } = {}) {
   if (json) [body, headers] = [JSON.stringify(json), { ...headers, "Content-Type": "application/json" }];
@@ -20,11 +37,7 @@ export async function request(path, { method, json, body, headers = {}, signal }
   method ??= body ? "POST" : "GET";
   for (;;) {
     const key = keyHeaders();
-    const response = await fetch(path, { method, body, signal, headers: { ...headers, ...key } }).catch(
-      (error) => {
-        throw unreachable(error);
-      },
-    );
+    const response = await watched(fetch(path, { method, body, signal, headers: { ...headers, ...key } }));
     if (response.ok) return response;
     if (response.status !== 401 || !(await askForKey(key))) throw await problemOf(response);
   }
@@ -42,9 +55,7 @@ export async function* events(path, json, signal) {
   const decoder = new TextDecoder();
   let unfinished = "";
   for (;;) {
-    const { value, done } = await reader.read().catch((error) => {
-      throw unreachable(error);
-    });
+    const { value, done } = await watched(reader.read());
     if (done) return;
     const lines = decoder.decode(value, { stream: true }).split("\n");
     lines[0] = unfinished + lines[0];

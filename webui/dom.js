@@ -31,6 +31,9 @@ export function iconButton(name, label, attributes) {
   );
 }
 
+/** For a button that another replaces, which would get the second half of a double click. */
+export const once = (handler) => (click) => click.detail < 2 && handler(click);
+
 export const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
 export const option = (value, label) => el("option", { value }, label);
 

@@ -25,16 +25,16 @@ export function edit(values) {
 
 /** Change the text for the user, keeping what was there for `undo`. */
 export function replace(values) {
-  if (draft.text.trim() && !untouched) earlier = [{ ...draft }, ...earlier].slice(0, MAX_EARLIER);
+  if (draft.text.trim() && !untouched) earlier = [{ text: draft.text }, ...earlier].slice(0, MAX_EARLIER);
   untouched = true;
   store(values);
 }
 
-/** Bring back the last replaced draft. What has been typed since joins the end of the line. */
+/** Bring back the last replaced text. What has been typed since joins the end of the line. */
 export function undo() {
   const last = earlier.shift();
-  if (draft.text.trim() && !untouched) earlier.push({ ...draft });
-  edit(last);
+  if (draft.text.trim() && !untouched) earlier.push({ text: draft.text });
+  edit({ text: last.text });
 }
 
 function store(values) {

@@ -36,6 +36,7 @@ function takeRemembered() {
 async function ask() {
   const dialog = $("key-dialog");
   $("key-wrong").hidden = !key;
+  if (key === remembered) remember("key", (remembered = ""));
   $("key").value = dialog.returnValue = "";
   use("");
   dialog.showModal();

@@ -26,6 +26,12 @@ export const jobByName = (name) => library.jobs.find((job) => job.name === name)
 export const offerOf = (name) => library.catalogue.find((entry) => entry.name === name);
 export const able = (ability) => (owner) => owner.abilities.includes(ability);
 
+/** A saved voice keeps its name when it is replaced on another model, but not its id. */
+export function currentId(id) {
+  const namesake = library.voices?.find(({ name, kind }) => kind !== "preset" && id.endsWith(`/${name}`));
+  return voiceById(id) || !namesake ? id : namesake.id;
+}
+
 const listedVoices = () => JSON.stringify([library.voices, library.unusable]);
 
 export async function install(name) {

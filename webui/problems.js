@@ -6,14 +6,21 @@ import { voiceLabel } from "./library.js";
 const VOICES = ["voice", "reader", "other"];
 const FIELD = /\{\{|\}\}|\{(\w+)(!r)?(?::[^}]*)?\}/g; // of a Python format string
 
-const fetched = async (name) => (await fetch(new URL(`messages/${name}.json`, import.meta.url))).json();
-const [en, zh] = await Promise.all(["en", "zh"].map(fetched));
+const catalogues = {};
+
+/** If it cannot be had, the server's own sentences are shown. */
+export async function loadWordings(language) {
+  const url = new URL(`messages/${language}.json`, import.meta.url);
+  catalogues[language] ??= await fetch(url).then((reply) => reply.json(), () => undefined);
+}
+
+await loadWordings(locale);
 
 /** The sentences for a code, or null if there are none for these values. The page's own problems have some too. */
 export function wording(code, values = {}) {
   const shown = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, show(name, value)]));
   if (knows(`problem.${code}`)) return t(`problem.${code}`, shown);
-  const words = { en, zh }[locale];
+  const words = catalogues[locale] ?? {};
   const remedies = ["near", "other"].filter((name) => values[name]).map((name) => words[`remedy.${name}`]);
   const text = words[code] && [words[code].split("\n")[0], ...remedies].join(words.space);
   if (!text || [...text.matchAll(FIELD)].some(([, name]) => name && !(name in shown))) return null;

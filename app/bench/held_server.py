@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import resource
 import signal
 import sys
 import threading
@@ -14,13 +13,12 @@ from ...runtime.request import Request
 from ...runtime.scheduling.stream import Summary
 from ...runtime.settings import load_settings
 from ...runtime.synthesizer import Synthesizer
+from ...runtime.system.machine import peak_memory
 from ...runtime.text import Segment
 from ...runtime.voices.voice import Voice
 from ..http.ports import listen
 from ..http.server import serve
 from .sentences import held_seconds
-
-RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class HeldSynthesizer(Synthesizer):
@@ -30,8 +28,7 @@ class HeldSynthesizer(Synthesizer):
 
 
 def print_summary(summary: Summary) -> None:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
-    sys.stdout.write(json.dumps(asdict(summary) | {"peak_bytes": peak}) + "\n")
+    sys.stdout.write(json.dumps(asdict(summary) | {"peak_bytes": peak_memory()}) + "\n")
     sys.stdout.flush()
 
 

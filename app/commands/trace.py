@@ -1,4 +1,4 @@
-"""`trace BUNDLE IN OUT`: see "Parity" in docs/architecture.md for the arrays."""
+"""`trace BUNDLE IN OUT`: each engine's README.md names the arrays."""
 
 import argparse
 import zipfile

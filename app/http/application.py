@@ -17,6 +17,7 @@ from . import (
     page,
     proofing,
     recordings,
+    sillytavern,
     status,
     text,
     tts,
@@ -41,9 +42,10 @@ ROUTES = (
     jobs,
     proofing,
     official,
+    sillytavern,
     page,
 )
-EXPOSED_HEADERS = ("X-Voice", "X-Sample-Rate", "X-Warnings", "Retry-After", "Content-Range")
+EXPOSED_HEADERS = ("X-Voice", "X-Sample-Rate", "X-Warnings", "X-Request-Id", "Retry-After", "Content-Range")
 
 
 def create_app(service: Service) -> FastAPI:

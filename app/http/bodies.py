@@ -24,7 +24,7 @@ class Body(CallerFields, extra="allow", defer_build=False):
         ]
 
 
-class _JsonRoute(APIRoute):
+class JsonRoute(APIRoute):
     """Takes JSON that `curl -d` labelled as a form, or that has no label."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -40,7 +40,7 @@ class _JsonRoute(APIRoute):
 
 
 def json_router() -> APIRouter:
-    return APIRouter(route_class=_JsonRoute)
+    return APIRouter(route_class=JsonRoute)
 
 
 def invalid(problem: Mapping[str, Any]) -> BadInput:

@@ -21,20 +21,18 @@ class FormRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_as_utf_8(http: Request) -> Response:
-            return await handle(_FormRequest(http.scope, http.receive))
+            return await handle(FormRequest(http.scope, http.receive))
 
         return handle_as_utf_8
 
 
-class _FormRequest(Request):
+class FormRequest(Request):
     async def form(self, **_: Any) -> FormData:  # type: ignore[override]
         kind = self.headers.get("content-type", "")
         if kind.lower().startswith("multipart/form-data"):
             return FormData(await self._parts(kind))
         if kind.lower().startswith("application/x-www-form-urlencoded"):
-            # `curl -d` sends its text with no percent-encoding.
-            pairs = parse_qsl((await self.body()).decode(BYTES), encoding=BYTES, max_num_fields=MAX_FIELDS)
-            return FormData([(name, _text(name, value.encode(BYTES))) for name, value in pairs])
+            return FormData([*query_fields(await self.body())])
         raise BadInput("body_not_form")
 
     async def _parts(self, kind: str) -> list[tuple[str, str | UploadFile]]:
@@ -56,6 +54,14 @@ class _FormRequest(Request):
             await run_in_threadpool(parser.write, chunk)
         parser.finalize()
         return parts
+
+
+def query_fields(query: bytes) -> list[tuple[str, str]]:
+    """`curl -d` sends its text with no percent-encoding."""
+    if query.count(b"&") >= MAX_FIELDS:
+        raise BadInput("too_many_fields", most=MAX_FIELDS)
+    pairs = parse_qsl(query.decode(BYTES), keep_blank_values=True, encoding=BYTES)
+    return [(name, _text(name, value.encode(BYTES))) for name, value in pairs]
 
 
 def _text(name: str, value: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from uuid import uuid4
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -12,13 +13,13 @@ from ...runtime.settings import Settings
 from ...runtime.system.machine import MB
 from ..keys import check_key, offered_keys
 from .errors import ours, refusal
-from .origins import check_host, check_site
+from .origins import check_host, check_not_anonymous, check_site
 
 OPEN_PATHS = ("/", "/health", "/ready", "/favicon.ico")
 OPEN_FOLDERS = ("/ui/", "/static/")
 # Open WebUI asks for these without its key. A stranger gets them too, less the saved voices.
 KEY_OPTIONAL_PATHS = ("/v1/audio/voices", "/v1/audio/models")
-UPLOAD_PATHS = re.compile(r"/api/voices|/api/jobs|/inference_\w+")
+UPLOAD_PATHS = re.compile(r"/api/voices(?:/upload)?|/api/jobs|/inference_\w+")
 LANGUAGE = re.compile(r"([a-z]+)[^,;]*(?:; *q=([01]\.?[0-9]*))?")
 POLICY = (
     "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; connect-src 'self' blob:; "
@@ -54,7 +55,11 @@ class Guard:
                 "websocket.accept",
             ):
                 started = True
-                message["headers"] = [*message.get("headers", ()), *SAFETY_HEADERS]
+                message["headers"] = [
+                    *message.get("headers", ()),
+                    *SAFETY_HEADERS,
+                    (b"x-request-id", uuid4().hex.encode()),
+                ]
                 self._replied(scope, message.get("status", 101))
             await send(message)
 
@@ -76,6 +81,8 @@ class Guard:
                 check_key(offers, key)
         else:
             check_host(headers, self._settings)
+            if scope.get("method") == "GET" and scope["path"].startswith("/api/tts/"):
+                check_not_anonymous(headers)
         check_site(headers, self._settings)
 
     def _limited(self, path: str, headers: Headers, receive: Receive) -> Receive:

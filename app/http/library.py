@@ -47,6 +47,7 @@ def describe_voice(voice: Voice, synthesizer: Synthesizer) -> dict[str, object]:
         "accent": family_of(voice.model).accent(voice),
         "gender": voice.gender,
         "kind": voice.kind,
+        "designed": voice.designed,
         "live": synthesizer.runs_live(voice),
         "instruct": follows_instructions(voice),
         "abilities": [
@@ -122,6 +123,7 @@ def remove_model(http: Request, name: str) -> dict[str, object]:
     """Delete a model from the disk. `used_by` lists the jobs that cannot go on, or be mended, without it."""
     from ...export.install import models as install
 
+    http.app.state.synthesizer.scheduler.unload(name)
     install.remove_model(name, http.app.state.synthesizer.settings)
     jobs = [{"id": job.id, "name": job.name} for job in service_of(http).jobs.store.using(name)]
     return {"status": "success", "name": name, "used_by": jobs}

@@ -3,6 +3,7 @@
 import base64
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import Request as HttpRequest
@@ -11,9 +12,9 @@ from pydantic import BaseModel, Field, field_validator
 
 from ...runtime.audio.captions import Captioner
 from ...runtime.audio.encode import FORMATS, encode_stream, output_rate
-from ...runtime.errors import BadInput
+from ...runtime.errors import BadInput, SpeechError
 from ...runtime.messages import Message
-from ...runtime.options import SpeechOptions
+from ...runtime.options import LOUDEST, SpeechOptions
 from ...runtime.request import Request
 from ...runtime.scheduling.stream import Stream
 from ...runtime.synthesizer import Synthesizer
@@ -29,6 +30,8 @@ MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
 PCM_RATE = 24_000  # raw samples carry no rate, and OpenAI's clients assume this one
 HURRIED_FORMATS = ("pcm", "wav")  # what OpenAI advises for the earliest audio
 AUDIO_TOKENS_PER_SECOND = 50
+LANG_CODES = dict(zip("abefhijpz", ["en", "en", "es", "fr", "hi", "it", "ja", "pt", "zh"], strict=True))
+SAMPLE = 500  # characters that show which voice would speak
 SSE = "text/event-stream"
 
 router = json_router()
@@ -47,6 +50,11 @@ class OpenAiBody(Body):
     speed: Annotated[float, SpeechOptions.model_fields["speed"]] = 1.0
     volume: Annotated[float, SpeechOptions.model_fields["volume"]] = 1.0
     stream_format: Literal["audio", "sse"] = "audio"
+    stream: bool = Field(True, description="If false, the whole file is sent, and states its length")
+    sample_rate: int | None = Field(None, examples=[24_000])
+    language: str = Field("", examples=["auto"])
+    lang_code: str = Field("", description="Kokoro-FastAPI's letter for the language", examples=[""])
+    volume_multiplier: Annotated[float, SpeechOptions.model_fields["volume"]] = 1.0
 
     @field_validator("voice", mode="before", json_schema_input_type=str | VoiceId)
     @classmethod
@@ -66,11 +74,12 @@ async def speech(http: HttpRequest, body: OpenAiBody) -> Response:
     synthesizer: Synthesizer = http.app.state.synthesizer
     request, notes = await in_thread(lambda: _translate(body, synthesizer))
     format = body.response_format.lower()
-    rate = PCM_RATE if format == "pcm" else None
+    rate = PCM_RATE if format == "pcm" and body.sample_rate is None else body.sample_rate
     if body.stream_format == "sse":
         return _events(request.but(streamed=True), format, rate, notes, len(body.input))
-    if format == "flac":  # a streamed one cannot state its length, and libsndfile cannot then read it
-        return whole_audio(request, format, synthesizer.settings.data, notes)
+    # A streamed FLAC file cannot state its length, and libsndfile cannot then read it.
+    if format == "flac" or not body.stream:
+        return whole_audio(request, format, synthesizer.settings.data, notes, rate)
     return streamed_audio(request.but(streamed=format in HURRIED_FORMATS), format, rate, notes)
 
 
@@ -130,12 +139,34 @@ def _events(
 def _translate(body: OpenAiBody, synthesizer: Synthesizer) -> tuple[Request, list[Message]]:
     """Our request for OpenAI's, and warnings about what it could not keep."""
     names = VoiceNames(synthesizer, body.model)
-    request, notes = names.resolve(Request(body.input, body.voice, speed=body.speed, volume=body.volume))
-    if body.instructions.strip() and names.follows_instructions(request.voice):
-        request = request.but(instruct=body.instructions)
-    elif body.instructions.strip():
-        notes.append(Message("instructions_ignored"))
+    request = Request(
+        body.input,
+        body.voice,
+        body.language or LANG_CODES.get(body.lang_code.lower(), body.lang_code),
+        speed=body.speed,
+        volume=min(body.volume * body.volume_multiplier, LOUDEST),
+        may_be_wordless=bool(body.input),
+    )
+    request, notes = names.resolve(request)
+    if body.instructions.strip():
+        instructed = names.follows_instructions(request.voice) and request.but(instruct=body.instructions)
+        if instructed and not _falls_behind(request, instructed, synthesizer):
+            request = instructed
+        else:
+            notes.append(Message("instructions_ignored"))
     return request, notes + body.notes()
+
+
+def _falls_behind(plain: Request, instructed: Request, synthesizer: Synthesizer) -> bool:
+    """Whether following the instruction would take the text from a live voice to a slow one."""
+
+    def is_live(request: Request) -> bool:
+        with suppress(SpeechError):  # speaking will say why
+            utterances, _ = synthesizer.read(request.but(text=request.text[:SAMPLE]))
+            return synthesizer.runs_live(utterances[0].voice)
+        return False
+
+    return is_live(plain) and not is_live(instructed)
 
 
 def _model_names(synthesizer: Synthesizer) -> list[str]:

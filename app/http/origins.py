@@ -38,6 +38,16 @@ def check_site(headers: Headers, settings: Settings) -> None:
         raise Forbidden("other_site")
 
 
+def check_not_anonymous(headers: Headers) -> None:
+    """Over plain HTTP, a page can have a browser GET with nothing to show whose page it is.
+
+    Apps pass for browsers by name too, but do not say which languages their user reads.
+    """
+    is_browser = headers.get("user-agent", "").startswith("Mozilla/") and "accept-language" in headers
+    if is_browser and {"sec-fetch-site", "origin", "referer"}.isdisjoint(headers.keys()):
+        raise Forbidden("other_site")
+
+
 def cors_origins(settings: Settings) -> list[str]:
     """The setting as browsers spell origins: in lower case, with no path."""
     return [_origin(origin) for origin in settings.cors_origins]

@@ -115,22 +115,29 @@ def streamed_audio(
     return StreamedSpeech(request, render)
 
 
-def whole_audio(request: Request, format: str, scratch: Path, notes: Sequence[Message] = ()) -> Response:
+def whole_audio(
+    request: Request,
+    format: str,
+    scratch: Path,
+    notes: Sequence[Message] = (),
+    sample_rate: int | None = None,
+) -> Response:
     """A file that states its length, and is not kept. It waits in `scratch`, since /tmp may be memory."""
 
     def render(stream: Stream) -> Reply:
         headers: dict[str, str] = {}
+        rate = output_rate(format, stream.sample_rate, sample_rate)
 
         def blocks() -> Iterator[bytes]:
             scratch.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryFile(dir=scratch) as file:
-                encode_file(file, stream, stream.sample_rate, format)
+                encode_file(file, stream, stream.sample_rate, format, rate)
                 headers["Content-Length"] = str(file.seek(0, io.SEEK_END))
                 file.seek(0)
                 yield from iter(lambda: file.read(BLOCK_BYTES), b"")
 
         body = begun(blocks())
-        return headers | speech_headers(stream, FORMATS[format].media_type, stream.sample_rate, notes), body
+        return headers | speech_headers(stream, FORMATS[format].media_type, rate, notes), body
 
     return StreamedSpeech(request, render)
 

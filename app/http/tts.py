@@ -4,8 +4,8 @@ import base64
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+from fastapi import APIRouter, Response
 from fastapi import Request as HttpRequest
-from fastapi import Response
 from pydantic import BaseModel, Field
 
 from ...runtime.audio.encode import FORMATS, pcm16
@@ -15,6 +15,7 @@ from ...runtime.request import Request, Text
 from ...runtime.scheduling.stream import Stream
 from ...runtime.speech import Chunk, words_of
 from ..batch.options import Lower
+from .any_body import AnyBodyRoute
 from .bodies import Body, json_router, warned
 from .errors import our_shape, to_json
 from .recordings import AudioFile, Recording, Recordings
@@ -26,6 +27,7 @@ AUDIO_TYPES: dict[str, dict[str, object]] = {format.media_type: {} for format in
 Event = dict[str, object]
 
 router = json_router()
+any_body = APIRouter(route_class=AnyBodyRoute)
 
 
 class ReplyOptions(SpeechOptions, Body, extra="allow", defer_build=False):
@@ -76,9 +78,14 @@ async def tts(http: HttpRequest, body: SpeechBody) -> SpeechReply:
     return await spoken(http, body.request(body.text, streamed=False), respond)
 
 
-@router.post("/api/tts/file", response_class=Response, responses={200: {"content": AUDIO_TYPES}})
+@any_body.get("/api/tts/file", include_in_schema=False)
+@any_body.post("/api/tts/file", response_class=Response, responses={200: {"content": AUDIO_TYPES}})
 async def tts_file(http: HttpRequest, body: SpeechBody) -> Response:
     """Speak the text, and reply with the whole file. Unlike a stream's, its header states its length."""
+    return await whole_file(http, body, _request(http, body, streamed=False))
+
+
+async def whole_file(http: HttpRequest, body: SpeechBody, request: Request) -> Response:
     recordings: Recordings = http.app.state.recordings
 
     def respond(stream: Stream) -> Response:
@@ -86,15 +93,16 @@ async def tts_file(http: HttpRequest, body: SpeechBody) -> Response:
         headers = speech_headers(stream, FORMATS[made.format].media_type, made.sample_rate, body.notes())
         return AudioFile(recordings.audio(made.token, made.format, made.format), headers=headers)
 
-    return await spoken(http, body.request(body.text, streamed=False), respond)
+    return await spoken(http, request, respond)
 
 
-@router.post(
+@any_body.get("/api/tts/stream", include_in_schema=False)
+@any_body.post(
     "/api/tts/stream", response_class=Response, responses={200: {"content": AUDIO_TYPES | {NDJSON: {}}}}
 )
 async def tts_stream(http: HttpRequest, body: SpeechBody) -> Response:
     """Audio as it is made; or, to a client that accepts application/x-ndjson, JSON lines that carry it."""
-    request = body.request(body.text, streamed=True)
+    request = _request(http, body, streamed=True)
     if NDJSON not in http.headers.get("accept", "").lower():
         return streamed_audio(request, body.format, body.sample_rate, body.notes())
 
@@ -103,6 +111,14 @@ async def tts_stream(http: HttpRequest, body: SpeechBody) -> Response:
         return speech_headers(stream, NDJSON, stream.sample_rate, body.notes()), lines
 
     return StreamedSpeech(request, render, lambda error: _line(error_event(error)))
+
+
+router.include_router(any_body)
+
+
+def _request(http: HttpRequest, body: SpeechBody, *, streamed: bool) -> Request:
+    """An app that can only fill in a template sends whatever it meets, and stops after a few errors."""
+    return body.request(body.text, streamed=streamed).but(may_be_wordless=not http.state.is_plain_json)
 
 
 def events(options: ReplyOptions, stream: Stream, recordings: Recordings) -> Iterator[Event]:

@@ -1,15 +1,17 @@
-"""Cloning, designing, mixing and removing saved voices."""
+"""Cloning, designing, mixing, moving and removing saved voices."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import AllowInfNan, Field, StrictFloat
 
 from ...runtime.audio.decode import Clip, decode
 from ...runtime.engines.family import Graphs
+from ...runtime.errors import BadInput, Busy, Cancelled, SpeechError
 from ...runtime.messages import Message
 from ...runtime.request import Request as SpeechRequest
 from ...runtime.synthesizer import Synthesizer
@@ -17,7 +19,7 @@ from ...runtime.threads import check_cancelled, in_thread
 from ...runtime.voices.cloning import clone
 from ...runtime.voices.design import design, sample_request
 from ...runtime.voices.mixing import mix
-from ...runtime.voices.saved import Taken
+from ...runtime.voices.saved import SUFFIX, Taken, from_file
 from ...runtime.voices.voice import Made
 from .bodies import Body, json_router, warned
 from .forms import FormRoute
@@ -26,6 +28,7 @@ from .speaking import service_of, while_connected, whole_audio
 
 Text = Annotated[str, Form()]
 REPLACE = "Replace a saved voice of this name"
+BYTES = "application/octet-stream"
 WAV: dict[int | str, dict[str, Any]] = {200: {"content": {"audio/wav": {}}}}
 
 router = APIRouter(route_class=FormRoute)
@@ -76,6 +79,38 @@ async def clone_voice(
     about: dict[str, Any] = {"transcript": transcript, "language": language, "gender": gender, "model": model}
     make = partial(clone, http.app.state.synthesizer, name, recording_in(clip), **about)
     return await _save(http, "clone", name, replace, make)
+
+
+@router.post("/api/voices/upload")
+async def upload_voice(
+    http: Request,
+    file: UploadFile,
+    name: Text = "",
+    replace: Annotated[bool, Form(description=REPLACE)] = False,
+) -> dict[str, object]:
+    """Save a voice that was downloaded from this server or another, by default under its file's name."""
+    synthesizer: Synthesizer = http.app.state.synthesizer
+    name = name or (file.filename or "").removesuffix(SUFFIX)
+
+    def make(_: object) -> Made:
+        voice = from_file(file.file, name, synthesizer.models.usable())
+        try:  # only its model can tell whether the arrays fit
+            synthesizer.open(SpeechRequest("1", voice, quality="fast", fresh=True)).collect()
+        except (Cancelled, Busy):
+            raise
+        except SpeechError as error:
+            raise BadInput("not_a_voice_file", cause=error, field="file") from error
+        return Made(voice, [])
+
+    return await _save(http, "clone", name, replace, make)
+
+
+@router.get("/api/voices/{name}/file", response_class=Response, responses={200: {"content": {BYTES: {}}}})
+def download_voice(http: Request, name: str) -> Response:
+    """A saved voice, as a file to keep or to upload."""
+    content = service_of(http).synthesizer.saved_voices.file(name)
+    disposition = f"attachment; filename*=utf-8''{quote(name + SUFFIX, safe='')}"
+    return Response(content, media_type=BYTES, headers={"Content-Disposition": disposition})
 
 
 @from_json.post("/api/voices/design")

@@ -5,25 +5,25 @@ watched and ended, and its memory all comes back.
 """
 
 import importlib
+import os
 import pickle
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import NamedTuple
-
-import psutil
 
 from ...runtime.errors import BadInput, TooLarge
 from ...runtime.messages import Message, message_of
-from ...runtime.threads import check_cancelled
+from ...runtime.system.machine import used_memory
+from ...runtime.threads import check_cancelled, on_cancel
 from . import limits
 from .book_details import Details
 
 WATCH_SECONDS = 0.02
+OUT_OF_MEMORY = 12  # an exit status
 
 
 class Converted(NamedTuple):
@@ -44,24 +44,28 @@ def converted(path: Path, format: str, encoding: str | None) -> Converted:
         encoding or "",
     ]
     with (
-        TemporaryFile() as output,
-        psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process,
+        on_cancel(process.kill),
     ):
         try:
-            _watch(process, path.name)
+            output, _ = process.communicate(timeout=limits.MAX_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise _too_large(path) from None
         finally:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        output.seek(0)
-        if process.returncode:
-            raise _unreadable(path, format, Message("reader_crashed"))
-        result: Converted | BadInput = pickle.load(output)
+            process.kill()
+    check_cancelled()
+    if process.returncode == OUT_OF_MEMORY:
+        raise _too_large(path)
+    if process.returncode:
+        raise _unreadable(path, format, Message("reader_crashed"))
+    result: Converted | BadInput = pickle.loads(output)
     if isinstance(result, BadInput):
         raise result
     return result
 
 
 def main() -> None:
+    threading.Thread(target=_watch_memory, daemon=True).start()
     format, path, encoding = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
     try:
         result = importlib.import_module(f".converters.{format}", __package__).convert(path, encoding)
@@ -73,18 +77,16 @@ def main() -> None:
     pickle.dump(result, sys.stdout.buffer)
 
 
-def _watch(process: psutil.Popen, name: str) -> None:
-    """With its children, since on Windows a virtual environment's Python only starts the real one."""
-    deadline = time.monotonic() + limits.MAX_SECONDS
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            used = sum(each.memory_info().rss for each in (process, *process.children()))
-            if used > limits.MAX_MEMORY or time.monotonic() > deadline:
-                raise TooLarge(
-                    "document_too_large", name=name, limit_bytes=limits.MAX_MEMORY, seconds=limits.MAX_SECONDS
-                )
-        check_cancelled()
+def _watch_memory() -> None:
+    while used_memory() <= limits.MAX_MEMORY:
         time.sleep(WATCH_SECONDS)
+    os._exit(OUT_OF_MEMORY)
+
+
+def _too_large(path: Path) -> TooLarge:
+    return TooLarge(
+        "document_too_large", name=path.name, limit_bytes=limits.MAX_MEMORY, seconds=limits.MAX_SECONDS
+    )
 
 
 def _unreadable(path: Path, format: str, cause: Message) -> BadInput:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-import signal
+import os
 import subprocess
 import sys
 import threading
@@ -24,6 +24,8 @@ from .. import terminal
 from .runner import MAX_TASKS, Runner, Task
 
 POLL_SECONDS = 0.1
+
+KILLED = -9  # the status of a process that the system ended for its memory
 
 log = logging.getLogger("cosyvoice_lite.installer")
 
@@ -163,8 +165,17 @@ class Installer:
         models, show, failure = self._settings.models, terminal.progress(), None
         with (
             subprocess.Popen(
-                [sys.executable, "-P", "-m", child.__name__, str(models), task.name, existing],
-                stdin=subprocess.PIPE,
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    child.__name__,
+                    str(models),
+                    task.name,
+                    existing,
+                    str(os.getpid()),
+                ],
+                stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is the server's to handle
             ) as process,
@@ -176,11 +187,11 @@ class Installer:
                     show(task.step, *counts)
                 else:
                     failure = noted(note)
-            status = process.wait()  # before its standard input is closed, which would kill it
+            status = process.wait()
         if failure or status == 0:
             return failure
         check_cancelled()
-        cause = Message("out_of_memory") if status == -signal.SIGKILL else Message("crashed", status=status)
+        cause = Message("out_of_memory") if status == KILLED else Message("crashed", status=status)
         return cause.then(
             *[Message("install_elsewhere", name=task.name, folder=models)] * (task.kind == "model")
         )

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from ...runtime import Synthesizer
 from ...runtime.errors import BadInput, Cancelled, DiskFull, NotFound
 from ...runtime.messages import Message, message_of
-from ...runtime.system.files import atomic_write
+from ...runtime.system.files import atomic_write, replace
 from ...runtime.system.machine import MB
 from ...runtime.threads import check_cancelled
 from ...runtime.voices.selection import nothing_to_speak_with
@@ -168,7 +168,7 @@ class Jobs:
             if not (files := batch.files()):
                 return ""
             made = files[0] if len(files) == 1 else _zip(files, batch.output / f"{batch.file.stem}.zip")
-        made.replace(self.store.result(job))
+        replace(made, self.store.result(job))
         return made.name
 
     @contextmanager

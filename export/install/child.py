@@ -1,8 +1,8 @@
 """One install in a process of its own, whose memory goes back to the system and whose crash harms no server.
 
-    python -m cosyvoice_lite.export.install.child MODELS NAME replace|keep
+    python -m cosyvoice_lite.export.install.child MODELS NAME replace|keep SERVER_PID
 
-It writes a JSON line for each step, and dies when its standard input closes, as it does when the server dies.
+It writes a JSON line for each step, and dies when the server does.
 """
 
 import json
@@ -13,10 +13,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from ...runtime.errors import SpeechError
 from ...runtime.messages import Message, message_of
 from ...runtime.settings import Settings
+from ...runtime.system.machine import wait_for_exit
 
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 REPORT_SECONDS = 0.2
 
 
@@ -38,17 +42,17 @@ class _Reporter:
         self._output.write(json.dumps([what.note(), *counts]) + "\n")
 
 
-def _die_with_parent() -> None:
-    os.read(0, 1)
+def _die_with(server: int) -> None:
+    wait_for_exit(server)
     os._exit(1)
 
 
-def main(models: str, name: str, existing: str) -> int:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def main(models: str, name: str, existing: str, server: str) -> int:
+    threading.Thread(target=_die_with, args=[int(server)], daemon=True).start()
     with suppress(OSError):  # speech comes first, for the cores and for memory
         Path("/proc/self/oom_score_adj").write_text("1000")
-    with suppress(OSError):
-        os.nice(5)
+    with suppress(psutil.Error):
+        psutil.Process().nice(LOW_PRIORITY)
     from .cloning import all_graphs, cloning_graphs
     from .models import add_model
 

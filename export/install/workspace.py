@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from ...runtime.errors import Busy, DiskFull
 from ...runtime.messages import Message, Progress, silent
 from ...runtime.system.files import naming_full_disk, sync
+from ...runtime.system.machine import glibc
 
 SUFFIX = ".installing"
 POLL_SECONDS = 0.05
@@ -37,7 +38,7 @@ class Workspace:
         if not self.folder.exists():
             self.staging.rename(self.folder)
         elif not _exchange(self.staging, self.folder):
-            self.folder.rename(self._displaced)  # `recover` undoes this if the next line is never reached
+            self._move_away(self._displaced)  # `recover` undoes this if the next line is never reached
             self.staging.rename(self.folder)
         sync(self.folder.parent)
         _delete(self.downloads)
@@ -45,7 +46,7 @@ class Workspace:
     def discard(self) -> None:
         """Take the model away in one step, so that half of one is never left."""
         if self.folder.exists():
-            self.folder.rename(self.staging)
+            self._move_away(self.staging)
             sync(self.folder.parent)
         _delete(self.downloads)
 
@@ -59,6 +60,12 @@ class Workspace:
             _delete(self.staging)
         if not self.downloaded():
             _delete(self.downloads)
+
+    def _move_away(self, target: Path) -> None:
+        try:
+            self.folder.rename(target)
+        except PermissionError as error:  # Windows moves no folder whose files are open or mapped
+            raise Busy("model_in_use", folder=self.folder) from error
 
     def downloaded(self) -> int:
         return sum(path.stat().st_size for path in self.downloads.rglob("*") if path.is_file())
@@ -129,7 +136,11 @@ def _locked(space: Workspace, waiting: Progress | None) -> Iterator[None]:
                 yield
             finally:
                 with suppress(OSError):
-                    path.unlink()
+                    try:
+                        path.unlink()
+                    except PermissionError:  # Windows deletes only what nobody has open, which is as safe
+                        held.close()
+                        path.unlink(missing_ok=True)
                     space.path.rmdir()
             return
 
@@ -143,7 +154,7 @@ def _is_at(descriptor: int, path: Path) -> bool:
 
 def _exchange(first: Path, second: Path) -> bool:
     """Swap two folders atomically. False where the system or the file system (NFS) cannot."""
-    rename = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    rename = getattr(glibc(), "renameat2", None)
     if rename is None:
         return False
     if rename(AT_FDCWD, bytes(first), AT_FDCWD, bytes(second), RENAME_EXCHANGE) == 0:

@@ -69,6 +69,14 @@ class Scheduler:
             taken[lane.model.name] += lane.memory * lane.loaded
         return dict(+taken)
 
+    def unload(self, name: str) -> None:
+        """Let go of a model's files, unless it is speaking."""
+        with self._lock:
+            for key, lane in list(self._lanes.items()):
+                self._clear_finished(lane)
+                if lane.model.name == name and not lane.tasks:
+                    self._retire(key)
+
     def favour_throughput(self) -> None:
         """Models not yet in use will make two sentences at once: each takes longer, and a job less."""
         self._in_pairs, self.lookahead = True, max(self.lookahead, PAIRED_LOOKAHEAD)

@@ -160,7 +160,7 @@ class Stream:
         while True:
             self.start()
             if not self._ahead and not (self._coming and self._queue_one(self._coming)):
-                if self.notes and not self.has_spoken:
+                if self.notes and not self.has_spoken and any(each.segment.runs for each in self.as_read):
                     raise BadInput(
                         Message("nothing_spoken").then(*self.notes),
                         field="text",

@@ -5,6 +5,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import BinaryIO
 from ..errors import DiskFull
 
 PARTIAL = ".partial"
+RETRY_SECONDS = (0.01, 0.05, 0.2, 1.0)
 
 
 @contextmanager
@@ -40,12 +42,22 @@ def atomic_write(path: Path, *, durable: bool = True, private: bool = False) -> 
                     os.fsync(file.fileno())
             with suppress(OSError):  # there is no earlier version, or the file system has no modes
                 shutil.copymode(path, partial)
-            partial.replace(path)
+            replace(partial, path)
             if durable:
                 sync(path.parent)
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def replace(source: Path, target: Path) -> None:
+    """Windows refuses while the target is being read, which is seldom for long."""
+    for pause in RETRY_SECONDS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def sync(path: Path) -> None:

@@ -2,10 +2,14 @@
 
 import ctypes
 import functools
+import locale
 import math
 import os
 import platform
 import re
+import sys
+import time
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -48,7 +52,7 @@ def processor() -> list[str]:
 def language() -> str:
     """The code of the system's language, such as zh; empty if none is set."""
     variables = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    code = re.match(r"[a-z]{2,3}(?![A-Za-z])", next(filter(None, variables), ""))
+    code = re.match(r"[a-z]{2,3}(?![A-Za-z])", next(filter(None, variables), "") or _users_locale())
     return code[0] if code else ""
 
 
@@ -68,14 +72,39 @@ def used_memory() -> int:
 
 def release_memory() -> None:
     """Hand freed memory back to the system, which glibc does not do unasked."""
-    if libc := _glibc():
+    if libc := glibc():
         libc.malloc_trim(0)
 
 
 def limit_heaps() -> None:
     """To one a core. glibc would make eight, and each keeps tens of megabytes that it never hands back."""
-    if libc := _glibc():
+    if libc := glibc():
         libc.mallopt(M_ARENA_MAX, cores())
+
+
+def peak_memory() -> int:
+    """The most that this process has had resident, in bytes."""
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def wait_for_exit(pid: int) -> None:
+    """Of any process. Waiting on its pipe instead would, on Windows, keep libraries from loading."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.1)
+
+
+@functools.cache
+def _users_locale() -> str:
+    """Windows sets no variable. The call is deprecated, but nothing else gives a language's code there."""
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        return locale.getdefaultlocale(envvars=())[0] or ""
+    return ""
 
 
 @functools.cache
@@ -87,9 +116,9 @@ def _cpuinfo() -> str:
 
 
 @functools.cache
-def _glibc() -> ctypes.CDLL | None:
+def glibc() -> ctypes.CDLL | None:
     with suppress(OSError):
-        return ctypes.CDLL("libc.so.6")
+        return ctypes.CDLL("libc.so.6", use_errno=True)
     return None
 
 

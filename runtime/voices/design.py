@@ -3,6 +3,7 @@
 A model that designs voices invents another one for each sentence. So it speaks one sample, which is cloned.
 """
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def design(
         if error.field != "clip":
             raise
         raise BadInput("sample_silent", field="seed") from error
-    return Made(voice, [*stream.notes, *warnings])
+    return Made(dataclasses.replace(voice, designed=True), [*stream.notes, *warnings])
 
 
 def _check_description(description: str) -> None:

@@ -1,5 +1,6 @@
 """The voices that users save: NAME.npz each, in a folder that several processes may share."""
 
+import dataclasses
 import hashlib
 import json
 import logging
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -26,6 +28,7 @@ FORMAT = 1
 SUFFIX = ".npz"
 ABOUT = "about"  # the array that holds the description, as JSON
 MAX_NAME = 60  # characters: at four bytes each, they still fit a file name
+MAX_BYTES = 20_000_000  # of its arrays
 RESERVED = '/\\:*?"<>|'  # by some file system, and the files should copy to any
 GENDERS = ("female", "male")
 
@@ -53,6 +56,7 @@ class _Saved:
     kind: str
     revision: str
     arrays: Arrays
+    designed: bool
 
 
 class SavedVoices:
@@ -61,7 +65,7 @@ class SavedVoices:
     ) -> None:
         """`forget` is told of each voice that is removed or replaced."""
         self.folder, self._forget = folder, forget
-        self._seen: dict[tuple[str, int, int, int], _Saved | Damaged] = {}
+        self._seen: dict[tuple[str, int, int, int, int], _Saved | Damaged] = {}
 
     def voices(self, models: list[Model]) -> list[Voice]:
         """Those that can speak with these models."""
@@ -105,6 +109,7 @@ class SavedVoices:
             "language": voice.language,
             "gender": voice.gender,
             "kind": voice.kind,
+            "designed": voice.designed,
         }
         arrays = voice.arrays()
         # No other thread or process may take the name between the check and the write.
@@ -115,9 +120,13 @@ class SavedVoices:
                 np.savez(file, **arrays, **{ABOUT: np.array(json.dumps(about))})  # type: ignore[arg-type]
         if earlier:
             self._forget(name, getattr(earlier, "revision", ""))
-        return Voice(
-            voice.model, name, voice.language, voice.gender, voice.kind, revision(arrays), arrays.copy
-        )
+        return dataclasses.replace(voice, name=name, revision=revision(arrays), arrays=arrays.copy)
+
+    def file(self, name: str) -> bytes:
+        """A saved voice as it is stored, which is also how it travels."""
+        if not (found := self.find(name.rpartition("/")[2])):
+            raise NotFound("no_saved_voice", name=name, field="name", **near_matches(name, self._scan()))
+        return (self.folder / (found + SUFFIX)).read_bytes()
 
     def remove(self, name: str, models: list[Model]) -> str:
         """Delete NAME or MODEL/NAME, even if it is damaged or its model is gone. Returns its name."""
@@ -152,7 +161,13 @@ class SavedVoices:
                 if entry.name.endswith(SUFFIX) and not entry.name.startswith("."):
                     with suppress(OSError):
                         status = entry.stat()
-                        stamp = (entry.name, status.st_ino, status.st_size, status.st_ctime_ns)
+                        stamp = (
+                            entry.name,
+                            status.st_ino,
+                            status.st_size,
+                            status.st_ctime_ns,
+                            status.st_mtime_ns,
+                        )
                         seen[stamp] = self._seen.get(stamp) or _inspect(Path(entry))
                 elif entry.name.startswith(".") and entry.name.endswith(PARTIAL):  # of a save that was killed
                     with suppress(OSError):
@@ -160,6 +175,24 @@ class SavedVoices:
                             Path(entry).unlink()
         self._seen = seen
         return {stamp[0].removesuffix(SUFFIX): seen[stamp] for stamp in sorted(seen)}
+
+
+def from_file(file: BinaryIO, name: str, models: list[Model]) -> Voice:
+    """The voice in a file that this or another server saved."""
+    try:
+        saved = _read(file, name)
+    except Newer as error:
+        raise BadInput(message_of(error), field="file") from None
+    except Exception as error:
+        raise BadInput("not_a_voice_file", cause=error, field="file") from error
+    voice = _bound(
+        Path(_valid_name(name) + SUFFIX),
+        saved,
+        next((each for each in models if each.name == saved.model), None),
+    )
+    if isinstance(voice, SpeechError):
+        raise voice
+    return dataclasses.replace(voice, file=None)
 
 
 def revision(arrays: Arrays) -> str:
@@ -208,13 +241,23 @@ def _bound(file: Path, saved: _Saved, model: Model | None) -> Voice | SpeechErro
     if any(preset.name == name for preset in model.presets):
         return BadInput("voice_shadowed", name=name, model=model.name, suffix=SUFFIX)
     return Voice(
-        model, name, saved.language, saved.gender, saved.kind, saved.revision, saved.arrays.copy, file
+        model,
+        name,
+        saved.language,
+        saved.gender,
+        saved.kind,
+        saved.revision,
+        saved.arrays.copy,
+        file,
+        saved.designed,
     )
 
 
 def _inspect(path: Path) -> _Saved | Damaged:
     try:
-        return _read(path)
+        _valid_name(path.name.removesuffix(SUFFIX))
+        with path.open("rb") as file:
+            return _read(file, path.stem)
     except FileNotFoundError:
         raise  # removed since it was listed
     except Newer as error:
@@ -225,13 +268,14 @@ def _inspect(path: Path) -> _Saved | Damaged:
     return problem.anew()
 
 
-def _read(path: Path) -> _Saved:
-    _valid_name(path.name.removesuffix(SUFFIX))
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+def _read(file: BinaryIO, name: str) -> _Saved:
+    with np.lib.npyio.NpzFile(file) as archive:
+        if archive.zip and sum(part.file_size for part in archive.zip.infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
         about = json.loads(str(archive[ABOUT]))
         engine = about.get("engine")
         if about["format"] != FORMAT or (isinstance(engine, str) and engine not in families.NAMES):
-            raise Newer("too_new", name=path.stem)
+            raise Newer("too_new", name=name)
         arrays = {name: archive[name] for name in archive if name != ABOUT}
     if missing := families.family(engine).voice_arrays - arrays.keys():
         raise ValueError(f"it lacks {' and '.join(sorted(missing))}")
@@ -240,4 +284,13 @@ def _read(path: Path) -> _Saved:
             raise ValueError("it holds values that are not numbers")
         array.flags.writeable = False  # every request shares them
     model, language, kind = (str(about[key]) for key in ("model", "language", "kind"))
-    return _Saved(engine, model, language, check_gender(about["gender"]), kind, revision(arrays), arrays)
+    return _Saved(
+        engine,
+        model,
+        language,
+        check_gender(about["gender"]),
+        kind,
+        revision(arrays),
+        arrays,
+        about.get("designed") is True,
+    )

@@ -217,7 +217,9 @@ class Selection:
     def _remedy(
         self, able: Callable[[Voice], bool], language: str | None = None, ability: Ability | None = None
     ) -> dict[str, Any]:
-        if other := next(filter(able, self._installed), None):
+        if other := min(
+            filter(able, self._installed), key=lambda voice: voice.language != language, default=None
+        ):
             return {"other": other.id}
         return catalogue.advice(self._models, language=language, ability=ability)
 

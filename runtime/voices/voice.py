@@ -29,6 +29,7 @@ class Voice:
     revision: str = ""  # changes with the arrays, so that the cache never plays a replaced voice
     arrays: Callable[[], Arrays] = field(default=dict, compare=False, repr=False)
     file: Path | None = field(default=None, compare=False, repr=False)  # of a saved one
+    designed: bool = field(default=False, compare=False, repr=False)  # a clone of a described speaker
 
     def is_among(self, names: Iterable[str]) -> bool:
         return any(name.casefold() in (self.id.casefold(), self.name.casefold()) for name in names)

@@ -7,7 +7,7 @@ from cosyvoice_lite import runtime
 from support.stage import staged
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("[bdet]*/*.md"), *ROOT.glob("runtime/engines/*/*.md")]
 
 
 def prose(page):

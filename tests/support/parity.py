@@ -3,7 +3,7 @@
     parity.py RECORDINGS [--precision fp32|int8] [--seed N] -- COMMAND...
 
 COMMAND is run once for each recording, with two more arguments: IN.npz to read and OUT.npz to
-write. docs/architecture.md names the arrays. Exits 0 when every stage is within its limit.
+write. The engine's README.md names the arrays. Exits 0 when every stage is within its limit.
 """
 
 import argparse

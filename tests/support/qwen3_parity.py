@@ -1,6 +1,6 @@
 """Holding a Qwen3-TTS stand-in to outputs recorded from the official code (022e286, in float32).
 
-docs/qwen3-tts.md names the arrays.
+The engine's README.md names the arrays.
 """
 
 import zlib

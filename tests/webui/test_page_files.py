@@ -20,7 +20,7 @@ def phrases():
     return found
 
 
-def test_the_page_is_under_150_kb_as_it_is_sent(tmp_path):
+def test_the_page_is_under_110_kb_as_it_is_sent(tmp_path):
     assert FOLDER / "index.html" in FILES
     with running_server(tmp_path / "models", tmp_path / "data") as server, httpx.Client() as client:
         replies = [client.get(f"{server.url}/ui/{path.relative_to(FOLDER).as_posix()}") for path in FILES]
@@ -28,7 +28,8 @@ def test_the_page_is_under_150_kb_as_it_is_sent(tmp_path):
         plain = client.get(server.url, headers={"Accept-Encoding": "identity"})
     assert [reply.content for reply in replies] == [path.read_bytes() for path in FILES]
     assert all("no_words" in reply.json() for reply in catalogues)
-    assert sum(reply.num_bytes_downloaded for reply in replies + catalogues) < 150_000
+    wordings = max(reply.num_bytes_downloaded for reply in catalogues)  # a visit loads those of one language
+    assert sum(reply.num_bytes_downloaded for reply in replies) + wordings < 110_000
     assert plain.num_bytes_downloaded == (FOLDER / "index.html").stat().st_size
 
 

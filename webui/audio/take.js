@@ -21,6 +21,7 @@ export class Take {
   changed = new Signal();
   working = true;
   failed = false;
+  saved = false; // as a download
   track = new Track(1);
   voice = "";
   firstAudio = null; // seconds
@@ -36,6 +37,11 @@ export class Take {
   /** The server is at work on it, so stopping would lose something. */
   get making() {
     return this.working && this.#pace !== null;
+  }
+
+  /** It has audio that nothing but this page holds. */
+  get unsaved() {
+    return this.track.duration > 0 && !this.result && !this.saved;
   }
 
   get expectedDuration() {

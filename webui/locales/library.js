@@ -19,6 +19,16 @@ export default {
   "gender.male": ["Male", "男声"],
 
   "kind.clone": ["Clone", "克隆"],
+  "voices.upload": ["Upload a voice", "上传音色"],
+  "voices.download": ["Download {name}", "下载 {name}"],
+  "legado.title": ["Use a voice in Legado (阅读)", "在“阅读”（Legado）中使用"],
+  "legado.about": [
+    "Open this page on the phone, by the server’s own address, and tap Import. The link holds your API key.",
+    "请在手机上用服务器的地址打开本页，再点“导入”。链接中含有你的 API 密钥。",
+  ],
+  "legado.voice": ["Voice for Legado", "用于“阅读”的音色"],
+  "legado.import": ["Import", "导入"],
+  "kind.designed": ["Designed", "设计"],
   "kind.imported": ["Imported", "导入"],
   "kind.mix": ["Mix", "混合"],
 
@@ -63,6 +73,11 @@ export default {
   ],
 
   "mix.title": ["Mix voices", "混合音色"],
+  "mix.family": [
+    "Only voices of one family mix. The first decides which: {family}.",
+    "只有同一系列的音色才能混合，以第一个为准：{family}。",
+  ],
+  "mix.aside": ["Set aside until you choose their family again: {names}.", "已暂时搁置，改回原系列即可恢复：{names}。"],
   "mix.add": ["Add a voice", "添加音色"],
   "mix.voice": ["Voice {number}", "音色 {number}"],
   "mix.weight": ["Share of voice {number}", "音色 {number} 的比例"],
@@ -151,6 +166,7 @@ export default {
   ],
   "design.examples": ["Examples", "示例"],
   "design.another": ["Another take", "换一个"],
+  "design.earlier": ["Back", "上一个"],
   "design.narrator": ["Narrator", "旁白"],
   "design.narrator.text": [
     "A calm middle-aged man with a deep, warm voice, speaking slowly and clearly",

@@ -20,6 +20,10 @@ export default {
     "Cannot reach the server. Check that it is running and that you are connected.",
     "无法连接服务器。请确认它正在运行，并检查网络。",
   ],
+  "problem.hung": [
+    "The server does not answer. It may be overloaded, or short of memory.",
+    "服务器没有响应，可能过载或内存不足。",
+  ],
   "problem.too_large": ["That is too large. Send less at a time.", "内容过大，请减少后重试。"],
   "problem.expired": [
     "The server no longer keeps this audio. Speak the text again.",
@@ -39,10 +43,6 @@ export default {
     "Allow the microphone in your browser’s site settings, or upload a recording.",
     "请在浏览器的网站设置中允许使用麦克风，或上传录音。",
   ],
-
-
-
-
   "problem.cannot_mix": [
     "Mixing needs two voices of a model that can mix. Install one first.",
     "混合需要两个来自支持混合的模型的音色，请先安装。",

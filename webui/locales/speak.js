@@ -69,6 +69,11 @@ export default {
 
   "recent.title": ["Recent", "最近"],
   "recent.clear": ["Clear history", "清空记录"],
+  "recent.restore": ["Bring it back", "恢复记录"],
+  "deck.cut_short": ["This take was cut short: the rest was never made.", "这段语音不完整：其余部分未能合成。"],
+  "deck.unsaved": ["Drop the unfinished speech?", "丢弃未完成的语音？"],
+  "deck.unsaved.about": ["Only this page has it. Download it first to keep it.", "它只存在于本页。如需保留，请先下载。"],
+  "deck.drop": ["Drop it", "丢弃"],
   "recent.again": ["Speak it again", "重新朗读"],
   "recent.expired": ["Expired: speak again", "已过期，点按重新合成"],
   "recent.interrupt": ["Stop the speech under way?", "停止正在合成的语音？"],

@@ -108,6 +108,7 @@ function showRecorder(seconds) {
 
 function setClip(file, name = file?.name) {
   const audio = $("clip-audio");
+  if (clip) $("consent").checked = false; // it was given for another clip
   clip = file;
   audio.pause();
   URL.revokeObjectURL(audio.src);

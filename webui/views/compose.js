@@ -1,10 +1,10 @@
 // The form that makes a request. It offers only the settings that the chosen voice can use.
 
 import { Problem } from "../api.js";
-import { $, fill, fillMenu, option, setText } from "../dom.js";
+import { $, fill, fillMenu, once, option, setText } from "../dom.js";
 import { BLANK, canUndo, draft, edit, edited, justReplaced, replace, undo } from "../draft.js";
 import { languageName, locale, t, translated } from "../i18n.js";
-import { languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
+import { currentId, languages, library, voiceById, voicesAble, voicesChanged } from "../library.js";
 import { reconsidered, settled, showProblem } from "../notices.js";
 import { speak, stop } from "./deck.js";
 import { example, previewButton } from "./preview.js";
@@ -31,12 +31,12 @@ export function setUpCompose() {
     submit();
   };
   $("stop").onclick = stop;
-  $("example").onclick = () => replaceText(example(exampleLanguage()));
-  $("clear").onclick = () => replaceText("");
-  $("undo").onclick = () => {
+  $("example").onclick = once(() => replaceText(example(exampleLanguage())));
+  $("clear").onclick = once(() => replaceText(""));
+  $("undo").onclick = once(() => {
     undo();
     $("text").focus();
-  };
+  });
   addEventListener("keydown", onKey);
   edited.on(show);
   voicesChanged.on(show);
@@ -124,6 +124,7 @@ function showInstructions() {
 }
 
 function show() {
+  if (currentId(draft.voice) !== draft.voice) return edit({ voice: currentId(draft.voice) });
   showMenus();
   showInstructions();
   for (const name in BLANK) if (control(name).value !== draft[name]) control(name).value = draft[name];

@@ -4,8 +4,8 @@ import { Player } from "../audio/player.js";
 import { Take } from "../audio/take.js";
 import { $, Signal, el, fill, setIcon, setText } from "../dom.js";
 import { clock, t, translated } from "../i18n.js";
-import { refresh, voiceLabel } from "../library.js";
-import { showProblem, warningNotice } from "../notices.js";
+import { currentId, refresh, voiceLabel } from "../library.js";
+import { confirmed, showProblem, warningNotice } from "../notices.js";
 import { setUpKeeping, showKeeping } from "./keeping.js";
 import { Transcript } from "./transcript.js";
 import { Waveform } from "./waveform.js";
@@ -24,11 +24,13 @@ export function setUpDeck() {
   $("play").onclick = toggle;
   setUpKeeping();
   translated.on(redraw);
+  addEventListener("beforeunload", (event) => player.take.unsaved && event.preventDefault());
 }
 
 /** Call this straight from the user's gesture, which is what lets the page make sound. */
 export async function speak(request) {
-  const take = begin(new Take(request));
+  if (player.take.unsaved && !(await mayDrop())) return;
+  const take = begin(new Take(request.voice ? { ...request, voice: currentId(request.voice) } : request));
   try {
     await take.make();
     resultMade.emit(take.result);
@@ -43,6 +45,7 @@ export async function speak(request) {
 
 /** Play an earlier result. `onExpired` is called if the server no longer has it. */
 export async function replay(result, onExpired) {
+  if ((player.take.unsaved || player.take.making) && !(await mayDrop())) return;
   try {
     await begin(new Take(result.request)).load(result);
   } catch (error) {
@@ -54,7 +57,10 @@ export async function replay(result, onExpired) {
   }
 }
 
-export const isMaking = () => player.take.making;
+function mayDrop() {
+  const why = player.take.making ? "recent.interrupt" : "deck.unsaved";
+  return confirmed(t(why), t(`${why}.about`), t(player.take.making ? "stop" : "deck.drop"));
+}
 
 export function stop() {
   player.take.stop();
@@ -97,6 +103,7 @@ function show() {
   setIcon($("play"), state === "playing" ? "pause" : "play");
   showStatus();
   setText($("deck-voice"), voiceLabel(take.voice));
+  $("cut-short").hidden = !(take.failed && track.duration);
   showPosition(track, position);
   transcript.show(track.sentences, state === "paused" && position >= track.duration - 0.001 ? Infinity : position);
   showFigures(take);

@@ -17,10 +17,8 @@ export function setUpDesign() {
   $("open-design").onclick = open;
   $("description").oninput = $("design-language").onchange = () => audition.forget();
   $("hear-design").onclick = hear;
-  $("another-design").onclick = () => {
-    seed += 1;
-    hear();
-  };
+  $("another-design").onclick = () => step(1);
+  $("earlier-design").onclick = () => step(-1);
   onSave($("design-dialog"), (post) =>
     post("api/voices/design", { json: { ...Object.fromEntries(new FormData($("design-form"))), seed } }),
   );
@@ -45,6 +43,13 @@ function example(name) {
     document.execCommand("insertText", false, t(`design.${name}.text`));
   };
   return el("button", { type: "button", class: "small", onclick }, t(`design.${name}`));
+}
+
+function step(by) {
+  seed += by;
+  if (!seed) $("another-design").focus();
+  $("earlier-design").hidden = !seed;
+  hear();
 }
 
 function hear() {

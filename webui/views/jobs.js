@@ -1,6 +1,6 @@
 // News of the server: installs under way, why one failed, and that it has no voice or cannot be reached.
 
-import { $, el, fill, icon, iconButton } from "../dom.js";
+import { $, el, fill, icon, iconButton, once } from "../dom.js";
 import { size, t, translated } from "../i18n.js";
 import { cancelInstall, install, library, libraryChanged, refresh } from "../library.js";
 import { attempt, problemNotice, toast } from "../notices.js";
@@ -71,7 +71,7 @@ export function jobNotice(job, problemPlace, dismiss) {
         class: "small",
         "data-key": action.name,
         "aria-label": label,
-        onclick: () => attempt(problemPlace, () => action(job.name)),
+        onclick: once(() => attempt(problemPlace, () => action(job.name))),
       },
       text,
     );

@@ -33,9 +33,12 @@ export function showKeeping(shown) {
   for (const id of ["format", "srt", "vtt"]) $(id).hidden = !onServer(take);
   $("only-wav").hidden = $("downloads").hidden || onServer(take);
   $("as-curl").hidden = !take.request;
-  const url = new URL("api/tts/file", location.href);
+  const url = new URL("api/tts/stream", location.href);
   url.username = url.password = "";
-  $("curl").textContent = curlCommand(url.href, take.request, $("format").value, hasKey());
+  // Only an automatic voice hands sentences to another, so then it has to stay automatic.
+  const isAlone = take.voice && !take.result?.notes?.some(({ reason }) => reason === "stand_in");
+  const heard = isAlone ? { ...take.request, voice: take.voice } : take.request;
+  $("curl").textContent = curlCommand(url.href, heard, $("format").value, hasKey());
 }
 
 function showFormats() {
@@ -74,7 +77,9 @@ async function download({ currentTarget: button, detail: clicks }, fileOf) {
   const words = take.request.text.slice(0, 200).match(/[\p{L}\p{N}]+/gu) ?? ["speech"];
   const name = [...words.join("-")].slice(0, 32).join("").replace(/-$/, "");
   await attempt($("deck-problem"), async () => {
-    const [file, suffix] = await fileOf(take);
+    const own = take;
+    const [file, suffix] = await fileOf(own);
+    own.saved = true;
     saveFile(file, `${name}.${suffix}`);
   });
   button.removeAttribute("aria-busy");

@@ -30,7 +30,9 @@ export function setUpLexicon() {
   translated.on(show);
 }
 
-export function loadLexicon() {
+/** `quietly` leaves any notice where it is. */
+export function loadLexicon({ quietly } = {}) {
+  if (quietly) return call("api/lexicon").then(takeIfChanged, () => {});
   return attempt($("lexicon-problem"), async () => {
     unreachable = false;
     try {
@@ -41,6 +43,12 @@ export function loadLexicon() {
     }
     show();
   });
+}
+
+function takeIfChanged(reply) {
+  if (JSON.stringify(reply.entries) === JSON.stringify(entries)) return;
+  ({ entries } = reply);
+  show();
 }
 
 /**

@@ -1,7 +1,7 @@
 // The server's long texts: how far each has come, and its download. The server keeps them, not the browser.
 
 import { call } from "../api.js";
-import { $, el, fill, icon, iconButton, setText } from "../dom.js";
+import { $, el, fill, icon, iconButton, once, setText } from "../dom.js";
 import { locale, moment, size, t, translated } from "../i18n.js";
 import { keyGiven } from "../key.js";
 import { voiceLabel, voicesChanged } from "../library.js";
@@ -125,7 +125,7 @@ function remarks({ errors, warnings }) {
 function controls(job) {
   const main = { "data-key": job.id }; // focus moves from Cancel to whatever takes its place
   const button = (action, label) =>
-    el("button", { class: "small", ...main, onclick: () => act(`${job.id}/${action}`, "POST") }, label);
+    el("button", { class: "small", ...main, onclick: once(() => act(`${job.id}/${action}`, "POST")) }, label);
   // Relative, since the server does not know of a proxy's prefix.
   const link = { class: "button small primary", ...main, href: job.download_url?.slice(1), download: true };
   return [

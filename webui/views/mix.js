@@ -1,18 +1,19 @@
 // Making a voice by blending others.
 
-import { $, el, iconButton } from "../dom.js";
+import { $, el, iconButton, setText } from "../dom.js";
 import { locale, t } from "../i18n.js";
-import { able, library, voiceById } from "../library.js";
+import { able, library, voiceById, voiceLabel } from "../library.js";
 import { greeting } from "./preview.js";
 import { redraw } from "./rows.js";
 import { Audition, onSave, reopen, showLacking } from "./saving.js";
-import { menuLabel } from "./voice-labels.js";
+import { engineName, menuLabel } from "./voice-labels.js";
 
 const MIN_PARTS = 2;
 const MAX_PARTS = 5;
 const EVEN = 50; // the middle of a slider
 
 let parts = []; // {key, id, weight}
+let setAside = []; // parts of another family than the first, which come back with theirs
 let made = 0;
 let audition;
 
@@ -32,7 +33,7 @@ function weights() {
 export function setUpMix() {
   audition = new Audition($("mix-dialog"));
   $("open-mix").onclick = open;
-  $("mix-form").onreset = () => (parts = []);
+  $("mix-form").onreset = () => ([parts, setAside] = [[], []]);
   $("add-part").onclick = () => {
     add(unused()[0]);
     show();
@@ -56,10 +57,13 @@ function open() {
 }
 
 function show() {
-  parts = parts.filter(({ id }) => mixable().includes(voiceById(id)));
+  parts = [...parts, ...setAside].filter(({ id }) => mixable().includes(voiceById(id)));
   if (!parts.length) add(mixable()[0]);
-  // The first voice decides the engine, and the rest must follow it.
-  parts = parts.filter(({ id }) => voiceById(id).engine === voiceById(parts[0].id).engine);
+  const { engine } = voiceById(parts[0].id); // the first voice decides the family
+  setAside = parts.filter(({ id }) => voiceById(id).engine !== engine);
+  parts = parts.filter((part) => !setAside.includes(part));
+  const names = setAside.map(({ id }) => voiceLabel(id)).join(t("comma"));
+  setText($("mix-family"), `${t("mix.family", { family: engineName(engine) })} ${names && t("mix.aside", { names })}`);
   while (parts.length < MIN_PARTS) add(unused()[0]);
   redraw($("parts"), parts.map(row));
   $("parts")

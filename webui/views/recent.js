@@ -1,17 +1,17 @@
 // The last few results. This browser keeps their text; the server keeps their audio for a while.
 
-import { $, el, fill, icon, iconButton } from "../dom.js";
+import { $, el, fill, icon, iconButton, once } from "../dom.js";
 import { clock, moment, t, translated } from "../i18n.js";
 import { voiceLabel, voicesChanged } from "../library.js";
-import { confirmed } from "../notices.js";
 import { recall, remember } from "../stored.js";
 import { restore } from "./compose.js";
-import { isMaking, replay, resultMade, speak } from "./deck.js";
+import { replay, resultMade, speak } from "./deck.js";
 
 const MAX_RESULTS = 8;
 const EXCERPT = 120; // characters
 
 let results = recall("recent", []);
+let cleared = []; // until the page is left
 
 export function setUpRecent() {
   resultMade.on((result) => {
@@ -19,9 +19,16 @@ export function setUpRecent() {
     keep([result, ...results.filter((other) => !same(other))].slice(0, MAX_RESULTS));
   });
   $("clear-recent").onclick = () => {
+    cleared = results;
     keep([]);
-    $("text").focus();
+    $("restore-recent").focus();
   };
+  $("restore-recent").onclick = once(() => {
+    const restored = [...results, ...cleared].slice(0, MAX_RESULTS);
+    cleared = [];
+    keep(restored);
+    $("clear-recent").focus();
+  });
   addEventListener("storage", () => {
     results = recall("recent", []); // another tab made one
     show();
@@ -37,7 +44,9 @@ function keep(latest) {
 }
 
 function show() {
-  $("recent").hidden = !results.length;
+  $("recent").hidden = !results.length && !cleared.length;
+  $("clear-recent").hidden = !results.length;
+  $("restore-recent").hidden = !cleared.length;
   fill($("results"), results.map(row));
 }
 
@@ -71,8 +80,7 @@ function row(result) {
   );
 }
 
-async function play(result) {
-  if (isMaking() && !(await confirmed(t("recent.interrupt"), t("recent.interrupt.about"), t("stop")))) return;
+function play(result) {
   if (result.expired) return speak(result.request);
   replay(result, () =>
     keep(results.map((other) => (other.at === result.at ? { ...other, expired: true } : other))),

@@ -51,7 +51,7 @@ export function onSave(dialog, save) {
 }
 
 /** The server knows whether the name is taken: this page's list may be old. */
-async function postVoice(path, options, name) {
+export async function postVoice(path, options, name) {
   try {
     return await call(path, options);
   } catch (error) {

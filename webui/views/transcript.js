@@ -9,6 +9,7 @@ export class Transcript {
   #seek;
   #sentence; // the marked element
   #word;
+  #followed = 0; // where it was last scrolled to from here
 
   constructor(element, seek) {
     this.#element = element;
@@ -17,6 +18,7 @@ export class Transcript {
 
   clear(placeholder) {
     this.#element.textContent = placeholder;
+    this.#followed = 0;
   }
 
   show(sentences, position) {
@@ -42,6 +44,11 @@ export class Transcript {
       sentence.replaceChildren(text.slice(0, from), el("mark", {}, text.slice(from, to)), text.slice(to));
     }
     const { offsetTop } = sentence.firstElementChild ?? sentence;
-    this.#element.scrollTo({ top: offsetTop - this.#element.clientHeight / 3 });
+    const { scrollTop, clientHeight } = this.#element;
+    // Whoever has scrolled away is left there, until the speech comes into sight again.
+    const isInSight = offsetTop >= scrollTop && offsetTop < scrollTop + clientHeight;
+    if (Math.abs(scrollTop - this.#followed) > 1 && !isInSight) return;
+    this.#element.scrollTo({ top: offsetTop - clientHeight / 3, behavior: "instant" });
+    this.#followed = this.#element.scrollTop;
   }
 }

@@ -10,6 +10,7 @@ const LANGUAGE_NAMES = ["en", "zh"].map((locale) => new Intl.DisplayNames([local
 export const engineName = (engine) => library.families[engine]?.title ?? engine;
 export const groupName = (language) => (language === "saved" ? t("voices.saved") : languageName(language));
 
+const kindKey = (voice) => `kind.${voice.designed ? "designed" : voice.kind}`;
 const worded = (keys) => keys.filter(knows).map((key) => t(key));
 
 export function liveTag(voice) {
@@ -41,16 +42,16 @@ export function voiceGroups(label = menuLabel) {
 export function voiceSummary(voice) {
   const source = voice.model === voice.name ? engineName(voice.engine) : voice.model;
   const instructed = voice.abilities.includes("design") ? "voice.described" : voice.instruct && "voice.instruct";
-  return [...traits(voice), ...worded([`kind.${voice.kind}`, instructed]), source].join(" · ");
+  return [...traits(voice), ...worded([kindKey(voice), instructed]), source].join(" · ");
 }
 
 /** In English and Chinese, whichever the page is in. */
 export function searchText(voice) {
-  const tags = [voice.language, voice.accent].filter(Boolean);
+  const tags = [voice.language, voice.accent, ...voice.languages].filter(Boolean);
   const keys = [
     ...tags.flatMap((code) => [`accent.${code}`, `also.${code}`]),
     `gender.${voice.gender}`,
-    `kind.${voice.kind}`,
+    kindKey(voice),
     voice.live ? "voice.live" : "voice.slow",
   ];
   const names = LANGUAGE_NAMES.flatMap((each) => tags.map((code) => nameIn(each, code)));

@@ -1,13 +1,14 @@
 // Every voice, by language: hear it, use it, or delete one that the user made.
 
-import { Problem, call } from "../api.js";
-import { $, el, iconButton } from "../dom.js";
+import { Problem, call, request } from "../api.js";
+import { $, el, iconButton, saveFile } from "../dom.js";
 import { edit } from "../draft.js";
 import { t, translated } from "../i18n.js";
 import { byLanguage, library, refresh, voicesChanged } from "../library.js";
 import { attempt, confirmed, problemNotice, toast } from "../notices.js";
 import { previewButton } from "./preview.js";
 import { redraw } from "./rows.js";
+import { postVoice } from "./saving.js";
 import { groupName, liveTag, searchText, voiceSummary } from "./voice-labels.js";
 
 const FEW = 8; // voices that need no search box
@@ -18,6 +19,7 @@ const isChinese = (word) => /\p{sc=Han}/u.test(word);
 
 export function setUpVoices() {
   $("voice-filter").oninput = show;
+  $("voice-file").onchange = upload;
   voicesChanged.on(show);
   translated.on(show);
 }
@@ -64,6 +66,7 @@ const bin = (voice) =>
   iconButton("bin", t("delete.name", voice), { class: "round plain", "data-key": "delete", onclick: () => remove(voice) });
 
 function tile(voice) {
+  const saving = { class: "round plain", "data-key": "download", onclick: () => download(voice) };
   const use = { href: "#speak", class: "button small", "aria-label": t("voices.use.name", voice) };
   return el(
     "li",
@@ -75,6 +78,7 @@ function tile(voice) {
       el("p", { class: "name" }, voice.name, " ", liveTag(voice)),
       el("p", { class: "hint" }, voiceSummary(voice)),
     ),
+    voice.kind !== "preset" && iconButton("download", t("voices.download", voice), saving),
     voice.kind !== "preset" && bin(voice),
     el("a", { ...use, onclick: () => edit({ voice: voice.id }) }, t("voices.use")),
   );
@@ -85,6 +89,23 @@ async function remove(voice) {
   await attempt($("voices-problem"), async () => {
     await call(`api/voices/${encodeURIComponent(voice.name)}`, { method: "DELETE" });
     toast(t("delete.done", voice));
+  });
+  refresh();
+}
+
+function download({ name }) {
+  return attempt($("voices-problem"), async () => {
+    saveFile(await (await request(`api/voices/${encodeURIComponent(name)}/file`)).blob(), `${name}.npz`);
+  });
+}
+
+async function upload({ target }) {
+  const [file] = target.files;
+  const body = new FormData();
+  body.append("file", file);
+  target.value = ""; // so that the same file can be chosen again
+  await attempt($("voices-problem"), async () => {
+    toast(t("voices.made", await postVoice("api/voices/upload", { body }, file.name.replace(/\.npz$/, ""))));
   });
   refresh();
 }
