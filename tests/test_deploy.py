@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -29,10 +30,6 @@ for name in $(echo "${3#--preserve-env=}" | tr , ' '); do printenv "$name"; done
 shift $(($# - 1)); echo "$1"
 """
 # As Debian's does without python3-venv, it fails only after it has made the folder.
-PYTHON = """
-mkdir -p "$3/bin"; touch "$3/pyvenv.cfg"
-[ "$HAS_VENV" ] && ln -s /bin/true "$3/bin/pip" && ln -s /bin/echo "$3/bin/python"
-"""
 
 
 @pytest.fixture
@@ -47,10 +44,18 @@ def run(tmp_path):
     return run
 
 
-def test_make_run_works_once_python3_venv_is_installed(run, tmp_path):
-    command = ["make", "-s", "-C", ROOT, "run", f"VENV={tmp_path}/venv"]
-    assert run(command, {"python3": PYTHON}).returncode
-    assert run(command, {}, HAS_VENV="1").stdout == "app.py\n"
+def test_run_py_installs_once_even_where_an_earlier_try_left_no_pip(tmp_path):
+    shutil.copy(ROOT / "run.py", tmp_path)
+    (tmp_path / ".venv" / "bin").mkdir(parents=True)
+    (tmp_path / "app.py").write_text("import sys; print(sys.prefix, *sys.argv[1:]); sys.exit(3)")
+    for name in ("pyproject.toml", "requirements-cpu.txt"):
+        (tmp_path / name).touch()
+    command = [sys.executable, tmp_path / "run.py", "say", "a b"]
+    for _ in range(2):
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 3 and done.stdout.endswith(f"{tmp_path / '.venv'} say a b\n")
+        (tmp_path / "requirements-cpu.txt").write_text("--a second install would fail")
+        os.utime(tmp_path / "requirements-cpu.txt", (0, 0))
 
 
 @pytest.mark.parametrize("closed", [False, True])

@@ -25,7 +25,7 @@ def test_the_wheel_holds_every_source_file_serves_the_page_and_speaks(
     subprocess.run([*UV, "build", "--out-dir", tmp_path, ROOT], check=True)
     (wheel,) = tmp_path.glob("*.whl")
     tracked = subprocess.check_output(
-        ["git", "ls-files", "app", "export", "runtime", "webui"], cwd=ROOT, text=True
+        ["git", "ls-files", "app", "export", "runtime", "webui", ":!*.md"], cwd=ROOT, text=True
     )
     assert {f"cosyvoice_lite/{name}" for name in tracked.split()} <= set(zipfile.ZipFile(wheel).namelist())
 

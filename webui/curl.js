@@ -7,7 +7,7 @@ export function curlCommand(url, request, format, needsKey) {
     `curl --fail ${quoted(url)}`,
     needsKey && '-H "Authorization: Bearer $COSYVOICE_LITE_API_KEY"',
     "-H 'Content-Type: application/json'",
-    `-d ${quoted(JSON.stringify({ ...request, format }))}`,
+    `-d ${quoted(JSON.stringify({ ...request, format, as_streamed: true }))}`,
     `-o speech.${format}`,
   ]
     .filter(Boolean)

@@ -25,7 +25,7 @@ export function edit(values) {
 
 /** Change the text for the user, keeping what was there for `undo`. */
 export function replace(values) {
-  if (draft.text.trim() && !untouched) earlier = [{ text: draft.text }, ...earlier].slice(0, MAX_EARLIER);
+  if (draft.text.trim() && !untouched) earlier = [{ ...draft, set: values }, ...earlier].slice(0, MAX_EARLIER);
   untouched = true;
   store(values);
 }
@@ -34,7 +34,9 @@ export function replace(values) {
 export function undo() {
   const last = earlier.shift();
   if (draft.text.trim() && !untouched) earlier.push({ text: draft.text });
-  edit({ text: last.text });
+  // A setting goes back only if the button changed it, and the user has not since.
+  const settings = Object.keys(last.set ?? {}).filter((name) => name in BLANK && draft[name] === last.set[name]);
+  edit(Object.fromEntries(["text", ...settings].map((name) => [name, last[name]])));
 }
 
 function store(values) {

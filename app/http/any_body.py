@@ -51,7 +51,10 @@ async def _fields(http: Request, body: bytes) -> dict[str, object] | None:
             except UnicodeError:
                 raise BadInput("field_not_utf8", name="text") from None
         case form if form == "multipart/form-data" or (form == CURL_DEFAULT and FORM.match(body)):
-            fields = await FormRequest(http.scope, _replaying(body, http)).form()
+            try:
+                fields = await FormRequest(http.scope, _replaying(body, http)).form()
+            except ValueError:
+                raise BadInput("body_not_form") from None
             if file := next((name for name, value in fields.items() if not isinstance(value, str)), None):
                 raise BadInput("not_a_string", name=file[:40], field=file[:40])
             return dict(fields)

@@ -53,7 +53,7 @@ class OpenAiBody(Body):
     stream: bool = Field(True, description="If false, the whole file is sent, and states its length")
     sample_rate: int | None = Field(None, examples=[24_000])
     language: str = Field("", examples=["auto"])
-    lang_code: str = Field("", description="Kokoro-FastAPI's letter for the language", examples=[""])
+    lang_code: str = Field("", description="The language as a letter, such as z", examples=[""])
     volume_multiplier: Annotated[float, SpeechOptions.model_fields["volume"]] = 1.0
 
     @field_validator("voice", mode="before", json_schema_input_type=str | VoiceId)

@@ -1,4 +1,4 @@
-"""What SillyTavern's CosyVoice provider calls."""
+"""The two routes that SillyTavern calls."""
 
 from fastapi import Request, Response
 

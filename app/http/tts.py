@@ -45,6 +45,10 @@ class SpeechBody(ReplyOptions):
     text: str = Field(examples=["Hello there."])
 
 
+class FileBody(SpeechBody):
+    as_streamed: bool = Field(False, description="The very audio that a stream gives, which differs slightly")
+
+
 class Span(BaseModel):
     start: float
     end: float
@@ -80,9 +84,9 @@ async def tts(http: HttpRequest, body: SpeechBody) -> SpeechReply:
 
 @any_body.get("/api/tts/file", include_in_schema=False)
 @any_body.post("/api/tts/file", response_class=Response, responses={200: {"content": AUDIO_TYPES}})
-async def tts_file(http: HttpRequest, body: SpeechBody) -> Response:
+async def tts_file(http: HttpRequest, body: FileBody) -> Response:
     """Speak the text, and reply with the whole file. Unlike a stream's, its header states its length."""
-    return await whole_file(http, body, _request(http, body, streamed=False))
+    return await whole_file(http, body, _request(http, body, streamed=body.as_streamed))
 
 
 async def whole_file(http: HttpRequest, body: SpeechBody, request: Request) -> Response:

@@ -1,6 +1,7 @@
 """Putting a model on disk and taking it off, without ever destroying what is not a model."""
 
 import json
+import os
 import re
 import shutil
 from dataclasses import asdict
@@ -64,7 +65,7 @@ def check_replaceable(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise BadInput("model_is_file", folder=folder)
-    if folder.is_mount() or folder == Path.cwd():
+    if os.path.ismount(folder) or folder == Path.cwd():
         raise BadInput("model_is_mount", folder=folder)
     if not any(folder.iterdir()):
         return

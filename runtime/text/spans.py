@@ -25,7 +25,7 @@ class Aligned:
 
     @classmethod
     def of(cls, source: str, start: int = 0) -> "Aligned":
-        return cls(source, (*pairwise(range(start, start + len(source) + 1)),))
+        return cls(source, tuple(pairwise(range(start, start + len(source) + 1))))
 
     @classmethod
     def standing_for(cls, words: str, start: int, end: int) -> "Aligned":

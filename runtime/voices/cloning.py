@@ -22,6 +22,7 @@ from ..system import machine
 from ..text import Segment, normalise_language
 from ..text.language import NOT_LATIN
 from ..text.latin import identify
+from ..threads import check_cancelled
 from ..validation import check_unicode
 from .cast import check_kanji
 from .saved import check_gender, revision
@@ -148,6 +149,14 @@ def _fingerprint(enrolment: Enrolment, *_: object) -> Hashable:
 
 
 # The official clients send the same clip with every sentence, and each enrolment loads large graphs.
+_enrolling = threading.Lock()
+
+
 @cached(LRUCache(8), key=_fingerprint, condition=threading.Condition())
 def _enrol(enrolment: Enrolment, cloning: Cloning, synthesizer: Synthesizer) -> Arrays:
-    return synthesizer.scheduler.run(enrolment.model, cloning.memory, cloning.enrol(enrolment))
+    while not _enrolling.acquire(timeout=0.1):  # an idle lane would start beside another, with its own graph
+        check_cancelled()
+    try:
+        return synthesizer.scheduler.run(enrolment.model, cloning.memory, cloning.enrol(enrolment))
+    finally:
+        _enrolling.release()

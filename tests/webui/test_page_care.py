@@ -107,14 +107,12 @@ def test_a_transcript_stays_where_it_was_scrolled(visit, server):
 
 
 def test_a_hung_server_is_reported(visit, server):
-    page = visit(
-        server.url,
-        script="const { timeout } = AbortSignal; AbortSignal.timeout = () => timeout.call(AbortSignal, 50)",
-        before=lambda page: page.clock.install(),
-    )
+    page = visit(server.url, before=lambda page: page.clock.install())
     held(page, "**/api/tts/stream", "POST"), held(page, "**/health")
-    speak(page, "Hello.")
-    page.clock.fast_forward(10_000)
+    expect(page.locator("#voice optgroup")).not_to_have_count(0)
+    with page.expect_request("**/api/tts/stream"):
+        speak(page, "Hello.")
+    page.clock.run_for(21_000)
     expect(page.locator("#speak-problem")).to_contain_text("does not answer")
 
 
@@ -159,7 +157,7 @@ def test_consent_is_for_one_clip_and_search_knows_every_language(visit, server, 
     page.evaluate(
         "const box = document.getElementById('voice-filter'); box.value = 'korean male'; box.oninput()"
     )
-    expect(page.locator(".tiles")).to_contain_text(["中文男"])
+    expect(page.locator("[data-key=also]")).to_contain_text("中文男")
     page.click("#open-clone")
     clip = {"name": "a.wav", "mimeType": "audio/wav", "buffer": cloning.wav(cloning.hum())}
     page.set_input_files("#clip", clip)

@@ -62,6 +62,7 @@ def test_cloning_by_upload_needs_consent_and_a_usable_clip(visit, server):
     assert name not in saved_voices(server)
 
     upload(page, cloning.hum())
+    page.check("#consent")
     button(page, "Save voice").click()
     expect(page.locator("#toasts")).to_contain_text(name)
     assert saved_voices(server)[name] == "clone"
@@ -248,7 +249,8 @@ def test_search_knows_languages_and_accents_by_their_names_in_both_languages(vis
         "英文男声": ["英文男", "alan"],
     }.items():
         page.fill("#voice-filter", words)
-        expect(page.locator(".tiles .name")).to_have_text([re.compile(f"^{name} ") for name in names])
+        native = page.locator("section:not([data-key=also]) > .tiles .name")
+        expect(native).to_have_text([re.compile(f"^{name} ") for name in names])
     page.fill("#voice-filter", "alan")
     expect(page.locator(".tiles .hint")).to_have_text(re.compile("^(British English · Male|英式英语 · 男声)"))
 

@@ -163,6 +163,7 @@ def test_downloads_and_the_curl_command_give_the_same_audio(visit, server, tmp_p
         "voice": "",
         "speed": 1.5,
         "format": "flac",
+        "as_streamed": True,
     }
     subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, capture_output=True)
     assert soundfile.info(tmp_path / "speech.flac").frames == len(saved)

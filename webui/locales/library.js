@@ -19,6 +19,7 @@ export default {
   "gender.male": ["Male", "男声"],
 
   "kind.clone": ["Clone", "克隆"],
+  "voices.also": ["These speak it too", "这些音色也会说"],
   "voices.upload": ["Upload a voice", "上传音色"],
   "voices.download": ["Download {name}", "下载 {name}"],
   "legado.title": ["Use a voice in Legado (阅读)", "在“阅读”（Legado）中使用"],

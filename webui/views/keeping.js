@@ -33,7 +33,7 @@ export function showKeeping(shown) {
   for (const id of ["format", "srt", "vtt"]) $(id).hidden = !onServer(take);
   $("only-wav").hidden = $("downloads").hidden || onServer(take);
   $("as-curl").hidden = !take.request;
-  const url = new URL("api/tts/stream", location.href);
+  const url = new URL("api/tts/file", location.href);
   url.username = url.password = "";
   // Only an automatic voice hands sentences to another, so then it has to stay automatic.
   const isAlone = take.voice && !take.result?.notes?.some(({ reason }) => reason === "stand_in");

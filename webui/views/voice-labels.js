@@ -45,9 +45,9 @@ export function voiceSummary(voice) {
   return [...traits(voice), ...worded([kindKey(voice), instructed]), source].join(" · ");
 }
 
-/** In English and Chinese, whichever the page is in. */
-export function searchText(voice) {
-  const tags = [voice.language, voice.accent, ...voice.languages].filter(Boolean);
+/** In English and Chinese, whichever the page is in. `widely` adds the languages that are not its own. */
+export function searchText(voice, { widely }) {
+  const tags = [voice.language, voice.accent, ...(widely ? voice.languages : [])].filter(Boolean);
   const keys = [
     ...tags.flatMap((code) => [`accent.${code}`, `also.${code}`]),
     `gender.${voice.gender}`,

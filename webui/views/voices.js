@@ -27,17 +27,19 @@ export function setUpVoices() {
 function show() {
   if (!library.voices) return;
   const wanted = wordsOf($("voice-filter").value);
-  const matches = (voice) => {
-    const words = wordsOf(searchText(voice));
+  const matches = (voice, widely) => {
+    const words = wordsOf(searchText(voice, { widely }));
     // 英语女声 is two words, as most Chinese words have two characters.
     const found = (part) => words.some((word) => (isChinese(part) ? word.includes(part) : word.startsWith(part)));
     return wanted.every((part) => found(part) || (isChinese(part) && part.match(/..?/gu).every(found)));
   };
-  const groups = byLanguage(library.voices.filter(matches)).map(([language, voices]) =>
+  const closest = byLanguage(library.voices.filter((voice) => matches(voice, false)));
+  const others = library.voices.filter((voice) => !matches(voice, false) && matches(voice, true));
+  const groups = [...closest, ...(others.length ? [["also", others]] : [])].map(([language, voices]) =>
     el(
       "section",
       { class: "stack", "data-key": language },
-      el("h2", {}, groupName(language)),
+      el("h2", {}, language === "also" ? t("voices.also") : groupName(language)),
       el("ul", { class: "tiles" }, voices.map(tile)),
     ),
   );

@@ -31,7 +31,7 @@ def test_voices(shared):
     assert voice == {
         "id": f"{PIPER}/{PIPER}", "name": PIPER, "model": PIPER, "engine": "piper", "language": "en",
         "languages": ["en"], "gender": None, "kind": "preset", "live": True, "instruct": False,
-        "abilities": ["live"], "accent": "en-US",
+        "abilities": ["live"], "accent": "en-US", "designed": False,
     }  # fmt: skip
 
 

@@ -1,3 +1,4 @@
+import gc
 import re
 import sys
 import tracemalloc
@@ -252,10 +253,12 @@ def test_memory_does_not_grow_with_the_text():
     def peak(sentences):
         tracemalloc.start()
         try:
-            for _ in read(
+            pieces = (
                 f"Here is **item** {number % 100}, and 你好 to all of you. " for number in range(sentences)
-            ):
-                pass
+            )
+            for count, _ in enumerate(read(pieces)):
+                if count % 50 == 0:
+                    gc.collect()  # which empties Python's free lists, of up to 2,000 tuples of each length
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -116,7 +116,7 @@ def test_composed_and_decomposed_letters_are_one_name(saved):
         *[(name, "full stop") for name in ("..", "../a", ".hidden")],
         *[(name, "1 to 60") for name in ("", "  ", "a" * 61)],
         *[(name, "role") for name in ("female_zh", "Male", "male-en-us")],
-        *[(name, "uses the name") for name in ("中文女", "heart", "sft")],
+        *[(name, "already names") for name in ("中文女", "heart", "sft")],
     ],
     ids=ascii,
 )

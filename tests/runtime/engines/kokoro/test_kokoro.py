@@ -170,7 +170,7 @@ def test_the_real_vocabulary_has_every_phoneme_of_the_check_sentences(real):
         for each in read([text])
         for british in (False, True)
     ]
-    assert not any(unread for _, unread in made)
-    assert {each for phonemes, _ in made for each in phonemes} <= real.models.get("kokoro").config[
+    assert not any(each.unread for each in made)
+    assert {each for phonemes in made for each in phonemes.text} <= real.models.get("kokoro").config[
         "vocabulary"
     ].keys()

@@ -178,7 +178,7 @@ def test_a_voice_is_designed_over_http_and_spoken_after_a_restart(models, tmp_pa
 
     with running_server(models, tmp_path, "--cache-disk-mb", 0) as server:
         refusal = post(server, "/api/voices/design", name="ryan", description=DESCRIPTION)
-        assert refusal.status_code == 400 and "uses the name 'ryan'" in refusal.json()["message"]
+        assert refusal.status_code == 400 and "'ryan' already names" in refusal.json()["message"]
         made = post(server, "/api/voices/design", name="爷爷", description=DESCRIPTION, language="zh", seed=2)
         assert (made.json()["id"], made.json()["language"]) == (f"{NAMES['base']}/爷爷", "zh")
         before = speech(server)
