@@ -101,7 +101,7 @@ def _text(
         case "subtitles":
             items = read_subtitles(file, cast)
         case "script":
-            items = read_script(file, cast)
+            items = read_script(without_boilerplate(file), cast)
         case "lines":
             items = (
                 Item(f"line {number}", line.strip()) for number, line in enumerate(file, 1) if line.strip()

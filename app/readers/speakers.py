@@ -18,7 +18,11 @@ NO_SPEAKER = regex.compile(
 )
 HEADING = regex.compile(r"(?i)scene|act|setting|cast|characters|sfx|fx|music|sound|场景|人物|音效|音乐")
 # Markup has square brackets too: a link, a pause, a pronunciation.
-SQUARE = regex.compile(r"(?<!\])\[(?!pause:)[^\[\]]{1,200}\](?![(\[]\S)|【[^【】]{1,200}】", regex.I)
+SQUARE = regex.compile(
+    r"(?P<markup>(?:\[[\p{Latin}\d]{1,4}\]){2,}|\[[^\[\]]*\]\((?:/|#|https?:)[^()]*\)|\[pause:[^\[\]]*\])"
+    r"|\[[^\[\]]{1,200}\]|【[^【】]{1,200}】",
+    regex.I,
+)
 ROUND = regex.compile(
     r"(?<!\])[*_]?[(（](?P<words>[^()（）]{1,200})[)）][*_]?|(?<!\S)\*(?P<starred>[\p{L} ]{2,40})\*(?!\S)"
 )
@@ -50,7 +54,7 @@ def without_directions(text: str, *, in_subtitles: bool = False) -> str:
     """Round brackets within a sentence hold its own words, and in subtitles so do those around a sentence."""
 
     def square(found: regex.Match[str]) -> str:
-        return found[0] if SOUND.fullmatch(found[0]) and not in_subtitles else ""
+        return found[0] if found["markup"] or (SOUND.fullmatch(found[0]) and not in_subtitles) else ""
 
     def round(found: regex.Match[str]) -> str:
         if found["starred"]:

@@ -30,7 +30,7 @@ def test_a_script_without_its_labels_and_directions(tmp_path):
         Wait!
         老周（笑）：上船吧。【锣声】
         Ben: *laughs* That is *so* late.
-        Ana: Yes.
+        Ana: Yes, [it](/ɪt/) is 银[h][áng].
         Ben: No.
     """
     assert turns(tmp_path / "a.txt", script) == [
@@ -41,7 +41,7 @@ def test_a_script_without_its_labels_and_directions(tmp_path):
         ("Dr. Hale", "Wait!"),
         ("老周", "上船吧。"),
         ("Ben", "That is *so* late."),
-        ("Ana", "Yes."),
+        ("Ana", "Yes, [it](/ɪt/) is 银[h][áng]."),
         ("Ben", "No."),
     ]
 
@@ -66,7 +66,7 @@ def test_labels_of_sounds_and_speakers_in_subtitles(tmp_path):
         "[Tom] The wind.",
         "[SPEAKER_01]: Shut it.",
         "[Music] Remember: go.",
-        "（掌声）谢谢。",
+        "[音乐][笑声](掌声)谢谢。",
         r"Late.\NVery\hlate.",
         "(Is he gone?)",
     ]
