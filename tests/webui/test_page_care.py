@@ -108,8 +108,8 @@ def test_a_transcript_stays_where_it_was_scrolled(visit, server):
 
 def test_a_hung_server_is_reported(visit, server):
     page = visit(server.url, before=lambda page: page.clock.install())
-    held(page, "**/api/tts/stream", "POST"), held(page, "**/health")
     expect(page.locator("#voice optgroup")).not_to_have_count(0)
+    page.route(re.compile("/api/|/health"), lambda route: None)  # any answer would take the notice down
     with page.expect_request("**/api/tts/stream"):
         speak(page, "Hello.")
     page.clock.run_for(21_000)
