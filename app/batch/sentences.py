@@ -5,7 +5,6 @@ They are plain files, so that a server can read them while the batch runs.
 
 import io
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from ...runtime.messages import Message, Note, noted, notes
 from ...runtime.options import SpeechOptions
 from ...runtime.request import Request
 from ...runtime.speech import Chunk, Word
-from ...runtime.system.files import atomic_write
+from ...runtime.system.files import atomic_write, checked, with_checksum
 from .corrections import Correction, CorrectionFile
 from .names import STATE, safe_stem
 
@@ -56,7 +55,7 @@ class SentenceFolder:
         about = [chunk.sample_rate, chunk.text, chunk.source, chunk.words, notes(chunk.warnings)]
         body = json.dumps(about).encode() + b"\n" + audio.getvalue()
         with atomic_write(self._audio(key), durable=False) as file:  # the checksum finds a torn one
-            file.write(zlib.crc32(body).to_bytes(4) + body)
+            file.write(with_checksum(body))
 
     def has(self, key: str) -> bool:
         return bool(self._body(key))
@@ -100,18 +99,16 @@ class SentenceFolder:
         for path in self.path.glob("rows/*"):
             if not (path.stem.isdecimal() and int(path.stem) <= count):
                 path.unlink()
-        unused = {path.name for path in self.path.glob("audio/?/*")}
+        unused = set(self.path.glob("audio/?/*"))
         for row in self.transcripts():
-            unused.difference_update(*(sentence.keys for sentence in row.sentences))
-        for path in self.path.glob("audio/?/*"):
-            if path.name in unused:
-                path.unlink()
+            unused.difference_update(self._audio(key) for sentence in row.sentences for key in sentence.keys)
+        for path in unused:
+            path.unlink()
 
     def _audio(self, key: str) -> Path:
         return self.path / "audio" / key[:1] / key
 
     def _body(self, key: str) -> bytes:
         with suppress(FileNotFoundError):
-            entry = self._audio(key).read_bytes()
-            return entry[4:] if zlib.crc32(entry[4:]).to_bytes(4) == entry[:4] else b""
+            return checked(self._audio(key).read_bytes())
         return b""

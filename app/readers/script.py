@@ -16,9 +16,9 @@ LABELLED_SHARE = 0.6  # of the lines that are spoken
 def is_script(lines: Iterable[str]) -> bool:
     """Most lines have a speaker, and the speakers take turns."""
     spoken = (line for line in islice(lines, SAMPLE) if has_words(without_directions(line)))
-    names = Counter(labelled(line)[0].casefold() * may_speak(labelled(line)[0]) for line in spoken)
-    lines_in_all, _ = names.total(), names.pop("", 0)
-    return 1 < len(names) <= names.total() / 1.5 and names.total() >= LABELLED_SHARE * lines_in_all
+    labels = [labelled(line)[0] for line in spoken]
+    names = Counter(label.casefold() for label in labels if may_speak(label))
+    return 1 < len(names) <= names.total() / 1.5 and names.total() >= LABELLED_SHARE * len(labels)
 
 
 def read_script(lines: Iterable[str], cast: Collection[str], unit: str = "line") -> Iterator[Item]:

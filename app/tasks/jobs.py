@@ -148,7 +148,7 @@ class Jobs:
             nonlocal saved_at, measured_at
             task.report(step, done, total)
             job.progress, earlier = round(done / max(total, 1), 3), job.done
-            job.voices = sorted(batch.voices) or job.voices
+            job.voices = list(batch.voices)
             job.done = max(step.values["done"] - job.failed, 0)
             if time.monotonic() - saved_at > SAVE_SECONDS or job.done != earlier:
                 try:

@@ -5,7 +5,6 @@ import json
 import logging
 import os
 import threading
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +19,7 @@ from ..errors import DiskFull
 from ..messages import Message, noted, notes
 from ..speech import Samples, Word
 from ..system.bounded_folder import BoundedFolder
-from ..system.files import atomic_write
+from ..system.files import atomic_write, checked, with_checksum
 
 # Part of every key. Raise it when the entries' layout changes, or when the code makes a different sound.
 FORMAT = 7
@@ -130,12 +129,11 @@ def _encode(phrase: Phrase) -> bytes:
         + b"\n"
         + phrase.samples.astype("<f4").tobytes()
     )
-    return zlib.crc32(body).to_bytes(4) + body
+    return with_checksum(body)
 
 
 def _decode(entry: bytes) -> Phrase | None:
-    body = entry[4:]
-    if not body or zlib.crc32(body).to_bytes(4) != entry[:4]:
+    if not (body := checked(entry)):
         return None
     header, _, samples = body.partition(b"\n")
     warnings, words = json.loads(header)

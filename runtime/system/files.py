@@ -6,6 +6,7 @@ import os
 import secrets
 import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -68,6 +69,16 @@ def sync(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def with_checksum(body: bytes) -> bytes:
+    """For a file that is not written durably, and so may be torn."""
+    return zlib.crc32(body).to_bytes(4) + body
+
+
+def checked(entry: bytes) -> bytes:
+    """The body that `with_checksum` was given; empty if it is not whole."""
+    return entry[4:] if zlib.crc32(entry[4:]).to_bytes(4) == entry[:4] else b""
 
 
 def sha256(path: Path) -> str:
