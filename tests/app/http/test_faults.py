@@ -65,10 +65,10 @@ def designing(models_with, tiny_qwen3, tiny_qwen3_base, tiny_qwen3_design, tmp_p
 
 def test_designs_whose_callers_have_left_stop(designing, monkeypatch):
     monkeypatch.setattr("cosyvoice_lite.runtime.voices.design.SAMPLES", {"en": "Hold it."})
-    for name in "abc":
-        designing.holding.clear()
+    for begun, name in enumerate("abc", 1):
         with designing.send("/api/voices/design", {"name": name, "description": "A calm man"}):
-            wait_until(designing.holding.is_set)
+            # Not `holding`, which the last step of the design before may still set.
+            wait_until(lambda begun=begun: len(designing.spoken) == begun)
         wait_until(lambda: not designing.under_way)
     wait_until(lambda: len(designing.ended) >= 3)  # listeners hear after a request has left the queue
     assert [summary.outcome for summary in designing.ended] == ["cancelled"] * 3
