@@ -29,7 +29,7 @@ MARK = "*"  # before the word that a sentence is about
 DRAWS = 100  # from each pattern
 MOST_BY_NETWORK = 500  # examples of a character
 STEPS, RATE = 150, 0.2
-PENALTIES = {"heteronyms": 0.2, "polyphones": 0.5}
+PENALTIES = {"heteronyms": 0.2, "polyphones": 0.3}
 SMALLEST = 0.15  # of the weights that are kept
 # A fit would all but ignore these, since the other features can learn the training sentences by heart.
 FIXED = {"network": 0.5, "network in talk": 0.25, "word 0": 1.5, "word 1": 0.5, "part 0": 5.0, "part 1": 3.5}

@@ -10,6 +10,7 @@ from .context import Evidence, model, rows
 TOKEN = re.compile(r"[^\W\d_]+(?:['’][a-z]+)?|\d+|[^\w\s]")
 WINDOW = 8  # words on each side that tell the topic
 ENDING = re.compile(r"(?<=...)(?:ly|ed|ing|ion|ions|ment|al|ive|ous|ic|er|est|'s|n't|ss|s)$")
+VERBS = ("be", "was", "have", "modal", "past", "-ed")  # the classes of words that are surely or mostly verbs
 VOWELS = "aeiouæɑɒɔəɚɛɜɪʊʌᵻɐ"
 # From the table's notation, which has every sound that either accent needs, to espeak's for each.
 AMERICAN = (
@@ -107,7 +108,15 @@ def _features(words: list[str], at: int, *, inflected: bool) -> tuple[dict[str, 
     s = "s" * inflected
     before = next(offset for offset in range(-1, -at - 2, -1) if kind(offset) not in ("adverb", "-ly"))
     clause = next(offset for offset in range(-1, -at - 2, -1) if kind(offset) in ("start", "stop"))
+    end = next(offset for offset in range(1, len(words) - at + 1) if kind(offset) == "stop")
+    # With no other verb in its clause, the word is likely to be the verb itself.
+    verbs = "".join(
+        side
+        for side, offsets in (("<", range(clause + 1, 0)), (">", range(1, end)))
+        if any(kind(offset) in VERBS for offset in offsets)
+    )
     grammar = [
+        f"{s}verbs:{verbs} {kind(before)}",
         *(
             s or "bias",
             f"<{word(-1)}",

@@ -27,7 +27,7 @@ NEWLINE = regex.compile(r"\r\n?|\x85|\u2028|\v")
 BEFORE_CLEANING = str.maketrans(
     {"\f": "\n\n", "\u2029": "\n\n", "‼": "!!", "⁉": "!?"}
     | dict.fromkeys("✅✔☑", "✓")
-    | dict.fromkeys("❌❎✘☒", "✗")
+    | dict.fromkeys("❌❎✘☒☐✖✕", "✗")
 )
 # NFKC on everything would turn ² into 2 and ½ into 1⁄2, and flatten the punctuation that paces CJK.
 FOLDABLE = regex.compile(

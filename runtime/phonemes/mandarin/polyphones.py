@@ -14,6 +14,7 @@ HAN = regex.compile(r"\p{Han}")
 # The network has only seen encyclopaedia prose, so it counts for less in anything like speech.
 TALK = regex.compile("[我你您咱吧吗呢啊呀请别？！]|^.{0,14}$")
 CLAUSE_END = regex.compile(r"\W")
+ASPECTS = tuple("了着过得")
 WINDOW = 6  # characters on each side that tell the topic
 FLOOR = -8.0  # of the network's log-odds, so that it can be overruled where it is sure and wrong
 
@@ -108,6 +109,8 @@ class Polyphones:
         grammar = [position, *neighbours, *tags]
         topic = [f"={word}", f"<>{before[:1]} {after[:1]}", *(f"~{char}" for char in before + after)]
         topic += ["doubled"] * (len(before) > 1 and before[0] == before[1])
+        if after[:1] in ASPECTS:  # what follows these tells 倒了茶 from 倒了
+            topic.append(f">{after[0]} {self.words[self._places[at + 2][0]][1][0] if after[1:] else 'x'}")
         return dict.fromkeys(grammar, 1), dict.fromkeys(topic, 1)
 
 

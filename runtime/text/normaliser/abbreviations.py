@@ -5,14 +5,14 @@ import re
 from .locales import any_of, locale
 
 ENGLISH = locale("en", "en")
-TITLES, STREETS, LABELS, LINKS, WORDS, MONTHS, WEEKDAYS, STATES = (
+TITLES, STREETS, LABELS, LINKS, WORDS, MONTHS, WEEKDAYS, STATES, TOWNS = (
     ENGLISH.abbreviations[name]
-    for name in ("titles", "streets", "labels", "links", "endings", "months", "weekdays", "states")
+    for name in ("titles", "streets", "labels", "links", "endings", "months", "weekdays", "states", "towns")
 )
 _MEASURES = "ft oz lb lbs tsp tbsp hr hrs min mins sec secs yr yrs mo gal qt pt yd mi sq cu fl al co"
 _KNOWN = {
     short.lower() for short in (*TITLES, *STREETS, *LABELS, *MONTHS, *WEEKDAYS, *WORDS, *_MEASURES.split())
-} - {"no", "c", "art", "fig", "max", "may", "sat", "sun", "chap", "wed"}
+} - {"no", "c", "b", "d", "r", "art", "fig", "max", "may", "sat", "sun", "chap", "wed"}
 
 _OPENER = any_of(ENGLISH.lists["openers"])  # capitalised, these open a sentence rather than name somebody
 _NAMED = re.compile(rf"\b(?:(?!{_OPENER}\b)[A-Z][\w'’]*|\d+(?:st|nd|rd|th)) \Z")
@@ -53,8 +53,9 @@ def ends_in_abbreviation(before: str, after: str) -> bool:
     if word in TITLES and not (word in STREETS and is_street(earlier, following)):
         return word in ("Mr", "Mrs", "Ms", "Dr") or not re.match(rf"{_OPENER}\b(?!\.)", following)
     if re.match(r"[#$€£]?\d", following) and (short in LABELS or word in MONTHS or word in WEEKDAYS):
-        if short == "c":
-            return word == "c" and bool(re.match(r"\d{3}", following))
+        if short in ("c", "b", "d", "r"):  # before a year
+            is_label = word == "c" or (word == short and earlier.rstrip()[-1:] in tuple("(,;"))
+            return is_label and bool(re.match(r"\d{3}", following))
         return word != "May" and not (word == "no" and ENGLISH.compile(r"\b{refusal}\Z").search(earlier))
     if short == "no" and re.match(r"(?:is|was)\b", following):
         return True  # order no. is 5521

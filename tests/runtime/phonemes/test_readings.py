@@ -48,7 +48,7 @@ def test_everyday_mandarin():
         syllables = [each for word in pinyin.read(re.sub(r"[a-z]+\d", "", line)) for each in word.syllables]
         labels = re.findall(r"[^a-z\d]([a-z]+\d)?", line)
         results += [label == said for label, said in zip(labels, syllables, strict=True) if label]
-    assert len(results) > 190
+    assert len(results) > 650
     assert sum(results) >= 0.95 * len(results)
 
 
@@ -60,7 +60,7 @@ def test_everyday_english():
             results.append(
                 label[1] in chosen[len(re.sub(r"/\w+", "", line[: label.start()]))].name.split()[1]
             )
-    assert len(results) > 60
+    assert len(results) > 300
     assert sum(results) >= 0.95 * len(results)
 
 

@@ -225,6 +225,8 @@ def test_nothing_to_say(text):
         ("<table><tr><th>Task<th>Due<tr><td>Paint<td>3/4</table>", "Paint, March fourth"),
         ("| Task | Share |\n|--|--|\n| Paint | 3/4 |", "Paint, three quarters"),
         ("| a | b | c |\n|--|--|--|\n| Sync | ✅ Soon | ✔️ |", "Sync, Soon, yes"),
+        ("| 功能 | 免费 | 专业 |\n|--|--|--|\n| 导出 | × | √ |", "导出, 否, 是"),
+        ("| Task | Done |\n|--|--|\n| Dry | ☐ |", "Dry, no"),
         ("1.\tMix\n\nLamp\t3\t100", "Lamp, three, one hundred"),
     ],
 )

@@ -50,6 +50,11 @@ def _years(at: Context, first: str, divider: str, last: str) -> Series | None:
     return Series((first, last), "years") if ahead > 0 and not is_month and not at.cued("not_years") else None
 
 
+@notation(r"{alone}(\d\d)(?:{dash}|/)(\d\d)(?![-/.]?\d)")
+def _short_years(at: Context, first: str, last: str) -> Series | None:
+    return Series((first, last), "years") if int(last) == int(first) + 1 and at.cued("season") else None
+
+
 @notation(r"{alone}((?:19|20)\d\d)([-/.])(\d\d?)(?![/.]?\d|-\d(?!\d{3})|[年년])月?")
 def _year_and_month(at: Context, year: str, divider: str, month: str) -> Date | None:
     is_one = (
@@ -85,6 +90,22 @@ def _opens_a_range(at: Context, month: str, divider: str, day: str) -> bool:
     return is_later and bool(at.cued("dotted_range") if divider == "." else not are_fractions)
 
 
+@notation(r"{alone}({year})([-/.]?)({month})\2({day})(?![\w%]|[:.]\d)")
+def _year_then_name(at: Context, year: str, divider: str, name: str, day: str) -> Date:
+    """This and the next two are as programs and tickets write them, with no spaces."""
+    return Date(year, _month(name), day)
+
+
+@notation(r"{alone}({day})([-/.]?)({month})\2({year}|\d\d){end}(?![\w%])")
+def _name_between(at: Context, day: str, divider: str, name: str, year: str) -> Date:
+    return Date(year, _month(name), day, day_first=True, comma=False)
+
+
+@notation(r"\b({month})([/.])({day})\2({year}){end}")
+def _name_first(at: Context, name: str, divider: str, day: str, year: str) -> Date:
+    return Date(year, _month(name), day)
+
+
 @notation(
     rf"{{start}}(?<![\w:$#]){DAYS}(?: of |[ -])({{month}})\b"
     rf"(?:\.(?= \d| [a-z]|,))?(?:(?:,? |-)({{year}}){{end}})?"
@@ -114,6 +135,7 @@ def _anniversary(at: Context, month: str, day: str) -> Series | None:
 
 
 ALL = (
-    *(year_first, year_last, _years, _year_and_month, _month_and_year, _month_and_day),
+    *(year_first, year_last, _years, _short_years, _year_and_month, _month_and_year, _month_and_day),
+    *(_year_then_name, _name_between, _name_first),
     *(_day_then_name, _name_then_day, _name_then_year, _anniversary),
 )

@@ -38,6 +38,11 @@ def _word(at: Context, word: str) -> str | None:
     return None if at.cued("not_abbreviation") else _cased_like(word, words)
 
 
+@notation(rf"\b((?i:{any_of(short.WEEKDAYS)}))\b\.?")
+def _weekday_in_any_case(at: Context, word: str) -> str | None:
+    return short.WEEKDAYS[word.title()] if at.cued("weekday") else None
+
+
 @notation(rf"\b({any_of([*short.WEEKDAYS, *short.MONTHS])})\b(?!['’])\.?")
 def _weekday_or_month(at: Context, word: str) -> str | None:
     return (short.WEEKDAYS | short.MONTHS)[word] if at.cued("calendar") else None
@@ -45,7 +50,8 @@ def _weekday_or_month(at: Context, word: str) -> str | None:
 
 @notation(rf"(?<=[a-z][, ])(?: ?)({any_of(short.STATES)})\b(?![-'’&/])")
 def _state(at: Context, code: str) -> str | None:
-    return at.written.replace(code, short.STATES[code]) if at.cued("state") else None
+    is_one = at.cued("state") or at.before(any_of(short.TOWNS.get(code, "").split()) + ",")
+    return at.written.replace(code, short.STATES[code]) if is_one else None
 
 
-ALL = (_compass_point, _title_or_street, _label, _word, _weekday_or_month, _state)
+ALL = (_compass_point, _title_or_street, _label, _word, _weekday_or_month, _weekday_in_any_case, _state)
