@@ -13,11 +13,12 @@ NUMBER_WORDS = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
     "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[- ][a-z]+)?|the [a-z]+(?:st|nd|rd|th)"
 )
-HAN_NUMBER = r"[\d〇零一二三四五六七八九十百千两兩]+"
-NUMBERED = rf"""(?=[A-Z])(?i:chapter|stave|canto|chapitre|kapitel|cap[ií]tulo|capitolo)\s+
+HAN_NUMBER = r"[\d〇零一二三四五六七八九十百千两兩壹贰貳叁參肆伍陆陸柒捌玖拾佰]+"
+NUMBERED = rf"""(?=[A-Z])(?i:chapter|stave|canto|chapitre|kapitel|cap[ií]tulo|capitolo)(?:\s+|(?=\d))
             (?:\d+|[IVXLC]+|(?i:{NUMBER_WORDS}))(?:\s*[.:\-–—].*|\s+[^a-z\s].*)?
-      | (?:(?:正文卷?|VIP[章卷]节?|作品相关|卷{HAN_NUMBER})\s*|[【\[☆★◆■、\s]+)?第\s*{HAN_NUMBER}\s*
-            (?:[章回话話节節](?:[\s:：、.·】\]].*)?|章[^，。！？]*)
+      | (?:(?:正文卷?|VIP[章卷]节?|作品相关|卷{HAN_NUMBER})\s*|《[^《》]+》\s*|[【\[☆★◆■、\s]+)?
+            第\s*{HAN_NUMBER}\s*(?:[章回话話节節集幕](?:[\s:：、.·】\]].*)?|章[^，。！？]*)
+      | (?:\d+章|章{HAN_NUMBER})(?:\s[^。]*)?
       | 제\s*\d+\s*[장화](?:[\s.:].*)? | \d+\s*[장화](?:[\s.:](?!.*[다요]\.$).*)?"""
 HEADING = re.compile(
     rf"""{NUMBERED}
@@ -36,8 +37,8 @@ CHAPTER = re.compile(NUMBERED, re.VERBOSE)
 # A heading only as one of a series: "IV", "4.", "Letter 4", "IV. The Quay", "四、码头".
 LABEL = r"(?:(?=[A-Z])(?i:adventure|story|tale|letter|lecture|lesson|episode|section|act|night)\s+)?"
 NUMERAL = re.compile(
-    LABEL + r"(?P<number>[IVXLC]{1,8}|[0-9]{1,4}|[一二三四五六七八九十百零]{1,5})"
-    r"(?:[.、]?|(?:[.:、．：]\s*|\s*[-–—]+\s*|\s+)(?P<title>[^a-z\d\s.].*))"
+    LABEL + r"[（【]?(?P<number>[IVXLC]{1,8}|[0-9]{1,4}|[一二三四五六七八九十百零]{1,5})"
+    r"(?:[.、）】]?|(?:[.:、．：）】]\s*|\s*[-–—]+\s*|\s+)(?P<title>[^a-z\d\s.].*))"
 )
 # The same goes for one that runs into its title, as "第一回合" and "第二章讲了" run into a sentence.
 RUN_ON = re.compile(
@@ -92,7 +93,11 @@ def outline(text: Iterable[str]) -> HeadingLines:
     headings = _run_ons(body)
     if not headings and sum(is_heading(line.text) and is_chapter(line.text) for line in body) < 2:
         listed = {_words(line) for line in contents}
-        headings = _series(body) or [line for line in body if line.after_blank and _words(line) in listed]
+        headings = (
+            _series(body)
+            or [line for line in body if line.after_blank and _words(line) in listed]
+            or _series([line for line in body if line.outdented and not line.text.isascii()], from_one=False)
+        )
     return HeadingLines({line.number for line in headings}, {line.number for line in contents})
 
 
@@ -172,8 +177,11 @@ def _run_ons(lines: list[Line]) -> list[Line]:
     return [line for counted in series.values() if len(counted) > 1 for _, line in counted]
 
 
-def _series(lines: list[Line]) -> list[Line]:
-    """The first kind of numeral that counts up from one. Those of another kind number its sections."""
+def _series(lines: list[Line], *, from_one: bool = True) -> list[Line]:
+    """The first kind of numeral that counts up. Those of another kind number its sections.
+
+    A web novel's later volume does not start from one.
+    """
     kinds: dict[tuple[bool, bool], list[tuple[int, Line]]] = {}
     for line in lines:
         if not ((line.after_blank or line.outdented) and (found := NUMERAL.fullmatch(line.text))):
@@ -183,7 +191,7 @@ def _series(lines: list[Line]) -> list[Line]:
         if (
             title
             and not title.isupper()
-            and re.search(r"[.。,，:：]$", title)
+            and re.search(r"[.。,，:：;；]$", title)
             and not (is_roman and f"{number}." in line.text)
         ):
             continue  # a sentence, or a step in a list
@@ -195,10 +203,11 @@ def _series(lines: list[Line]) -> list[Line]:
             or (title and not title.isascii() and (line.outdented or not SENTENCE_END.search(title)))
         ):
             series = kinds.setdefault((is_roman, bool(title)), [])
-            if (value := _value(number)) == 1 or (series and 0 < value - series[-1][0] <= 2):
+            value = _value(number)
+            if value == 1 or (0 < value - series[-1][0] <= 2 if series else not from_one):
                 series.append((value, line))
     for series in sorted(filter(None, kinds.values()), key=lambda series: series[0][1].number):
-        if max(value for value, _ in series) > 1 and all(
+        if max(value for value, _ in series) > series[0][0] and all(
             line.after_sentence for _, line in series
         ):  # no page numbers
             return [line for _, line in series]

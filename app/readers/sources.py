@@ -1,7 +1,7 @@
 """Which kind of file a job is, and the items in it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -80,9 +80,9 @@ def _document(
     for note in document.notes:
         notify(note)
     blocks = list(without_boilerplate(html_blocks(document.html), lambda block: block.text))
-    if kind == "script" or cast:
-        items = read_script((block.text for block in blocks), cast, "paragraph")
-        return Source("script", encoding, document.details, items)
+    paragraphs = [block.text for block in blocks]
+    if kind == "script" or cast or (not kind and _seems_a_script(paragraphs, path.name, notify)):
+        return Source("script", encoding, document.details, read_script(paragraphs, cast, "paragraph"))
     return Source("book", encoding, document.details, chapters(html_sections(blocks)))
 
 
@@ -90,7 +90,10 @@ def _text(
     file: TextFile, notify: Notify, kind: str | None, cast: Collection[str], lists_only: bool
 ) -> Source:
     suffix = file.path.suffix.lower()
-    root = found[1].lower() if (found := ROOT.match("".join(islice(file, ROOT_WITHIN)))) else ""
+    head = "".join(islice(file, ROOT_WITHIN))
+    root = found[1].lower() if (found := ROOT.match(head)) else ""
+    if kind in (None, "subtitles") and (other := subtitle_formats.OTHERS.match(head)):
+        raise BadInput("subtitles_kind", name=file.name, format=other.lastgroup)
     if kind in (None, "book", "script") and (root == "html" or suffix in HTML_SUFFIXES):
         return _document(file.path, "html", file.encoding, notify, kind, cast)
     if not kind and root == "speak" and (text := "".join(file)).lower().count("<speak") == 1:
@@ -116,7 +119,7 @@ def _guess_kind(file: TextFile, notify: Notify, has_cast: bool, lists_only: bool
     if suffix in (".csv", ".tsv", *JSON_SUFFIXES):
         return "table"
     if suffix in MARKDOWN_SUFFIXES:
-        return "script" if has_cast else "book"
+        return "script" if has_cast or _seems_a_script(file, file.name, notify) else "book"
     named_so = suffix in subtitle_formats.SUFFIXES
     if subtitle_formats.are_subtitles(file) or (named_so and any(subtitle_formats.subtitles_in(file))):
         return "subtitles"
@@ -124,14 +127,19 @@ def _guess_kind(file: TextFile, notify: Notify, has_cast: bool, lists_only: bool
         return "table"
     if lists_only or has_cast:
         return "script" if has_cast else "lines"
-    if is_script(file):
-        notify(Message("read_as_script", name=file.name))
+    if _seems_a_script(file, file.name, notify):
         return "script"
     if reason := why_a_book(file):
         notify(Message("read_as_book", name=file.name, reason=reason))
         return "book"
     notify(Message("read_as_lines", name=file.name))
     return "lines"
+
+
+def _seems_a_script(lines: Iterable[str], name: str, notify: Notify) -> bool:
+    if found := is_script(lines):
+        notify(Message("read_as_script", name=name))
+    return found
 
 
 def _is_json(file: TextFile) -> bool:

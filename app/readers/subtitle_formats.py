@@ -9,6 +9,11 @@ SUFFIXES = (".srt", ".vtt", ".sbv", ".ass", ".ssa")
 TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,6}))?"
 TIMING = re.compile(rf"\s*{TIME}(?:\s*-+ ?>\s*|(?<=\.\d\d\d),){TIME}(?!\S)")
 MEANT_AS_TIMING = re.compile(r"\s*-?\d[\w:,.]*:[\w:,. ]*-+ ?>")
+# Formats that are not read. As text, their times and tags would be spoken.
+OTHERS = re.compile(
+    r"(?i)\s*(?:(?P<TTML>(?:<\?xml[^>]*>\s*)?<tt[\s>:])|(?P<SAMI><sami>)|(?P<MicroDVD>\{\d+\}\{\d*\})"
+    r"|(?P<LRC>(?:\[[a-z]+:[^\]\n]*\]\s*)*+\[\d+:\d\d\.\d+\](?! ?\w+[:：])))"
+)
 ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 ASS_UNSPOKEN = re.compile(r"\{[^{}]*\\p[1-9][^{}]*\}[^{]*|\{[^{}]*\}")  # drawings, styling and comments
 

@@ -23,22 +23,17 @@ AFTER_VOICE = "\0"  # which no line holds
 LINE_BREAK = re.compile(r"\\[Nn]|<br ?/?>|(?=<v[ .])|(?<=[.!?。！？])\s+(?=[-–] ?[^\W\da-z])")
 NEW_TURN = re.compile(r"\s*(?:[-–—](?!\d)|>>+)")
 SOUND_LABEL = re.compile(r"(?i)music|applause|laughter|silence|noise|inaudible|.*ing|.*[音声乐]")
+STARRED = re.compile(r"\*[^*.!?。！？]+\*")  # a whole line, as some write a sound
 LATEST = 24 * 3600  # seconds; a mistyped hour would otherwise fill the disk with silence
 TURN_PAUSE, TURN_LEAST = 0.25, 0.4  # seconds between two speakers in a cue, and beyond their letters'
 TOUCHING = 0.05  # seconds between cues that roll
+GROWN_SHARE = 0.45  # of the cues are left, at most, if they grew by words. Rolling ones leave a half
 
 
 def read_subtitles(file: TextFile, cast: Collection[str] = ()) -> Iterator[Item]:
     """Cues with no words, such as ♪ or [door creaks], are left out."""
-    cues = _unrolled([cue._replace(lines=list(_plain(cue.lines))) for cue in subtitles_in(file)])
-    names = Counter(labelled(NEW_TURN.sub("", line, 1))[0] for cue in cues for line in cue.lines)
-    # "Listen: it is late" has a colon too.
-    speakers = {
-        name
-        for name, count in names.items()
-        if name.casefold() in cast
-        or (may_speak(name) and (count > 1 or name.isupper() or name[-1].isdecimal()))
-    }
+    cues = _unrolled(_grown([cue._replace(lines=list(_plain(cue.lines))) for cue in subtitles_in(file)]))
+    speakers = _speakers([labelled(NEW_TURN.sub("", line, 1)) for cue in cues for line in cue.lines], cast)
     speaker = ""  # who goes on until another is named
     for cue in cues:
         turns = list(_turns(cue.lines, speakers, cue.speaker or speaker))
@@ -49,15 +44,43 @@ def read_subtitles(file: TextFile, cast: Collection[str] = ()) -> Iterator[Item]
 def _plain(lines: list[str]) -> Iterator[str]:
     for typed in chain.from_iterable(map(LINE_BREAK.split, lines)):
         line = html.unescape(STYLING.sub("", VOICE_SPAN.sub(rf"\1{AFTER_VOICE}", typed))).replace("\\h", " ")
-        yield from filter(None, [" ".join(line.split())])
+        yield from filter(None, ["" if STARRED.fullmatch(line.strip()) else " ".join(line.split())])
+
+
+def _speakers(lines: list[tuple[str, str]], cast: Collection[str]) -> set[str]:
+    """ "Listen: it is late" has a colon too, so a name that comes once needs other speakers around it."""
+    counts = Counter(name for name, _ in lines)
+    sure = {
+        name
+        for name, count in counts.items()
+        if name.casefold() in cast
+        or (may_speak(name) and (count > 1 or name.isupper() or name[-1].isdecimal()))
+    }
+    return sure | {name for name, rest in lines if sure and may_speak(name) and not rest[:1].islower()}
+
+
+def _touch(before: Subtitle, cue: Subtitle) -> bool:
+    return bool(before.span and cue.span and cue.span[0] - before.span[1] < TOUCHING)
+
+
+def _grown(cues: list[Subtitle]) -> list[Subtitle]:
+    """Some captions give a cue again for each word, as that is added or lit up."""
+    merged = cues[:1]
+    for before, cue in pairwise(cues):
+        first, so_far = merged[-1].span, " ".join(before.lines)
+        grows = so_far and len(cue.lines) == len(before.lines) and " ".join(cue.lines).startswith(so_far)
+        if first and cue.span and grows and _touch(before, cue):
+            merged[-1] = merged[-1]._replace(span=(first[0], cue.span[1]), lines=cue.lines)
+        else:
+            merged.append(cue)
+    return merged if len(merged) < len(cues) * GROWN_SHARE else cues
 
 
 def _unrolled(cues: list[Subtitle]) -> list[Subtitle]:
-    """Automatic captions show the line before above each new one, or a line again as it grows."""
+    """Automatic captions show the line before above each new one."""
 
     def repeated(before: Subtitle, cue: Subtitle) -> int:
-        touches = before.span and cue.span and cue.span[0] - before.span[1] < TOUCHING
-        counts = range(1, len(cue.lines) + 1) if touches else ()
+        counts = range(1, len(cue.lines) + 1) if _touch(before, cue) else ()
         return max((count for count in counts if before.lines[-count:] == cue.lines[:count]), default=0)
 
     pairs = [(repeated(before, cue), cue) for before, cue in pairwise(cues)]

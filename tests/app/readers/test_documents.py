@@ -151,6 +151,47 @@ def test_a_saved_page_loses_its_menus_and_footer(tmp_path, headline, text, encod
     assert read(tmp_path / "page.txt", page.encode(encoding)) == [(headline, [headline, text, f"2 {text}"])]
 
 
+def test_an_article_is_whole_and_ends_where_the_site_takes_over(tmp_path):
+    text = "天还没亮，渡口已经有人在等船，雾很大。" * 6
+    page = f"""<html><head><title>渡船失踪_本地_某某网</title></head><body><h1>某某网</h1>
+        <div><div>字号</div><div><p>{text}</p><p>广告</p><p>{text}</p>
+        <p>请用 <code>ferry</code> 查询{text}</p>
+        <div>小标题<br><br>又{text}</div><p>责任编辑：某人</p><p>下载我们的应用，天天都有好看的新闻，不要错过。</p>
+        </div></div></body></html>"""
+    paragraphs = ["渡船失踪", text, text, f"请用 ferry 查询{text}", "小标题", f"又{text}"]
+    assert read(tmp_path / "page.html", page.encode()) == [("渡船失踪", paragraphs)]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Chapter1 渡口|Chapter2 等船",
+        "（一）|（二）",
+        "【1】渡口|【2】等船",
+        "章一 渡口|章二 等船",
+        "0001章 渡口|0002章 等船",
+        "第壹章 渡口|第贰章 等船",
+        "第1集 渡口|第2集 等船",
+        "《渡口》第一章|《渡口》第二章",
+        "101 渡口|102 等船",
+    ],
+    ids=ascii,
+)
+def test_more_headings_of_web_novels(tmp_path, headings):
+    novel = "".join(
+        f"{each}\n　　天还没亮，他就到了渡口。\n　　船却迟迟不来。\n" for each in headings.split("|")
+    )
+    assert [title for title, _ in read(tmp_path / "a.txt", novel.encode())] == headings.split("|")
+
+
+def test_the_short_last_part_of_an_article_is_kept(tmp_path):
+    last, first = "The ferry was found the next morning, high and dry.", [f"{n} {PROSE}" for n in range(6)]
+    page = f"""<html><head><title>Ferry lost - The Herald</title></head><body><article>
+        <div class="part one"><p>{"</p><p>".join(first)}</p></div>
+        <div class="part two"><p>{last}</p></div></article></body></html>"""
+    assert read(tmp_path / "page.html", page.encode()) == [("Ferry lost", ["Ferry lost", *first, last])]
+
+
 def test_fictionbook_plain_or_zipped(tmp_path):
     book = f"""<?xml version="1.0" encoding="windows-1251"?>
         <FictionBook xmlns="http://www.gribuser.ru/xml/fictionbook/2.0" xmlns:l="http://www.w3.org/1999/xlink">

@@ -3,6 +3,7 @@
 import pytest
 
 from cosyvoice_lite.app.readers.sources import read_source
+from cosyvoice_lite.runtime.errors import BadInput
 
 
 def turns(path, text, **options):
@@ -114,3 +115,58 @@ def test_ass_sbv_and_voice_spans(tmp_path):
     ]
     vtt = "WEBVTT\n\n00:01.000 --> 00:03.000\n<v.loud Ana Lee>Go.</v><v Ben>No.</v>"
     assert turns(tmp_path / "a.vtt", vtt) == [("Ana Lee", "Go."), ("Ben", "No.")]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["We", "We are", "We are off.", "Are", "Are you", "Are you in?"],
+        ["<u>We</u> are off.", "We <u>are</u> off.", "We are <u>off.</u>", *["Are you in?"] * 3],
+    ],
+)
+def test_captions_that_come_again_for_each_word_are_said_once(tmp_path, cues):
+    (path := tmp_path / "a.srt").write_text(srt(*cues))
+    assert [(item.span, item.text) for item in read_source(path, print).items] == [
+        ((0, 9), "We are off."),
+        ((9, 18), "Are you in?"),
+    ]
+
+
+def test_a_name_that_comes_once_among_speakers_and_more_sounds(tmp_path):
+    cues = srt("MARA: Go.", "*phone rings*", "小明：好的（掌声）", "Listen: it is late.")
+    assert turns(tmp_path / "a.srt", cues) == [
+        ("MARA", "Go."),
+        ("小明", "好的"),
+        ("小明", "Listen: it is late."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout", "cast"),
+    [
+        ("a.txt", "[00:0{n}] {name}: {text}\n", ()),
+        ("a.txt", "{n}. {name}: {text}\n", ()),
+        ("a.md", "**{name}:** {text}\n\n", ()),
+        ("a.html", "<p><b>{name}:</b> {text}</p>", ()),
+        ("a.txt", "{name} - {text}\n", ("ana", "ben")),
+        ("a.txt", "INT. A QUAY\n\n{name}\n(quietly)\n{text}\n\n", ("ana", "ben")),
+    ],
+)
+def test_the_layouts_of_a_script(tmp_path, name, layout, cast):
+    said = [("Ana", "Is it here?"), ("Ben", "Not yet."), ("Ana", "When?"), ("Ben", "Soon.")]
+    script = "".join(layout.format(n=n, name=who, text=text) for n, (who, text) in enumerate(said, 1))
+    assert turns(tmp_path / name, script, cast=cast) == said
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("LRC", "[ti:Song]\n[00:01.00]Hello there\n"),
+        ("TTML", '<?xml version="1.0"?>\n<tt xmlns="http://www.w3.org/ns/ttml"><p>Hello</p></tt>'),
+        ("SAMI", "<SAMI>\n<SYNC Start=1000><P>Hello\n"),
+        ("MicroDVD", "{0}{25}Hello|there\n"),
+    ],
+)
+def test_other_subtitles_are_refused_by_name(tmp_path, format, text):
+    with pytest.raises(BadInput, match=format):
+        turns(tmp_path / "a.txt", text)
