@@ -42,6 +42,9 @@ def write_docx(path, body):
         f'<w:style w:type="paragraph" w:styleId="{id}"><w:name w:val="{name}"/></w:style>'
         for id, name in STYLES.items()
     )
+    styles += (
+        '<w:style w:type="paragraph" w:styleId="mine"><w:pPr><w:outlineLvl w:val="0"/></w:pPr></w:style>'
+    )
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", f"<w:document {WORD}><w:body>{body}</w:body></w:document>")
         archive.writestr("word/styles.xml", f"<w:styles {WORD}>{styles}</w:styles>")

@@ -133,6 +133,26 @@ def test_word_without_its_contents_and_deletions(tmp_path):
     assert [title for title, _ in read(write_docx(path, unstyled))] == ["第一章 渡口", "第二章 江心"]
 
 
+def test_word_as_it_shows_with_its_outline_as_chapters(tmp_path):
+    def run(text, properties=""):
+        return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+    ruby = f"<w:r><w:ruby><w:rt>{run('dù')}</w:rt><w:rubyBase>{run('渡')}</w:rubyBase></w:ruby></w:r>"
+    cells = "".join(f"<w:tc>{paragraph(each)}</w:tc>" for each in ("Lamp", "3", "100"))
+    body = [
+        paragraph('<w:pPr><w:outlineLvl w:val="0"/></w:pPr>', "Quay"),
+        paragraph("It ", run("never ", "<w:vanish/>"), run("left.", '<w:vanish w:val="0"/>')),
+        paragraph(ruby, "口"),
+        paragraph("See table ", f"<w:fldSimple>{run('2')}</w:fldSimple>", "<w:r><w:cr/></w:r>", "below."),
+        paragraph("Shore", style="mine"),
+        f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>",
+    ]
+    assert read(write_docx(tmp_path / "a.docx", "".join(body))) == [
+        ("Quay", ["Quay", "It left.", "渡口", "See table 2 below."]),
+        ("Shore", ["Shore", "Lamp, 3, 100"]),
+    ]
+
+
 @pytest.mark.parametrize(
     ("headline", "text", "encoding"),
     [
