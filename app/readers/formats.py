@@ -39,7 +39,8 @@ def binary_format(path: Path) -> str | None:
                 found,
             )
     if not found and path.suffix.lower()[1:] in READ:
-        found = "fb2" if path.suffix.lower() == ".fb2" else "misnamed"
+        # A PDF may have something before its header.
+        found = "fb2" if path.suffix.lower() == ".fb2" else "pdf" if b"%PDF-" in head else "misnamed"
     if found and found not in READ:
         raise BadInput("file_kind", name=path.name, what=Message(f"format.{found}"))
     return found

@@ -61,6 +61,12 @@ def convert(path: Path, encoding: str) -> Converted:
 def _lines(page: pdfium.PdfTextPage, number: int) -> Iterator[Line]:
     """In the order in which they were set, which for columns is the order of reading."""
     text = "".join(chr(raw.FPDFText_GetUnicode(page, index)) for index in range(page.count_chars()))
+    # PDFium knows only the ASCII hyphen, and after the Unicode one joins two lines with a space.
+    text = re.sub(
+        "\u2010(?= \\S)",
+        lambda at: "\x02" if _y(page, at.start() + 2) != _y(page, at.start()) else at[0],
+        text,
+    )
     for found in LINE.finditer(text):
         typed = found[0].rstrip()
         places = [found.start() + at for at, char in enumerate(typed) if not char.isspace()]
@@ -71,15 +77,13 @@ def _lines(page: pdfium.PdfTextPage, number: int) -> Iterator[Line]:
         for mark in reversed(list(NOTE_MARK.finditer(typed))):
             if _size(page, found.start() + mark.start()) < SMALL * size:
                 typed = f"{typed[: mark.start()]}\x0e{mark[0]}\x0f{typed[mark.end() :]}"
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(page, middle, x, y)
         is_bold = all(_is_bold(page, at) for at in (places[0], middle, places[-1]))
         yield Line(
             _plain(typed),
             number,
             page.get_charbox(places[0])[0],
             page.get_charbox(places[-1])[2],
-            y.value,
+            _y(page, middle),
             size,
             is_bold,
         )
@@ -91,7 +95,7 @@ def _plain(text: str) -> str:
         return unicodedata.normalize("NFC", found[2].replace("ı", "i") + accent)
 
     text = LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return TEX_ACCENT.sub(composed, re.sub("[\x02\ufffe]", "-", text))
+    return TEX_ACCENT.sub(composed, re.sub("[\x02\ufffe]|\u2010$", "-", text))
 
 
 def _slant(page: pdfium.PdfTextPage) -> float:
@@ -100,6 +104,12 @@ def _slant(page: pdfium.PdfTextPage) -> float:
     return median_high(
         math.sin(raw.FPDFText_GetCharAngle(page, at)) ** 2 for at in range(0, count, count // 9 + 1)
     )
+
+
+def _y(page: pdfium.PdfTextPage, index: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(page, index, x, y)
+    return y.value
 
 
 def _size(page: pdfium.PdfTextPage, index: int) -> float:

@@ -15,6 +15,10 @@ from ..headings import LONGEST_HEADING, SENTENCE_END, is_heading
 PAGE_NUMBER = re.compile(
     r"(?i)\W*(?:page|p\.|第)?\s*(?:\d{1,4}|[ivx]{1,6})\s*(?:页|(?:页?\W*共|of|/)\s*\d+\s*页?)?\W*"
 )
+# A browser's: the time of printing, or the address and the page.
+PRINT_STAMP = re.compile(
+    r"\d{1,4}[/.-]\d\d?[/.-]\d{1,4},? \S{0,2}\d\d?:\d\d |(?:https?|file|about):\S+ \d+/\d+$"
+)
 LEADER = re.compile(r"(?:[.…·] ?){5}\s*[\divx]+$")  # of a table of contents
 NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.)\s+[^\W\da-z]")
 LIST_ITEM = re.compile(r"[•◦▪‣\uf0b7]|\[\d+\] ")
@@ -24,6 +28,8 @@ RAISED = str.maketrans({"\x0e": "<sup>", "\x0f": "</sup>"})
 LARGER = 1.1  # times another size, to be told from it
 FULL_LINE = 30  # bytes, at the least
 MAX_IN_THE_WAY = 200  # paragraphs; each label of a figure is one
+MANY = 3  # pages, at the least
+STOPS = '.!?”"。！？'
 EDGE = 2  # lines at the top and the foot of a page that may be running heads
 
 
@@ -78,26 +84,50 @@ def as_html(pages: list[list[Line]], outline: list[Bookmark]) -> str:
 
 
 def _running_heads(pages: list[list[Line]], body: float) -> set[Line]:
-    """At a page's edge: its number, and what comes again at the same height, its numbers keeping step."""
+    """A page's number, and what comes again at the same height, its numbers keeping step with the pages.
+
+    At a page's edge twice is enough. Elsewhere, as in a side margin, it must be on many pages.
+    """
     alike: dict[object, list[Line]] = defaultdict(list)
-    found = set()
+    found, at_edge = set(), set()
     for lines in pages:
-        ordered = sorted(lines, key=lambda line: line.y)
-        for line in {*ordered[:EDGE], *ordered[-EDGE:]}:
-            above = min((each.y - line.y for each in lines if each.y > line.y + 1), default=None)
-            below = min((line.y - each.y for each in lines if each.y < line.y - 1), default=None)
-            if line.size > body * LARGER**3 or max(above or 0, below or 0) < 1.5 * line.size:
-                continue  # a heading, or a line of the text
-            if PAGE_NUMBER.fullmatch(line.text) and None in (above, below) and line.size <= body * LARGER**2:
+        for line, is_outermost in _at_edge(lines, body):
+            at_edge.add(line)
+            is_number = PAGE_NUMBER.fullmatch(line.text) and line.size <= body * LARGER**2
+            if is_outermost and (is_number or PRINT_STAMP.match(line.text)):
                 found.add(line)
-            height = round(line.y / 4)
-            alike[height, line.text].append(line)
-            for number in re.findall(r"\d{1,4}", line.text) if not is_heading(line.text) else ():
-                at_an_end = line.size <= body and number in (line.text.split()[0], line.text.split()[-1])
-                alike[
-                    height, "" if at_an_end else re.sub(r"\d+", "", line.text), int(number) - line.page
-                ].append(line)
-    return found.union(*(each for each in alike.values() if len({line.page for line in each}) > 1))
+        for line in lines:
+            if line in at_edge or line.is_bold or _differ(line.size, body):
+                for key in _likenesses(line, body):
+                    alike[round(line.y / 4), key].append(line)
+    for lines in alike.values():
+        sure = [
+            line for line in lines if line in at_edge and not (line.size == body and line.text[-1] in STOPS)
+        ]
+        if len({line.page for line in lines}) >= max(MANY, len(pages) / 4):
+            found.update(lines)
+        elif len({line.page for line in sure}) > 1:
+            found.update(sure)
+    return found
+
+
+def _at_edge(lines: list[Line], body: float) -> Iterator[tuple[Line, bool]]:
+    """Those that are no heading and no line of the text, and whether nothing lies beyond them."""
+    ordered = sorted(lines, key=lambda line: line.y)
+    for line in {*ordered[:EDGE], *ordered[-EDGE:]}:
+        above = min((each.y - line.y for each in lines if each.y > line.y + 1), default=None)
+        below = min((line.y - each.y for each in lines if each.y < line.y - 1), default=None)
+        if line.size <= body * LARGER**3 and max(above or 0, below or 0) >= 1.5 * line.size:
+            yield line, None in (above, below)
+
+
+def _likenesses(line: Line, body: float) -> Iterator[object]:
+    yield line.text
+    if line.text.isdecimal() or not (is_heading(line.text) or line.size > body * LARGER**3):
+        words = line.text.split()
+        for number in re.findall(r"\d{1,5}", line.text):
+            at_an_end = line.size <= body and number in (words[0], words[-1])
+            yield "" if at_an_end else re.sub(r"\d+", "", line.text), int(number) - line.page
 
 
 def _paragraphs(lines: list[Line], body: float) -> Iterator[Paragraph]:

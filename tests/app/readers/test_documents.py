@@ -93,6 +93,24 @@ def test_chapter_headings_at_the_top_of_each_page_are_no_running_head(tmp_path):
     ]
 
 
+def test_running_heads_in_a_side_margin_go_and_a_repeated_reply_stays(tmp_path):
+    texts = [f"{PROSE[:-1]}{', again' * n}." for n in range(4)]
+    pages = [
+        [
+            (160, 760, "Yes." if n % 2 else f"No{'o' * n}."),
+            *column(160, 730, text),
+            (20, 500, "River Studies", 15),
+            (20, 470, str(162 + n), 15),
+            (160, 100, f"{'Then ' * (n + 1)}it cleared."),
+            (160, 80, f"{'And ' * (n + 1)}they landed."),
+        ]
+        for n, text in enumerate(texts)
+    ]
+    [(_, paragraphs)] = read(write_pdf(tmp_path / "a.pdf", pages))
+    assert paragraphs[::4] == ["No.", "Yes.", "Nooo.", "Yes."]
+    assert paragraphs[1::4] == texts
+
+
 def test_what_cannot_be_read_is_refused_by_name(tmp_path):
     refusals = {
         write_pdf(tmp_path / "locked.pdf", [[(72, 700, PROSE)]], encrypt="secret"): "locked with a password",
