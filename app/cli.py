@@ -1,6 +1,8 @@
 """The command line. Only the chosen command's module is imported, which keeps start-up quick."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import importlib.metadata
 import io
@@ -56,6 +58,7 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # for the libraries that download by themselves
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them slows every start
+    atexit.register(gc.freeze)  # a last collection of every library's objects would only take time
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")

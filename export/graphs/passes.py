@@ -36,6 +36,20 @@ def save_graph(model: ModelProto, path: Path) -> None:
         path.write_bytes(model.SerializeToString())
 
 
+def save_folded(model: ModelProto, path: Path) -> None:
+    """With its constants folded once, not at every load. That level of onnxruntime's gives standard ONNX."""
+    import onnxruntime as ort
+
+    save_graph(model, path)  # first, so that a full disk is named
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.log_severity_level, options.optimized_model_filepath = 4, str(path)
+    ort.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+    # It lists every domain that it knows, which an earlier onnxruntime may not.
+    model.graph.CopyFrom(onnx.load(path).graph)
+    save_graph(model, path)
+
+
 def require_loadable(path: Path, origin: Path) -> None:
     with blaming(origin):
         make_session(path, 1, optimise=False)

@@ -71,7 +71,7 @@ def _write_graphs(model: ModelProto, target: Path, config: dict[str, Any], rate:
             passes.convolve_in_two_dimensions(graphs[DECODER_GRAPH].graph, 64)
         for name, graph in graphs.items():
             tile_convolutions(graph, lambda inputs, taps: inputs >= 128 and taps >= 5)  # others gain nothing
-            passes.save_graph(graph, target / f"{name}.onnx")
+            passes.save_folded(graph, target / f"{name}.onnx")
         if DECODER_GRAPH in graphs:
             config["decoder"]["amplitude"] = fit_amplitude(target, config, rate)
         else:

@@ -1,6 +1,7 @@
 """A real Piper voice by windows, against its published graph run whole."""
 
 import numpy as np
+import onnx
 import pytest
 
 from cosyvoice_lite.app.check.sentences import sentences
@@ -71,3 +72,11 @@ def test_a_voice_whose_level_cannot_be_foreseen_is_made_whole(installed_anew, mo
     speech = installed_anew(Request(LONG, streamed=True))
     assert [chunk.source.split()[-1] for chunk in speech.chunks] == ["junction,", "ferry."]
     assert loudness(speech.chunks[1].samples, speech.sample_rate) == pytest.approx(TARGET, abs=0.2)
+
+
+def test_constants_are_folded_at_install_into_a_graph_for_any_processor(tts):
+    [model] = tts.models.usable()
+    graph = onnx.load(model.folder / "voice.onnx")
+    assert "Constant" not in {node.op_type for node in graph.graph.node}
+    assert {each.domain for each in graph.opset_import} == {"", "com.microsoft"}
+    assert {node.op_type for node in graph.graph.node if node.domain} == {"FusedMatMul"}  # the tiles
