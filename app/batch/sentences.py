@@ -77,8 +77,11 @@ class SentenceFolder:
         )
 
     def warnings(self, key: str) -> list[Message]:
-        about = self._body(key).partition(b"\n")[0]
-        return list(map(noted, json.loads(about)[-1])) if about else []
+        """From its first line alone, since every run asks this of every sentence in the book."""
+        with suppress(FileNotFoundError, ValueError), self._audio(key).open("rb") as file:
+            file.seek(len(with_checksum(b"")))
+            return list(map(noted, json.loads(file.readline())[-1]))
+        return []
 
     def transcript(self, number: int) -> Transcript | None:
         with suppress(OSError, ValueError):
