@@ -48,7 +48,7 @@ def _plain(lines: list[str]) -> Iterator[str]:
 
 
 def _speakers(lines: list[tuple[str, str]], cast: Collection[str]) -> set[str]:
-    """ "Listen: it is late" has a colon too, so a name that comes once needs other speakers around it."""
+    """A name that comes once needs other speakers around it: "Listen: it is late" has a colon too."""
     counts = Counter(name for name, _ in lines)
     sure = {
         name

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from itertools import chain, pairwise, takewhile
+from math import inf
 from typing import NamedTuple
 
 from ..chapters import folded
@@ -86,29 +87,43 @@ def as_html(pages: list[list[Line]], outline: list[Bookmark]) -> str:
 def _running_heads(pages: list[list[Line]], body: float) -> set[Line]:
     """A page's number, and what comes again at the same height, its numbers keeping step with the pages.
 
-    At a page's edge twice is enough. Elsewhere, as in a side margin, it must be on many pages.
+    At a page's edge twice is enough. Elsewhere in the margins, it must be on many pages.
     """
+    edges = dict(chain.from_iterable(_at_edge(lines, body) for lines in pages))
+    found = {
+        line
+        for line, is_outermost in edges.items()
+        if is_outermost
+        and (
+            PRINT_STAMP.match(line.text)
+            or (PAGE_NUMBER.fullmatch(line.text) and line.size <= body * LARGER**2)
+        )
+    }
+    outside = {*edges, *_in_margins(pages, body)}
+    sure = {line for line in edges if not (line.size == body and line.text[-1] in STOPS)}  # as "Yes." is not
     alike: dict[object, list[Line]] = defaultdict(list)
-    found, at_edge = set(), set()
-    for lines in pages:
-        for line, is_outermost in _at_edge(lines, body):
-            at_edge.add(line)
-            is_number = PAGE_NUMBER.fullmatch(line.text) and line.size <= body * LARGER**2
-            if is_outermost and (is_number or PRINT_STAMP.match(line.text)):
-                found.add(line)
-        for line in lines:
-            if line in at_edge or line.is_bold or _differ(line.size, body):
-                for key in _likenesses(line, body):
-                    alike[round(line.y / 4), key].append(line)
+    for line in chain(*pages):
+        if line in outside or line.size != body:
+            for key in _likenesses(line, body):
+                alike[round(line.y / 4), key].append(line)
     for lines in alike.values():
-        sure = [
-            line for line in lines if line in at_edge and not (line.size == body and line.text[-1] in STOPS)
-        ]
-        if len({line.page for line in lines}) >= max(MANY, len(pages) / 4):
+        if len({line.page for line in lines if line in outside}) >= max(MANY, len(pages) / 4):
             found.update(lines)
-        elif len({line.page for line in sure}) > 1:
-            found.update(sure)
+        elif len({line.page for line in lines if line in sure}) > 1:
+            found.update(sure.intersection(lines))
     return found
+
+
+def _in_margins(pages: list[list[Line]], body: float) -> Iterator[Line]:
+    prose = [[line for line in lines if line.size == body and not line.is_bold] for lines in pages]
+    heights = [line.y for line in chain(*prose)] or [0]
+    foot, top = min(heights) - 1, max(heights) + 1
+    for lines, text in zip(pages, prose, strict=True):
+        left = min((line.left for line in text), default=0)
+        right = max((line.right for line in text), default=inf)
+        yield from (
+            line for line in lines if line.right < left or line.left > right or not foot < line.y < top
+        )
 
 
 def _at_edge(lines: list[Line], body: float) -> Iterator[tuple[Line, bool]]:
@@ -126,7 +141,7 @@ def _likenesses(line: Line, body: float) -> Iterator[object]:
     if line.text.isdecimal() or not (is_heading(line.text) or line.size > body * LARGER**3):
         words = line.text.split()
         for number in re.findall(r"\d{1,5}", line.text):
-            at_an_end = line.size <= body and number in (words[0], words[-1])
+            at_an_end = line.size <= body and not line.is_bold and number in (words[0], words[-1])
             yield "" if at_an_end else re.sub(r"\d+", "", line.text), int(number) - line.page
 
 

@@ -111,6 +111,16 @@ def test_running_heads_in_a_side_margin_go_and_a_repeated_reply_stays(tmp_path):
     assert paragraphs[1::4] == texts
 
 
+def test_a_label_that_recurs_at_one_height_within_the_text_stays(tmp_path):
+    texts = [f"{PROSE[:-1]}{', again' * n}." for n in range(12)]
+    pages = [
+        [*column(72, 740, *texts[n : n + 2]), (72, 500, "Ana", 8), *column(72, 480, *texts[n + 2 : n + 4])]
+        for n in (0, 4, 8)
+    ]
+    [(_, paragraphs)] = read(write_pdf(tmp_path / "a.pdf", pages))
+    assert paragraphs.count("Ana") == 3
+
+
 def test_what_cannot_be_read_is_refused_by_name(tmp_path):
     refusals = {
         write_pdf(tmp_path / "locked.pdf", [[(72, 700, PROSE)]], encrypt="secret"): "locked with a password",

@@ -74,9 +74,9 @@ def test_a_voice_whose_level_cannot_be_foreseen_is_made_whole(installed_anew, mo
     assert loudness(speech.chunks[1].samples, speech.sample_rate) == pytest.approx(TARGET, abs=0.2)
 
 
-def test_constants_are_folded_at_install_into_a_graph_for_any_processor(tts):
-    [model] = tts.models.usable()
-    graph = onnx.load(model.folder / "voice.onnx")
+def test_constants_are_folded_at_install_into_a_graph_for_any_processor(real_piper, tmp_path):
+    add_model(real_piper.name, Settings(models=tmp_path), source=published_piper())
+    graph = onnx.load(tmp_path / real_piper.name / "voice.onnx")
     assert "Constant" not in {node.op_type for node in graph.graph.node}
     assert {each.domain for each in graph.opset_import} == {"", "com.microsoft"}
     assert {node.op_type for node in graph.graph.node if node.domain} == {"FusedMatMul"}  # the tiles
