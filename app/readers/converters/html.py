@@ -5,6 +5,7 @@ paragraphs, formulas and some lists, and makes a paragraph of each piece of inli
 """
 
 import re
+import unicodedata
 from collections import Counter
 from copy import deepcopy
 from html import escape
@@ -16,6 +17,7 @@ import trafilatura
 from lxml.html import HtmlElement
 
 from ....runtime.text.markup.elements import HEADINGS, HIDING_STYLE
+from .. import gutenberg
 from ..book_details import Details
 from ..conversion import Converted
 
@@ -34,6 +36,7 @@ CONTROL = re.compile(
 SIGN_OFF = re.compile(
     r"(?i)\W*(?:(?:责任编辑|责编)[:：].{,40}|(?:相关|热门)(?:推荐|阅读|新闻)|推荐阅读|延伸.?(?:推荐|阅读)|related(?:articles|stories|posts)?)\W*"
 )
+BLANKS = re.compile(r"[\s\xad\u200b-\u200f\u2060\ufeff]+")  # with the invisible marks that trafilatura drops
 SITE_NAME = re.compile(r"(?:\s[-–—|·]\s|[_|｜]|(?<![\x00-\x7f])-+).*")  # after a page's title
 ARTICLE_LENGTHS = range(300, 200_000)  # characters. A longer page is a book, and a shorter one all article
 MAX_ASIDE = 100  # characters of prose that may go from however short a page
@@ -44,12 +47,13 @@ TELLING = 12  # characters, from which a piece of text is not found by chance
 
 
 def convert(path: Path, encoding: str) -> Converted:
-    text = path.read_text(encoding).encode()
+    text = unicodedata.normalize("NFC", path.read_text(encoding)).encode()  # as trafilatura gives it
     page = lxml.html.document_fromstring(text, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True))
     about = trafilatura.extract_metadata(page, extensive=False)
     title = _headline(page, about.title or "")
     _prune(page)
-    article = _article(page) if _length(page) in ARTICLE_LENGTHS else page
+    is_article = _length(page) in ARTICLE_LENGTHS and not gutenberg.START.search(page.text_content())
+    article = _article(page) if is_article else page
     for line_break in list(article.iter("br")):
         is_double = not (line_break.tail or "").strip() and getattr(line_break.getnext(), "tag", "") == "br"
         if is_double and next(line_break.iterancestors(*HEADINGS), None) is None:
@@ -135,7 +139,7 @@ def _is_links(element: HtmlElement) -> bool:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return BLANKS.sub("", text)
 
 
 def _words(element: HtmlElement) -> str:

@@ -240,6 +240,22 @@ def test_the_short_last_part_of_an_article_is_kept(tmp_path):
     assert read(tmp_path / "page.html", page.encode()) == [("Ferry lost", ["Ferry lost", *first, last])]
 
 
+@pytest.mark.parametrize("saved", ["cafe\u0301", "ca\xadfé", "caf\u200bé"], ids=ascii)
+def test_an_article_keeps_its_first_and_last_paragraphs_however_they_are_spelled(tmp_path, saved):
+    paragraphs = [f"The café. {PROSE}", *(f"{n} {PROSE}" for n in range(4)), f"The café shut. {PROSE}"]
+    body = "</p><p>".join(paragraphs).replace("café", saved)
+    page = f"<html><body><div><h1>Ferry lost</h1><p>{body}</p></div></body></html>"
+    assert read(tmp_path / "page.html", page) == [("Ferry lost", ["Ferry lost", *paragraphs])]
+
+
+def test_a_short_page_of_project_gutenbergs_is_a_book_and_no_article(tmp_path):
+    name, paragraphs = "The Project Gutenberg eBook of The Ferry", [f"{n} {PROSE}" for n in range(6)]
+    page = f"""<html><head><title>{name}</title></head><body>
+        <section><h2>{name}</h2><div>{START}</div></section><h1>The Ferry</h1>
+        <div><p>{"</p><p>".join(paragraphs)}</p></div><section>{END}</section></body></html>"""
+    assert read(tmp_path / "page.html", page) == [("The Ferry", ["The Ferry", *paragraphs])]
+
+
 def test_fictionbook_plain_or_zipped(tmp_path):
     book = f"""<?xml version="1.0" encoding="windows-1251"?>
         <FictionBook xmlns="http://www.gribuser.ru/xml/fictionbook/2.0" xmlns:l="http://www.w3.org/1999/xlink">
