@@ -24,6 +24,7 @@ def convert(path: Path, encoding: str) -> Converted:
     with Archive(path) as archive:
         names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
         archive.check_trees(names)
+    # Opened anew, since an archive counts all that is unpacked from it.
     with Archive(path) as archive, ZipFile(plain := io.BytesIO(), "w") as copy:
         parts = {name: archive.part(name, MAX_UNPACKED) for name in names}
         styles = _parsed(parts.get(STYLES, b"<a/>")).iterfind("{*}style")

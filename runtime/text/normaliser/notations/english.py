@@ -27,18 +27,18 @@ def _title_or_street(at: Context, word: str, stop: str) -> str | None:
     return short.TITLES[word] if is_title or word in ("Mr", "Mrs", "Dr", "Prof") else None
 
 
-@notation(rf"(?<![\w.'’/])((?i:{any_of(short.LABELS)}))\.? ?(?=#?\d)")
+@notation(rf"(?<![\w.'’/])((?ai:{any_of(short.LABELS)}))\.? ?(?=#?\d)")
 def _label(at: Context, word: str) -> str | None:
     return None if at.cued("not_label") else _cased_like(word, short.LABELS[word.lower()])
 
 
-@notation(rf"(?<![\w.\\])(?<!(?<!\w)/)((?i:{any_of([*short.LINKS, *short.WORDS])}))(?![\w'’]|[./]\w)\.?")
+@notation(rf"(?<![\w.\\])(?<!(?<!\w)/)((?ai:{any_of([*short.LINKS, *short.WORDS])}))(?![\w'’]|[./]\w)\.?")
 def _word(at: Context, word: str) -> str | None:
     words = short.LINKS.get(word.lower()) or short.WORDS[word.lower()]
     return None if at.cued("not_abbreviation") else _cased_like(word, words)
 
 
-@notation(rf"\b((?i:{any_of(short.WEEKDAYS)}))\b\.?")
+@notation(rf"\b((?ai:{any_of(short.WEEKDAYS)}))\b\.?")
 def _weekday_in_any_case(at: Context, word: str) -> str | None:
     return short.WEEKDAYS[word.title()] if at.cued("weekday") else None
 

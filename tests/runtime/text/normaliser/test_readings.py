@@ -84,3 +84,8 @@ def test_the_sentence_goes_on(text):
 )
 def test_the_sentence_ends(text):
     assert not ends_in_abbreviation(*text.split("|"))
+
+
+@pytest.mark.parametrize("word", ["MON-FRİ", "FİG. 3", "mısc."], ids=ascii)
+def test_a_turkish_i_makes_no_english_abbreviation(word):
+    assert ("İ" if "İ" in word else "ı") in normalise(f"See {word} here", "en")
