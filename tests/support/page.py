@@ -1,5 +1,7 @@
 """What a user does on the page, for the browser tests."""
 
+from support.server import wait_until
+
 PIPER = "en_US-tiny-low"
 SENTENCES = ["The first sentence is here.", "A second one follows it.", "And the third is the last."]
 TEXT = " ".join(SENTENCES)
@@ -53,3 +55,13 @@ def held(page, pattern, method="GET"):
         pattern, lambda route: routes.append(route) if route.request.method == method else route.fallback()
     )
     return routes
+
+
+def first_held(page, routes):
+    """The first of `held`'s requests, once it is there. Playwright reports them only while it is called."""
+    return wait_until(lambda: page.evaluate("0") or routes, "the request")[0]
+
+
+def answering(pattern, reply):
+    """For `visit`'s `before`: such requests get this JSON in place of the server's."""
+    return lambda page: page.route(pattern, lambda route: route.fulfill(json=reply))

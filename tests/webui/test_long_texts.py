@@ -27,6 +27,12 @@ DROP = """([name, text]) => {
   return document.body.dispatchEvent(drop);
 }"""
 
+# A sentence may be over before the test has looked.
+NOTE_LABELS = """(button) => {
+  window.labels = [];
+  new MutationObserver(() => labels.push(button.ariaLabel)).observe(button, { attributes: true });
+}"""
+
 
 @pytest.fixture
 def start(tmp_path, tiny_piper, models_with):
@@ -193,9 +199,9 @@ def test_a_book_is_corrected_across_a_restart(visit, findings, models_with, tiny
         expect(page.locator("#long-jobs li")).to_contain_text(f"Done · {tiny_piper.name} · M4B · 2 in all")
         before = downloaded(page).path().read_bytes()
         button(page, "Listen and correct").click()
+        page.locator("#proof-play").evaluate(NOTE_LABELS)
         page.locator("#proof-transcript span", has_text="He stood").click()
-        expect(page.locator("#proof-play")).to_have_attribute("aria-label", "Pause")
-        expect(page.locator("#proof-play")).to_have_attribute("aria-label", "Play")
+        page.wait_for_function("() => /Pause.*Play/.test(labels)")
         page.click("#proof-play")
         expect(page.locator("#proof-transcript [aria-current]")).to_have_text("Please hold.")
         page.locator("#proof-transcript span", has_text="Siobhan").click()

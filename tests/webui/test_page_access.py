@@ -69,6 +69,7 @@ def test_the_language_and_theme_are_kept_and_newer_storage_is_left_alone(visit, 
     page.fill("#text", "Hello.")
     page.get_by_role("button", name="Dark theme").click()
     page.get_by_role("button", name="中文").click()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")  # once its messages have come
     page.reload()
     expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
     expect(page.get_by_role("button", name="深色主题")).to_have_attribute("aria-pressed", "true")

@@ -14,7 +14,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from support import cloning
-from support.page import GATE, PIPER, TEXT, button, downloaded, held, speak
+from support.page import GATE, PIPER, SENTENCES, TEXT, button, downloaded, first_held, held, speak
 from support.server import running_server
 from support.stage import staged
 
@@ -62,6 +62,25 @@ def test_unfinished_audio_goes_only_after_a_question(visit, server):
     assert not page.evaluate(leaves)
     downloaded(page, "#download")
     assert page.evaluate(leaves)
+
+
+def test_a_click_in_recent_asks_before_it_drops_unfinished_audio(visit, server):
+    page = visit(server.url, script=GATE)
+    page.evaluate("allowed = 99")
+    speak(page, "Hello.")
+    expect(page.locator(".result")).to_be_visible()
+    page.evaluate("allowed = 2")
+    speak(page, TEXT)
+    expect(page.locator("#transcript span")).to_have_text(SENTENCES[:1])
+    page.click("#stop")
+    for answer, shown in (
+        ("#confirm-dialog button:text-is('Cancel')", SENTENCES[0]),
+        ("#confirm-yes", "Hello."),
+    ):
+        page.click(".result")
+        expect(page.locator("#confirm-question")).to_have_text("Drop the unfinished speech?")
+        page.click(answer)
+        expect(page.locator("#transcript span")).to_have_text([shown])
 
 
 def test_a_take_that_a_crash_cut_short_says_so(visit, server):
@@ -190,7 +209,10 @@ def test_mixing_across_families_and_designing(
         for name in ("Another take", "Back"):
             with page.expect_request("**/design/audition") as asked:
                 button(page, name).click()
-        assert asked.value.post_data_json["seed"] == 0 and routes
+        assert (
+            first_held(page, routes).request.post_data_json["seed"],
+            asked.value.post_data_json["seed"],
+        ) == (1, 0)
         page.close()
 
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import cloning
-from support.page import PIPER, button, held, speak
+from support.page import PIPER, answering, button, first_held, held, speak
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
@@ -99,10 +99,7 @@ def test_a_voice_is_chosen_by_typing_its_name(visit, server):
     names = ["bf_alice", "bf_emma", "bm_fable", "bm_george"]
     like = httpx.get(f"{server.url}/api/voices").json()["voices"][-1]
     voices = [like | {"id": f"{like['model']}/{name}", "name": name} for name in names]
-    page = visit(
-        server.url,
-        before=lambda page: page.route("**/api/voices", lambda route: route.fulfill(json={"voices": voices})),
-    )
+    page = visit(server.url, before=answering("**/api/voices", {"voices": voices}))
     expect(page.locator("#voice")).to_contain_text("bm_george")
     page.locator("#voice").press_sequentially("bm_george")
     expect(page.locator("#voice")).to_have_value(voices[-1]["id"])
@@ -119,6 +116,7 @@ def test_only_the_settings_that_apply_are_offered_and_sent(visit, server):
     with page.expect_request("**/stream") as request:
         page.click("#speak")
     assert request.value.post_data_json == {"text": "Hi.", "quality": "fast", "instruct": "calm"}
+    expect(page.locator("#downloads")).to_be_visible()  # or the page may ask before it drops that speech
 
     with page.expect_request("**/stream") as request:
         speak(page, "Hi.")
@@ -132,9 +130,7 @@ def test_a_familys_own_instructions_are_suggested(visit, server):
     listed = next(family["instructions"] for family in models["families"].values() if family["instructions"])
     for family in models["families"].values():
         family["instructions"] = listed
-    page = visit(
-        server.url, before=lambda page: page.route("**/api/models", lambda route: route.fulfill(json=models))
-    )
+    page = visit(server.url, before=answering("**/api/models", models))
     expect(page.locator("#suggestions option")).to_have_text(["Suggestions", *listed])
 
 
@@ -203,7 +199,7 @@ def test_a_slow_save_leaves_the_next_entry_alone(visit, server, lexicon):
     save(page, word="gif", reading="jif")
     page.keyboard.press("Escape")
     button(page, "Edit sql").click()
-    routes[0].continue_()
+    first_held(page, routes).continue_()
     expect(page.locator("#entries .name")).to_have_count(2)
     expect(page.locator("#word")).to_be_visible()
     expect(page.locator("#word")).to_have_value("sql")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import cloning
-from support.page import button
+from support.page import answering, button
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
@@ -226,18 +226,11 @@ def test_a_design_is_heard_and_that_take_is_saved(
 
 @pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
 def test_search_knows_languages_and_accents_by_their_names_in_both_languages(visit, server, locale):
-    def with_a_british_voice(route):
-        listed = route.fetch().json()
-        presets = [voice for voice in listed["voices"] if voice["kind"] == "preset"]
-        alan = {"id": "m/alan", "name": "alan", "language": "en", "accent": "en-GB", "gender": "male"}
-        route.fulfill(json=listed | {"voices": [*presets, presets[0] | alan]})
-
-    page = open_voices(
-        visit,
-        server.url,
-        locale=locale,
-        before=lambda page: page.route("**/api/voices", with_a_british_voice),
-    )
+    listed = httpx.get(f"{server.url}/api/voices").json()
+    presets = [voice for voice in listed["voices"] if voice["kind"] == "preset"]
+    alan = {"id": "m/alan", "name": "alan", "language": "en", "accent": "en-GB", "gender": "male"}
+    listed["voices"] = [*presets, presets[0] | alan]
+    page = open_voices(visit, server.url, locale=locale, before=answering("**/api/voices", listed))
     for words, names in {
         "chinese": ["中文女", "中文男", "粤语女"],
         "中文": ["中文女", "中文男", "粤语女"],

@@ -4,12 +4,13 @@ import json
 import re
 import shutil
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from support import cloning
 from support.hub import PIPER, running_hub
-from support.page import button, held
+from support.page import answering, button, first_held, held
 from support.server import running_server
 
 pytestmark = pytest.mark.slow
@@ -131,7 +132,7 @@ def test_models_are_chosen_by_language_ability_and_speed(visit, findings, hub, o
     with page.expect_request("**/api/models?language=de"):
         page.select_option("#offer-language", label="德语")
     expect(page.locator("#asking-offers")).to_contain_text("正在查找")
-    routes[0].continue_()
+    first_held(page, routes).continue_()
     expect(page.locator("#asking-offers")).to_be_empty()
     expect(page.locator("#catalogue > li").first).to_contain_text(
         re.compile(r"eva_k.*女声德语.*需下载 21\sMB")
@@ -149,14 +150,11 @@ def test_models_are_chosen_by_language_ability_and_speed(visit, findings, hub, o
 
 
 def test_too_little_memory_and_a_missing_extra_are_said_before_a_download(visit, online):
-    def on_a_small_machine(route):
-        listed = route.fetch().json()
-        listed["memory"]["total"] = 1_000_000_000
-        for entry in listed["catalogue"]:
-            entry["missing_extra"] = "kokoro" if entry["name"] == "kokoro" else None
-        route.fulfill(json=listed)
-
-    page = visit(f"{online.url}/#models", before=lambda page: page.route("**/api/models", on_a_small_machine))
+    listed = httpx.get(f"{online.url}/api/models").json()
+    listed["memory"]["total"] = 1_000_000_000
+    for entry in listed["catalogue"]:
+        entry["missing_extra"] = "kokoro" if entry["name"] == "kokoro" else None
+    page = visit(f"{online.url}/#models", before=answering("**/api/models", listed))
     expect(row(page, "kokoro")).to_contain_text("pip install '.[kokoro]'")
     expect(row(page, "cosyvoice3")).to_contain_text("Too large for this machine")
     expect(row(page, "cosyvoice3").get_by_role("button")).to_have_count(0)

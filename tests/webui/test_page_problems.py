@@ -83,6 +83,7 @@ def test_an_offline_server_says_whom_to_ask_instead(visit, models_with, tiny_pip
         problem = speak(page, "你好。")
         expect(problem).to_contain_text(f"Ask whoever runs it to add {MANDARIN}.")
         expect(problem.get_by_role("button")).to_have_count(0)
+        page.close()
 
 
 def test_a_notice_follows_the_language_and_folds_the_servers_account_away(visit, stage):

@@ -11,7 +11,7 @@ import soundfile
 import soxr
 from playwright.sync_api import expect
 
-from support.page import GATE, PIPER, SENTENCES, TEXT, button, downloaded, held, speak
+from support.page import GATE, PIPER, SENTENCES, TEXT, button, downloaded, first_held, held, speak
 from support.server import running_server, wait_until
 
 pytestmark = pytest.mark.slow
@@ -48,6 +48,11 @@ STILL_CLOCK = (
 Object.defineProperty(AudioContext.prototype, "currentTime", { get: () => window.now ?? 0 });
 """
 )
+
+
+def lose_server(page):
+    """All of it: any answer would take down the notice that it cannot be reached."""
+    page.route("**/api/**", lambda route: route.abort())
 
 
 def test_what_is_played_is_the_file_with_no_seams(visit, server):
@@ -200,17 +205,18 @@ def test_errors_say_what_to_do(visit, server):
     expect(problem).to_be_empty()
     speak(page, "안녕하세요")
     expect(problem).to_contain_text("does not speak Korean. Choose one that can")
-    page.route("**/stream", lambda route: route.abort())
+    lose_server(page)
     speak(page, "Hello.")
     expect(problem).to_contain_text("Check that it is running")
     expect(page.locator("#stop")).to_be_disabled()
 
 
 def test_a_stream_that_is_cut_short_is_an_error(visit, server):
-    page = visit(server.url, script=GATE)
+    page = visit(server.url, script=GATE, refusals=["ERR_FAILED"])
     speak(page, TEXT)
     page.evaluate("allowed = 2")
     expect(page.locator("#transcript span")).to_have_count(1)
+    lose_server(page)
     page.evaluate("cut = true; allowed = 99")
     expect(page.locator("#speak-problem")).to_contain_text("Cannot reach the server")
     expect(page.locator("#recent")).to_be_hidden()
@@ -269,7 +275,7 @@ def test_download_is_busy_saves_once_and_outlasts_the_servers_copy(visit, server
         page.click("#download")
     expect(page.locator("#download")).to_have_attribute("aria-busy", "true")
     with page.expect_download() as download:
-        routes[0].continue_(url=f"{server.url}/static/{'0' * 32}.wav")
+        first_held(page, routes).continue_(url=f"{server.url}/static/{'0' * 32}.wav")
     assert download.value.suggested_filename.endswith(".wav")
     np.testing.assert_array_equal(soundfile.read(download.value.path())[0], whole)
     expect(page.locator("#only-wav")).to_be_visible()
@@ -287,7 +293,7 @@ def test_a_busy_download_moves_no_button_on_a_phone(visit, server):
     expect(page.locator("#download")).to_have_attribute("aria-busy", "true")
     assert page.locator("#downloads").bounding_box()["height"] == height
     with page.expect_download():
-        routes[0].continue_()
+        first_held(page, routes).continue_()
 
 
 def test_expired_audio_is_spoken_again_from_its_notice_and_the_draft_stays(visit, server):
@@ -355,3 +361,4 @@ def test_the_key_is_asked_for_and_never_shown(visit, findings, models_with, tiny
         page.get_by_role("button", name="Forget the API key").click()
         expect(key).to_be_visible()
         assert "open-sesame" not in page.evaluate("JSON.stringify(localStorage)")
+        page.context.close()
