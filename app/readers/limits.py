@@ -44,11 +44,13 @@ class Archive(ZipFile):
         with self.open(info) as part:
             return part.read(info.file_size)
 
-    def check_trees(self, names: Collection[str]) -> None:
-        """For XML parts of which a library makes an object for every tag."""
+    def trees(self, names: Collection[str]) -> dict[str, bytes]:
+        """XML parts of which a library makes an object for every tag."""
         self.check(names)
-        if sum(self.part(name, MAX_UNPACKED).count(b"<") for name in names) > MAX_XML_TAGS:
+        parts = {name: self.part(name, MAX_UNPACKED) for name in names}
+        if sum(part.count(b"<") for part in parts.values()) > MAX_XML_TAGS:
             raise TooLarge("too_many_tags", name=self.name, most=MAX_XML_TAGS)
+        return parts
 
     def _stored(self, name: str) -> str:
         return name if name in self.NameToInfo else self._names[name.casefold()]

@@ -24,7 +24,7 @@ def read_workbook(path: Path, notify: Notify) -> Iterator[Item]:
         with Archive(path) as archive:
             archive.check(name for name in archive.namelist() if "/media/" not in name)
             parts = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
-            archive.check_trees([name for name in parts if "sheets/" not in name])
+            archive.trees([name for name in parts if "sheets/" not in name])  # only to refuse too much
         with (
             path.open("rb") as file,  # given a path, openpyxl goes by its suffix
             closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,

@@ -11,7 +11,7 @@ from lxml import etree
 from ....runtime.messages import Message
 from ..book_details import Details
 from ..conversion import Converted
-from ..limits import MAX_UNPACKED, Archive
+from ..limits import Archive
 
 PROPERTIES, STYLES = "docProps/core.xml", "word/styles.xml"
 TEXT_PART = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
@@ -22,13 +22,10 @@ LEVELS = tuple("012345")  # of the outline; 9 is body text
 
 def convert(path: Path, encoding: str) -> Converted:
     with Archive(path) as archive:
-        names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
-        archive.check_trees(names)
-    # Opened anew, since an archive counts all that is unpacked from it.
-    with Archive(path) as archive, ZipFile(plain := io.BytesIO(), "w") as copy:
-        parts = {name: archive.part(name, MAX_UNPACKED) for name in names}
-        styles = _parsed(parts.get(STYLES, b"<a/>")).iterfind("{*}style")
-        levels = {_attribute(style, "styleId"): _value(style, "*/{*}outlineLvl") for style in styles}
+        parts = archive.trees([name for name in archive.namelist() if name.endswith((".xml", ".rels"))])
+    styles = _parsed(parts.get(STYLES, b"<a/>")).iterfind("{*}style")
+    levels = {_attribute(style, "styleId"): _value(style, "*/{*}outlineLvl") for style in styles}
+    with ZipFile(plain := io.BytesIO(), "w") as copy:
         for name, part in parts.items():
             copy.writestr(name, _simplified(part, levels) if TEXT_PART.fullmatch(name) else part)
     result = mammoth.convert_to_html(
