@@ -76,6 +76,8 @@ def _month_and_day(at: Context, month: str, divider: str, day: str) -> Date | No
         return Date("", month, day)
     is_padded = month[0] == "0" or (day[0] == "0" and divider != ".")
     is_cued = divider != "-" and at.cued("date" if divider == "/" else "dotted_date")
+    if any(isinstance(span.value, Date) for span in at.earlier):
+        is_cued = is_cued or at.cued("further_date")
     return Date("", month, day) if is_padded or is_cued or _opens_a_range(at, month, divider, day) else None
 
 
@@ -101,7 +103,7 @@ def _name_between(at: Context, day: str, divider: str, name: str, year: str) -> 
     return Date(year, _month(name), day, day_first=True, comma=False)
 
 
-@notation(r"\b({month})([/.])({day})\2({year}){end}")
+@notation(r"\b({month})([-/.])({day})\2({year}|\d\d){end}(?![\w%])")
 def _name_first(at: Context, name: str, divider: str, day: str, year: str) -> Date:
     return Date(year, _month(name), day)
 

@@ -44,6 +44,12 @@ def _compact_duration(at: Context, *parts: str) -> Duration | None:
     return Duration(parts) if sum(map(bool, parts)) > 1 else None
 
 
+@notation(r"""{start}(\d{1,3})['′’]([0-5]\d)(?:["″”]|'')""")
+def _in_primes(at: Context, minutes: str, seconds: str) -> Duration | None:
+    """As runners write it. The same marks are for an angle, and for feet and inches."""
+    return Duration(("", "", minutes, seconds)) if at.cued("primes_time") and not at.before("° ?") else None
+
+
 @notation(r"{start}{number}(?:{versus}{number}){1,8}")
 def _ratio(at: Context) -> Series:
     parts = at.locale.compile("{number}").findall(at.written)
@@ -56,4 +62,13 @@ def _score(at: Context, first: str, second: str) -> Series | None:
     return Series((first, second), "versus") if is_one and not at.cued("not_score", "equation") else None
 
 
-ALL = (_between_date_and_time, _timestamp, clock, _without_a_colon, _compact_duration, _ratio, _score)
+ALL = (
+    _between_date_and_time,
+    _timestamp,
+    clock,
+    _without_a_colon,
+    _compact_duration,
+    _in_primes,
+    _ratio,
+    _score,
+)

@@ -41,11 +41,10 @@ def _exponent(at: Context) -> str:
 @notation("[Ⅰ-ⅿ①-⒛⓪-⓿❶-➓㉑-㉟㊱-㊿]")
 def _enclosed_or_roman(at: Context) -> str:
     before, after = at.sides
-    return (
-        " " * before[-1:].isnumeric()
-        + str(int(unicodedata.numeric(at.written)))
-        + " " * after[:1].isdecimal()
-    )
+    figures = " " * before[-1:].isnumeric() + str(int(unicodedata.numeric(at.written)))
+    if at.cued("opens_item"):
+        return figures + at.locale.words["pause"]
+    return figures + " " * after[:1].isdecimal()
 
 
 @notation(r"[^\x00-\xff\u3000-\u9fff\uac00-\ud7a3]")
@@ -57,7 +56,7 @@ ALL: tuple[Notation[str], ...] = (
     Notation(r"(?u:\s{2,}|[^\S ])", lambda at: " "),
     Notation("[‐‑‒﹣]", lambda at: "-"),
     Notation(r"(?<=\d)--(?=\d{1,9}(?![\d°]))", lambda at: "–"),
-    Notation(r"(?<=\d)[°º˚](?: (?=[CF]\b))?|˚", lambda at: "°"),
+    Notation(r"(?<=\d)[°º˚](?: (?=[CF]\b))?|(?<=\d )º(?=[CF]\b)|˚", lambda at: "°"),
     Notation(r"({currency})[-−](?=\d)", lambda at, currency: f"−{currency}"),
     spaced_thousands,
     _lakhs_and_crores,

@@ -69,7 +69,7 @@ class Verbaliser:
                 names = (self.number(char) if char.isdecimal() else char.upper() for char in text)
                 return " ".join(self.locale.symbols.get(name, name) for name in names if name.strip())
             case Code(text, style):
-                groups = re.split(r"[-–. ()（）]+", text)
+                groups = re.split(r"[-–·. ()（）]+", text)
                 said = (self.words["between"].join(self._characters(each, style)) for each in groups if each)
                 return self.words["dot" if style == "address" else "pause"].join(said)
             case Ordinal(figures):

@@ -49,8 +49,8 @@ class Cjk(Verbaliser):
             case Fraction(whole, top, bottom):
                 mixed = self.number(whole) + words["mixed"] if whole else ""
                 return mixed + words["fraction"].format(self.number(top), self.number(bottom))
-            case Label(figures):
-                return self.year(figures)
+            case Label(figures, is_plural):
+                return self.year(figures) + (words["decade"] if is_plural else "")
             case Series(parts, "years"):
                 return words["to"].join(map(self.year, parts))
             case Date(year, month, day, last_day):
