@@ -128,6 +128,8 @@ def test_words_that_stay(text, sources):
         ("Is it example.org?", "en", "Is it example dot org?"),
         ("Write to jane.doe@example.co.uk.", "en", "Write to jane dot doe at example dot co dot uk."),
         ("Write to jane+news@example.com.", "en", "Write to jane plus news at example dot com."),
+        ("Write to 40512@example.com.", "en", "Write to four zero five one two at example dot com."),
+        ("发到40512@163.com吧", "zh", "发到四零五幺二 at 幺六三点com吧"),
         ("Open https://me:secret@example.com now", "en", "Open example dot com now"),
         ("打开https://example.com/a/b/c，然后登录。", "auto", "打开example点com，然后登录。"),
         ("发到li@example.cn吧", "auto", "发到li at example点cn吧"),

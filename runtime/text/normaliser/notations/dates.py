@@ -129,11 +129,12 @@ def _name_then_year(at: Context, name: str, year: str) -> Date | None:
     return None if name in ("may", "march", "mar") and at.cued("quantity") else Date(year, _month(name))
 
 
-@notation(r"(?<![\d.·])(\d\d?)[·ㆍ・‧](\d\d?)(?![\d.·ㆍ・])")
-def _anniversary(at: Context, month: str, day: str) -> Series | None:
+@notation(r"(?<![\w.·])(\d\d?)([.·ㆍ・‧])(\d\d?)(?![\d.·ㆍ・])")
+def _anniversary(at: Context, month: str, divider: str, day: str) -> Series | None:
     """5·12 is said five, one, two."""
-    parts = (month, day) if day == "10" or month == day == "12" else (month, *day)
-    return Series(parts, "nothing") if is_date(month, day) and at.cued("anniversary") else None
+    parts = (month, day) if day == "10" or (month == day and len(day) == 2) else (month, *day)
+    is_one = is_date(month, day) and at.cued("festival" if divider == "." else "anniversary")
+    return Series(parts, "nothing") if is_one else None
 
 
 ALL = (

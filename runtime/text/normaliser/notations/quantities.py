@@ -85,7 +85,7 @@ def _primes(at: Context, figures: str, mark: str) -> Measure | None:
     return Measure((Amount(figures),), units[kind]) if kind else None
 
 
-@notation(r"(?<![^\W\d])({unit})(?![\w/]){unit_stop}")
+@notation(r"(?<![^\W\d])({unit})(?![\w/:：]){unit_stop}")
 def _unit_alone(at: Context, unit: str) -> Measure | None:
     after_fraction = isinstance(previous := at.previous(" ?"), Fraction) or (
         isinstance(previous, Word) and previous.parts
