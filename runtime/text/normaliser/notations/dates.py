@@ -50,7 +50,7 @@ def _years(at: Context, first: str, divider: str, last: str) -> Series | None:
     return Series((first, last), "years") if ahead > 0 and not is_month and not at.cued("not_years") else None
 
 
-@notation(r"{alone}(\d\d)(?:{dash}|/)(\d\d)(?![-/.]?\d)")
+@notation(r"(?:{alone}|(?<=FY))(\d\d)(?:{dash}|/)(\d\d)(?![-/.]?\d)")
 def _short_years(at: Context, first: str, last: str) -> Series | None:
     return Series((first, last), "years") if int(last) == int(first) + 1 and at.cued("season") else None
 

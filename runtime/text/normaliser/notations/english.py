@@ -38,14 +38,10 @@ def _word(at: Context, word: str) -> str | None:
     return None if at.cued("not_abbreviation") else _cased_like(word, words)
 
 
-@notation(rf"\b((?ai:{any_of(short.WEEKDAYS)}))\b\.?")
-def _weekday_in_any_case(at: Context, word: str) -> str | None:
-    return short.WEEKDAYS[word.title()] if at.cued("weekday") else None
-
-
-@notation(rf"\b({any_of([*short.WEEKDAYS, *short.MONTHS])})\b(?!['’])\.?")
+@notation(rf"\b((?ai:{any_of([*short.WEEKDAYS, *short.MONTHS])}))\b(?!['’])\.?")
 def _weekday_or_month(at: Context, word: str) -> str | None:
-    return (short.WEEKDAYS | short.MONTHS)[word] if at.cued("calendar") else None
+    is_one = (word.istitle() and at.cued("calendar")) or at.cued("calendar_in_any_case")
+    return (short.WEEKDAYS | short.MONTHS)[word.title()] if is_one else None
 
 
 @notation(rf"(?<=[a-z][, ])(?: ?)({any_of(short.STATES)})\b(?![-'’&/])")
@@ -54,4 +50,4 @@ def _state(at: Context, code: str) -> str | None:
     return at.written.replace(code, short.STATES[code]) if is_one else None
 
 
-ALL = (_compass_point, _title_or_street, _label, _word, _weekday_or_month, _weekday_in_any_case, _state)
+ALL = (_compass_point, _title_or_street, _label, _word, _weekday_or_month, _state)

@@ -17,6 +17,7 @@ from ..classes import (
     Word,
     number,
     roman_value,
+    unpadded,
 )
 from ..tagger import Context, Notation, notation
 
@@ -136,7 +137,9 @@ def _rate(at: Context, written: str, noun: str, per: str) -> Measure | None:
 @notation(r"{irregular}|(?<!\d){number}|\d+")
 def _figures(at: Context) -> Class:
     figures = at.written
-    if figures.isdecimal() and not at.cued("unpadded"):
+    if at.cued("unpadded"):
+        return number(unpadded(figures))
+    if figures.isdecimal():
         if at.previous() == Word("port"):
             return Code(figures)
         if kind := at.cued("serial", "label", "year"):
