@@ -12,12 +12,11 @@ import tomllib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-import httpx
 import pytest
 import yaml
 
 from cosyvoice_lite.runtime.settings import FIELDS, PREFIX
-from support.server import TIMEOUT, running_server
+from support.server import running_server
 
 ROOT = Path(__file__).parents[1]
 ADD_ON = ROOT / "deploy/home-assistant"
@@ -111,9 +110,7 @@ def test_an_image_makes_a_key_prints_it_once_and_demands_it(definition, tmp_path
     with running_server(tmp_path / "models", tmp_path / "data", env=env) as server:
         assert key not in server.log()
         for headers, status in [({}, 401), ({"Authorization": f"Bearer {key}"}, 200)]:
-            assert (
-                httpx.get(f"{server.url}/api/voices", headers=headers, timeout=TIMEOUT).status_code == status
-            )
+            assert server.client.get("/api/voices", headers=headers).status_code == status
     assert not (tmp_path / "data" / "api-key").stat().st_mode & 0o077
 
 

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
+
 APP = Path(__file__).resolve().parents[2] / "app.py"
 TIMEOUT = 120  # seconds
 
@@ -19,6 +21,7 @@ TIMEOUT = 120  # seconds
 class Server:
     process: subprocess.Popen
     log_path: Path
+    client: httpx.Client
     url: str = ""
 
     @property
@@ -49,18 +52,20 @@ def wait_until(condition, what="the condition"):
 def running_server(models, data, *flags, env=None, program=(sys.executable, APP)):
     """`PROGRAM serve --offline` with these flags, and `env` added to the environment, once it listens."""
     command = [*program, "serve", "--offline", "--port", 0, "--models", models, "--data", data, *flags]
-    with tempfile.NamedTemporaryFile(suffix=".log") as log:
+    # By default httpx gives up after five seconds, and may reuse a connection just as the server drops it.
+    client = httpx.Client(timeout=TIMEOUT, limits=httpx.Limits(max_keepalive_connections=0), trust_env=False)
+    with client, tempfile.NamedTemporaryFile(suffix=".log") as log:
         process = subprocess.Popen(
             list(map(str, command)), stdout=log, stderr=subprocess.STDOUT, env=os.environ | (env or {})
         )
-        server = Server(process, Path(log.name))
+        server = Server(process, Path(log.name), client)
 
         def address():
             assert process.poll() is None, f"The server ended:\n{server.log()}"
             return re.search(r"is at (http://\S+)\n", server.log())
 
         try:
-            server.url = wait_until(address, "the server to start")[1]
+            server.url = client.base_url = wait_until(address, "the server to start")[1]
             yield server
         finally:
             process.terminate()

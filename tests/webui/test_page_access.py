@@ -2,7 +2,6 @@
 
 from itertools import product
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -25,7 +24,7 @@ COLLISIONS = """() => {
 
 @pytest.mark.parametrize(("theme", "locale", "width"), [("light", "en-US", 360), ("dark", "zh-CN", 1280)])
 def test_no_serious_findings_and_nothing_overflows(visit, server, findings, theme, locale, width):
-    httpx.post(f"{server.url}/api/lexicon", json={"word": "w" * 80, "reading": "long"}).raise_for_status()
+    server.client.post("/api/lexicon", json={"word": "w" * 80, "reading": "long"}).raise_for_status()
     page = visit(server.url, color_scheme=theme, locale=locale, viewport={"width": width, "height": 740})
     expect(page.locator("html")).to_have_attribute("data-theme", theme)
     expect(page.locator("#speak span")).to_have_text("Speak" if locale == "en-US" else "朗读")

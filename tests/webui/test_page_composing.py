@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -28,16 +27,16 @@ def server(models_with, tiny_piper, tiny_cosyvoice, tmp_path_factory):
 @pytest.fixture
 def lexicon(server):
     """`lexicon(*entries)` saves those, and gives all that are saved."""
-    url = f"{server.url}/api/lexicon"
+    client, url = server.client, "/api/lexicon"
 
     def saved(*entries):
         for word, reading, language in entries:
-            httpx.post(url, json={"word": word, "reading": reading, "language": language}).raise_for_status()
-        return {tuple(entry.values()) for entry in httpx.get(url).json()["entries"]}
+            client.post(url, json={"word": word, "reading": reading, "language": language}).raise_for_status()
+        return {tuple(entry.values()) for entry in client.get(url).json()["entries"]}
 
     yield saved
     for word, _, language in saved():
-        httpx.delete(url, params={"word": word, "language": language})
+        client.delete(url, params={"word": word, "language": language})
 
 
 def save(page, **fields):
@@ -97,7 +96,7 @@ def test_a_voice_that_has_gone_is_reported_and_not_swapped(visit, server):
 
 def test_a_voice_is_chosen_by_typing_its_name(visit, server):
     names = ["bf_alice", "bf_emma", "bm_fable", "bm_george"]
-    like = httpx.get(f"{server.url}/api/voices").json()["voices"][-1]
+    like = server.client.get("/api/voices").json()["voices"][-1]
     voices = [like | {"id": f"{like['model']}/{name}", "name": name} for name in names]
     page = visit(server.url, before=answering("**/api/voices", {"voices": voices}))
     expect(page.locator("#voice")).to_contain_text("bm_george")
@@ -126,7 +125,7 @@ def test_only_the_settings_that_apply_are_offered_and_sent(visit, server):
 
 
 def test_a_familys_own_instructions_are_suggested(visit, server):
-    models = httpx.get(f"{server.url}/api/models").json()
+    models = server.client.get("/api/models").json()
     listed = next(family["instructions"] for family in models["families"].values() if family["instructions"])
     for family in models["families"].values():
         family["instructions"] = listed

@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import httpx
-
 from cosyvoice_lite import webui
 from support.server import running_server
 
@@ -22,10 +20,10 @@ def phrases():
 
 def test_the_page_is_under_110_kb_as_it_is_sent(tmp_path):
     assert FOLDER / "index.html" in FILES
-    with running_server(tmp_path / "models", tmp_path / "data") as server, httpx.Client() as client:
-        replies = [client.get(f"{server.url}/ui/{path.relative_to(FOLDER).as_posix()}") for path in FILES]
-        catalogues = [client.get(f"{server.url}/ui/messages/{language}.json") for language in ("en", "zh")]
-        plain = client.get(server.url, headers={"Accept-Encoding": "identity"})
+    with running_server(tmp_path / "models", tmp_path / "data") as server:
+        replies = [server.client.get(f"/ui/{path.relative_to(FOLDER).as_posix()}") for path in FILES]
+        catalogues = [server.client.get(f"/ui/messages/{language}.json") for language in ("en", "zh")]
+        plain = server.client.get("/", headers={"Accept-Encoding": "identity"})
     assert [reply.content for reply in replies] == [path.read_bytes() for path in FILES]
     assert all("no_words" in reply.json() for reply in catalogues)
     wordings = max(reply.num_bytes_downloaded for reply in catalogues)  # a visit loads those of one language

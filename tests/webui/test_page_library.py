@@ -2,7 +2,6 @@
 
 import re
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -17,7 +16,7 @@ CHINESE_PHONE = {"locale": "zh-CN", "viewport": {"width": 360, "height": 740}}
 
 
 def saved_voices(server):
-    voices = httpx.get(f"{server.url}/api/voices").json()["voices"]
+    voices = server.client.get("/api/voices").json()["voices"]
     return {voice["name"]: voice["kind"] for voice in voices if voice["kind"] != "preset"}
 
 
@@ -133,7 +132,7 @@ def test_cancel_stops_a_save_and_the_next_one_is_made(visit, server):
 
 def test_a_name_saved_in_another_browser_is_replaced_only_when_confirmed(visit, server):
     page = open_clone_form(visit, server.url, "elsewhere", refusals=[409])
-    httpx.post(f"{server.url}/api/voices/mix", json={"name": "Elsewhere", "voices": PAIR}).raise_for_status()
+    server.client.post("/api/voices/mix", json={"name": "Elsewhere", "voices": PAIR}).raise_for_status()
     upload(page, cloning.hum())
     page.check("#consent")
     button(page, "Save voice").click()
@@ -151,7 +150,7 @@ def test_the_model_of_a_clone_can_be_chosen_and_save_stays_in_sight(
 ):
     models = models_with(tiny_cosyvoice, tiny_qwen3_base)
     with running_server(models, tmp_path) as server:
-        listed = httpx.get(f"{server.url}/api/models").json()
+        listed = server.client.get("/api/models").json()
         downloads = {model["name"]: bool(model["first_clone"]) for model in listed["models"]}
         assert (listed["first_clone"], downloads) == (
             None,
@@ -226,7 +225,7 @@ def test_a_design_is_heard_and_that_take_is_saved(
 
 @pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
 def test_search_knows_languages_and_accents_by_their_names_in_both_languages(visit, server, locale):
-    listed = httpx.get(f"{server.url}/api/voices").json()
+    listed = server.client.get("/api/voices").json()
     presets = [voice for voice in listed["voices"] if voice["kind"] == "preset"]
     alan = {"id": "m/alan", "name": "alan", "language": "en", "accent": "en-GB", "gender": "male"}
     listed["voices"] = [*presets, presets[0] | alan]
@@ -253,8 +252,8 @@ def test_voices_that_cannot_load_say_why_and_can_be_deleted(
 ):
     models = models_with(tiny_cosyvoice)
     with running_server(models, tmp_path) as server:
-        httpx.post(f"{server.url}/api/voices/mix", json={"name": "Orphan", "voices": PAIR}).raise_for_status()
-        httpx.delete(f"{server.url}/api/models/cosyvoice-300m-sft").raise_for_status()
+        server.client.post("/api/voices/mix", json={"name": "Orphan", "voices": PAIR}).raise_for_status()
+        server.client.delete("/api/models/cosyvoice-300m-sft").raise_for_status()
         (tmp_path / "voices" / "Broken.npz").write_bytes(b"PK")
         page = visit(f"{server.url}/#voices", **CHINESE_PHONE)
         expect(page.locator("#unusable strong")).to_contain_text(

@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -150,7 +149,7 @@ def test_models_are_chosen_by_language_ability_and_speed(visit, findings, hub, o
 
 
 def test_too_little_memory_and_a_missing_extra_are_said_before_a_download(visit, online):
-    listed = httpx.get(f"{online.url}/api/models").json()
+    listed = online.client.get("/api/models").json()
     listed["memory"]["total"] = 1_000_000_000
     for entry in listed["catalogue"]:
         entry["missing_extra"] = "kokoro" if entry["name"] == "kokoro" else None

@@ -13,7 +13,7 @@ import pytest
 from cosyvoice_lite.app.tasks import jobs as job_queue
 from cosyvoice_lite.app.tasks import outline as job_outline
 from support.books import write_epub
-from support.server import running_server, wait_until
+from support.server import TIMEOUT, running_server, wait_until
 from support.stage import staged
 
 BOOK = "# One\n\nGood morning.\n\n# Two\n\nGood evening.\n"
@@ -206,7 +206,9 @@ def test_a_bad_row_fails_the_job_and_the_rest_can_be_downloaded(start):
 
 def test_the_key_and_origin_guard_all_but_the_download(start):
     stage = start(api_key="k")
-    with httpx.Client(base_url=stage.url, headers={"X-API-Key": "k"}, trust_env=False) as client:
+    with httpx.Client(
+        base_url=stage.url, headers={"X-API-Key": "k"}, timeout=TIMEOUT, trust_env=False
+    ) as client:
         job = reached(client, id := add(client), state="done")
         assert client.delete(f"/api/jobs/{id}", headers={"Origin": "http://other.test"}).status_code == 403
     replies = [send(stage.client), stage.client.get("/api/jobs"), stage.client.delete(f"/api/jobs/{id}")]
@@ -254,8 +256,8 @@ def test_a_job_outlives_a_stop_and_a_kill(tiny_piper, models_with, tmp_path):
     models, data, rows = models_with(tiny_piper), tmp_path / "data", 80
     text, id, made = "".join(f"This is line {number}.\n" for number in range(rows)), None, []
     for end in ("terminate", "kill"):
-        with running_server(models, data) as server, httpx.Client(base_url=server.url) as client:
-            id = id or add(client, text, "lines.txt", format="wav")
+        with running_server(models, data) as server:
+            id = id or add(server.client, text, "lines.txt", format="wav")
             work = data / "jobs" / id / "work"
             wait_until(lambda work=work, made=made: len(list(work.glob("0*.wav"))) > len(made) + 3)
             getattr(server.process, end)()
@@ -263,7 +265,7 @@ def test_a_job_outlives_a_stop_and_a_kill(tiny_piper, models_with, tmp_path):
         state = json.loads(work.with_name("job.json").read_text())["job"]["state"]
         assert state == {"terminate": "queued", "kill": "running"}[end]
         made = list(work.glob("0*.wav"))
-    with running_server(models, data) as server, httpx.Client(base_url=server.url) as client:
-        assert len(zipped(client, reached(client, id, state="done")).namelist()) == rows + 1
+    with running_server(models, data) as server:
+        assert len(zipped(server.client, reached(server.client, id, state="done")).namelist()) == rows + 1
         assert server.log().count("done voice=") == rows - len(made)
         assert "line" not in server.log()

@@ -6,7 +6,6 @@ import shutil
 import wave
 
 import av
-import httpx
 import numpy as np
 import pytest
 import soundfile
@@ -75,7 +74,7 @@ def test_neither_the_text_nor_the_key_of_a_query_is_logged(models_with, tiny_pip
     with running_server(models_with(tiny_piper), tmp_path, "--api-key", "sesame") as server:
         for query in ("text=Rhubarb&key=sesame", "text=Rhubarb&speed=Rhubarb"):
             for headers in ({}, {"X-API-Key": "sesame"}):
-                httpx.get(f"{server.url}/api/tts/file?{query}", headers=headers, trust_env=False)
+                server.client.get(f"/api/tts/file?{query}", headers=headers)
         assert (
             "done voice=" in server.log() and "Rhubarb" not in server.log() and "sesame" not in server.log()
         )

@@ -2,10 +2,8 @@
 
 import sys
 
-import httpx
-
 from cosyvoice_lite.runtime.system import machine
-from support.server import TIMEOUT, running_server
+from support.server import running_server
 
 SERVE_THEN_COUNT = """
 import atexit, ctypes
@@ -18,7 +16,5 @@ main()
 def test_a_server_has_a_heap_a_core(models_with, tiny_piper, tmp_path, capsys):
     program = sys.executable, "-c", SERVE_THEN_COUNT
     with running_server(models_with(tiny_piper), tmp_path, program=program) as server:
-        httpx.post(
-            f"{server.url}/api/tts", json={"text": "Hello."}, trust_env=False, timeout=TIMEOUT
-        ).raise_for_status()
+        server.client.post("/api/tts", json={"text": "Hello."}).raise_for_status()
     assert 1 <= capsys.readouterr().out.count("\nArena ") <= machine.cores()

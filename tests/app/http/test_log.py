@@ -65,7 +65,7 @@ def test_no_warning_or_traceback_puts_words_in_the_log(tmp_path, tiny_piper, mod
                 pass
             wait_until(lambda: "was left out" in server.log())
         with pytest.raises(httpx.RemoteProtocolError):
-            httpx.post(f"{server.url}/api/tts/stream", json={"text": "Now zebra."}, timeout=TIMEOUT)
+            server.client.post("/api/tts/stream", json={"text": "Now zebra."})
         log = server.log()
     assert "zebra" not in log.lower()
     assert all(trace in log for trace in ("length cap", "KeyError", "in speak", "ended early"))

@@ -36,11 +36,11 @@ HEAVY = {
 
 def test_it_starts_light_speaks_and_stops_cleanly(tmp_path, tiny_piper, models_with):
     with running_server(models_with(tiny_piper), tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"}) as server:
-        assert httpx.get(f"{server.url}/health", timeout=TIMEOUT).json() == {"status": "ok"}
+        assert server.client.get("/health").json() == {"status": "ok"}
         imported = {line.rpartition("|")[2].strip() for line in server.log().splitlines()}
         assert "fastapi" in imported
         assert not imported & HEAVY
-        reply = httpx.post(f"{server.url}/api/tts", json={"text": "A private matter."}, timeout=TIMEOUT)
+        reply = server.client.post("/api/tts", json={"text": "A private matter."})
         assert reply.json()["duration"] > 0
         server.process.terminate()
         assert server.process.wait(TIMEOUT) == 0

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
-import httpx
 import psutil
 import pytest
 
@@ -202,7 +201,7 @@ def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings
     env = hub.env | {"COSYVOICE_LITE_MEMORY_MB": "250"}  # too little for Kokoro
     with running_server(settings.models, settings.data, "--no-offline", env=env) as server:
         assert hub.stalled.wait(TIMEOUT)
-        reply = httpx.post(f"{server.url}/api/tts", json={"text": "Hello."}, timeout=TIMEOUT)
+        reply = server.client.post("/api/tts", json={"text": "Hello."})
         assert reply.status_code == 503 and f"Installing {FIRST_VOICE}" in reply.json()["message"]
         (child,) = psutil.Process(server.process.pid).children()
         server.process.kill()
@@ -211,15 +210,11 @@ def test_a_real_server_killed_in_its_first_start_carries_on(hub, graph, settings
     with running_server(settings.models, settings.data, "--no-offline", env=env) as server:
 
         def states():
-            return [
-                job["state"] for job in httpx.get(f"{server.url}/api/models", timeout=TIMEOUT).json()["jobs"]
-            ]
+            return [job["state"] for job in server.client.get("/api/models").json()["jobs"]]
 
         wait_until(lambda: states()[-1] not in ("queued", "running"), "every model")
         assert states() == ["done", "done", "done" if platform.machine() == "x86_64" else "offered"]
-        assert httpx.post(
-            f"{server.url}/api/tts", json={"text": "Hi.", "voice": FIRST_VOICE}, timeout=TIMEOUT
-        ).is_success
+        assert server.client.post("/api/tts", json={"text": "Hi.", "voice": FIRST_VOICE}).is_success
         assert "Downloading" in server.log()
     assert first_start.RECORD in {path.name for path in settings.models.iterdir()}
     assert not list(settings.models.glob(".*.installing"))

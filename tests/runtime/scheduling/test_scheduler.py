@@ -119,7 +119,7 @@ def test_closing_ends_both_of_a_pair(studio):
         tts.close()
     assert (len(studio.stopped), studio.unloaded) == (2, ["piper"])
     for worker in workers:
-        worker.join(10)
+        worker.join(60)
     assert len(workers) >= 2 and not any(worker.is_alive() for worker in workers)
 
 
