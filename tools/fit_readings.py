@@ -11,7 +11,7 @@ import random
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,18 +21,29 @@ from cosyvoice_lite.runtime.phonemes import heteronyms
 from cosyvoice_lite.runtime.phonemes.context import DATA, Evidence
 from cosyvoice_lite.runtime.phonemes.mandarin.dictionary import dictionary, library
 from cosyvoice_lite.runtime.phonemes.mandarin.pinyin import simplified
-from cosyvoice_lite.runtime.phonemes.mandarin.polyphones import Polyphones, position_in
+from cosyvoice_lite.runtime.phonemes.mandarin.polyphones import Polyphones
+from cosyvoice_lite.runtime.phonemes.mandarin.words import position_in, tagged
 
 EVERYDAY = Path(__file__).with_name("readings")
 CHOICE = re.compile(r"\(([^()]*)\)")
+ANY_WORD = re.compile(r"\{(\w*)\}")
 MARK = "*"  # before the word that a sentence is about
-DRAWS = 100  # from each pattern
+DRAWS, OPEN_DRAWS = 100, 200  # from each pattern; for each word of one that has an ANY_WORD
+SPOKEN_SHARE = 6  # times that the patterns' own words count, beside the encyclopaedia's
 MOST_BY_NETWORK = 500  # examples of a character
 STEPS, RATE = 150, 0.2
-PENALTIES = {"heteronyms": 0.2, "polyphones": 0.3}
+PENALTIES = {"heteronyms": 0.2, "polyphones": 0.8}
 SMALLEST = 0.15  # of the weights that are kept
 # A fit would all but ignore these, since the other features can learn the training sentences by heart.
-FIXED = {"network": 0.5, "network in talk": 0.25, "word 0": 1.5, "word 1": 0.5, "part 0": 5.0, "part 1": 3.5}
+FIXED = {
+    "network": 0.5,
+    "network in talk": 0.25,
+    "word 0": 1.5,
+    "word 1": 0.5,
+    "part 0": 5.0,
+    "part 1": 3.5,
+    "idiom": 4.0,
+}
 CREDITS = {
     "heteronyms": "Wikipedia Homograph Data (Gorman, Mazovetskiy and Nikolaev, 2018; Apache-2.0)",
     "polyphones": "the CPP set (Park and Lee, 2020; Apache-2.0), CC-CEDICT's phrases (MDBG; CC BY-SA 4.0)",
@@ -45,7 +56,7 @@ class Example(NamedTuple):
     weight: float = 1
 
 
-def everyday(language: str) -> Iterator[tuple[str, str, float]]:
+def everyday(language: str, vocabulary: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str, float]]:
     """Reading, sentence and weight. "(a|b)" stands for either, and a pattern counts as a few sentences."""
     chance = random.Random(0)
     for line in (EVERYDAY / f"{language}.txt").read_text("utf-8").splitlines():
@@ -56,16 +67,17 @@ def everyday(language: str) -> Iterator[tuple[str, str, float]]:
         readings = {word: own or reading for word, _, own in (each.partition("=") for each in words)}
         for pattern in patterns.split(" / " if language == "en" else " "):
             if MARK not in pattern:  # the first that stands outside brackets
-                pattern = re.sub(rf"(?i)(?<![a-z])(?={words[0]}(?![a-z])(?![^(]*\)))", MARK, pattern, count=1)
-            drawn = {
-                (word, _drawn(pattern, chance)) for word in readings for _ in range(DRAWS // len(words) + 20)
-            }
+                place = rf"(?i)(?<![a-z])(?=(?:_|{words[0]})(?![a-z])(?![^(]*\)))"
+                pattern = re.sub(place, MARK, pattern, count=1)
+            draws = OPEN_DRAWS if ANY_WORD.search(pattern) else DRAWS // len(words) + 20
+            drawn = {(word, _drawn(pattern, vocabulary, chance)) for word in readings for _ in range(draws)}
             for word, sentence in sorted(drawn):
                 yield readings[word], sentence.replace("_", word), 2 / (len(drawn) / len(words)) ** 0.3
 
 
-def _drawn(pattern: str, chance: random.Random) -> str:
-    return CHOICE.sub(lambda found: chance.choice(found[1].split("|")), pattern)
+def _drawn(pattern: str, vocabulary: Mapping[str, Sequence[str]], chance: random.Random) -> str:
+    chosen = CHOICE.sub(lambda found: chance.choice(found[1].split("|")), pattern)
+    return ANY_WORD.sub(lambda found: chance.choice(vocabulary[found[1]]), chosen)
 
 
 def english(folder: Path) -> Iterator[Example]:
@@ -90,7 +102,12 @@ def english(folder: Path) -> Iterator[Example]:
     for row in table("train.tsv"):
         start = len(row["sentence"].encode()[: int(row["start"])].decode(errors="ignore"))
         yield from example(row["sentence"], start, 1, senses[row["homograph"]].index(row["wordid"]))
-    for reading, sentence, weight in everyday("en"):
+    vocabulary = defaultdict(list)
+    prose = "\n".join(row["sentence"] for row in table("train.tsv"))
+    for word in re.findall(r"(?<=\w )[A-Za-z][a-z]+", prose):
+        if word.lower() not in heteronyms.readings():
+            vocabulary["name" if word.istitle() else heteronyms.class_of(word).strip("-")].append(word)
+    for reading, sentence, weight in everyday("en", vocabulary):
         sentence = re.sub(
             r"^(\W*)(\w)", lambda found: found[1] + found[2].upper(), " ".join(sentence.split())
         )
@@ -125,11 +142,22 @@ def mandarin(folder: Path) -> Iterator[Example]:
                 for each in example(sentence, at, _sure_reading(sentence, at), 0.5):
                     taken[char] += 1
                     yield each
-    for number, (reading, marked_text, weight) in enumerate(everyday("zh")):
+    for number, (reading, marked_text, weight) in enumerate(everyday("zh", _vocabulary(lines))):
         sentence = Polyphones(simplified(marked_text.replace(MARK, "") + "。" * marked_text[-1].isalpha()))
         sentence.is_talk = number % 2 == 0  # the rest stand for clauses of long sentences
         yield from example(sentence, marked_text.index(MARK), reading, weight)
     yield from _priors()
+
+
+def _vocabulary(prose: list[str]) -> dict[str, list[str]]:
+    """Words by their part of speech, as often as they are used. All of them stand under ""."""
+    spoken = (EVERYDAY / "zh.txt").read_text("utf-8")
+    clauses = re.findall("[一-鿿]+", spoken * SPOKEN_SHARE + simplified("".join(prose).replace("▁", "")))
+    words = defaultdict(list)
+    for word, tag in tagged("，".join(clauses), guess=True):
+        for name in ("", tag) if word != "，" else ():
+            words[name].append(word)
+    return words
 
 
 def _sure_reading(sentence: Polyphones, at: int) -> str:

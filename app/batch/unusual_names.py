@@ -7,7 +7,8 @@ import regex
 
 from ...runtime.inference.bpe import whisper_bpe
 from ...runtime.phonemes import mandarin
-from ...runtime.phonemes.mandarin.dictionary import dictionary, library
+from ...runtime.phonemes.mandarin.dictionary import dictionary
+from ...runtime.phonemes.mandarin.words import tagged
 
 WORD = regex.compile(r"(?<=([\p{Ll},;] )?)\b(\p{L}[\p{Ll}\p{M}]+(?:\p{Lu}\p{Ll}+)?)\b")
 HAN = regex.compile(r"\p{Han}+")
@@ -30,7 +31,7 @@ class Names:
         if self._han < MAX_HAN and (han := "，".join(HAN.findall(text))[:MAX_HAN]) and mandarin.available():
             self._han += len(han)
             self._chinese.update(
-                word for word, kind in library("rjieba").tag(han) if kind[:2] in ("nr", "ns") and word[1:]
+                word for word, kind in tagged(han, guess=True) if kind[:2] in ("nr", "ns") and word[1:]
             )
 
     def commonest(self) -> list[tuple[str, int]]:

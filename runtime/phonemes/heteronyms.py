@@ -10,7 +10,8 @@ from .context import Evidence, model, rows
 TOKEN = re.compile(r"[^\W\d_]+(?:['’][a-z]+)?|\d+|[^\w\s]")
 WINDOW = 8  # words on each side that tell the topic
 ENDING = re.compile(r"(?<=...)(?:ly|ed|ing|ion|ions|ment|al|ive|ous|ic|er|est|'s|n't|ss|s)$")
-VERBS = ("be", "was", "have", "modal", "past", "-ed")  # the classes of words that are surely or mostly verbs
+VERBS = ("be", "was", "have", "modal", "seem", "past", "-ed")  # the classes that are surely or mostly verbs
+HABITS = ("every", "each", "daily", "usually", "often", "always", "sometimes")
 VOWELS = "aeiouæɑɒɔəɚɛɜɪʊʌᵻɐ"
 # From the table's notation, which has every sound that either accent needs, to espeak's for each.
 AMERICAN = (
@@ -102,8 +103,7 @@ def _features(words: list[str], at: int, *, inflected: bool) -> tuple[dict[str, 
     def kind(offset: int) -> str:
         if 0 < at + offset < len(words) and words[at + offset].istitle() and word(offset) not in _classes():
             return "name"
-        ending = ENDING.search(word(offset))
-        return _classes().get(word(offset)) or (f"-{ending[0]}" if ending else "word")
+        return class_of(word(offset))
 
     s = "s" * inflected
     before = next(offset for offset in range(-1, -at - 2, -1) if kind(offset) not in ("adverb", "-ly"))
@@ -115,8 +115,11 @@ def _features(words: list[str], at: int, *, inflected: bool) -> tuple[dict[str, 
         for side, offsets in (("<", range(clause + 1, 0)), (">", range(1, end)))
         if any(kind(offset) in VERBS for offset in offsets)
     )
+    # It governs the word over a subject or an "and": "Where does Tom live?", "Has anyone read it?"
+    last_verb = next((kind(offset) for offset in range(-1, clause, -1) if kind(offset) in (*VERBS, "to")), "")
     grammar = [
         f"{s}verbs:{verbs} {kind(before)}",
+        f"{s}after:{last_verb} {kind(before)}",
         *(
             s or "bias",
             f"<{word(-1)}",
@@ -144,7 +147,14 @@ def _features(words: list[str], at: int, *, inflected: bool) -> tuple[dict[str, 
         for offset in around
         if kind(offset) in ("-ed", "was", "past", "time", "be", "modal")
     ]
+    tense += ["habit"] * any(word(offset) in HABITS for offset in around)
     return dict.fromkeys(grammar, 1), dict.fromkeys([*topic, *tense, f">>{word(1)} {word(2)}"], 1)
+
+
+def class_of(word: str) -> str:
+    """Of a word in small letters: its closed class, or else its ending."""
+    ending = ENDING.search(word)
+    return _classes().get(word) or (f"-{ending[0]}" if ending else "word")
 
 
 @functools.cache

@@ -7,7 +7,8 @@ from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 from .dictionary import dictionary, library
-from .polyphones import HAN, Polyphones
+from .polyphones import Polyphones
+from .words import HAN
 
 DIGITS = "〇零一二三四五六七八九"
 # After these, and before the next, 一 is a name or a digit rather than a quantity, and keeps its tone.

@@ -42,26 +42,55 @@ def test_what_was_reported(row):
     assert re.search(row["phonemes"], re.sub("[ˈˌ]", "", "".join(sound.phonemes for sound in sounds)))
 
 
-def test_everyday_mandarin():
-    results = []
-    for line in sentences("zh.txt"):
-        syllables = [each for word in pinyin.read(re.sub(r"[a-z]+\d", "", line)) for each in word.syllables]
-        labels = re.findall(r"[^a-z\d]([a-z]+\d)?", line)
-        results += [label == said for label, said in zip(labels, syllables, strict=True) if label]
-    assert len(results) > 650
+def mandarin_marks(line):
+    """Whether each labelled character is read as its label says."""
+    syllables = [each for word in pinyin.read(re.sub(r"[a-z]+\d", "", line)) for each in word.syllables]
+    labels = re.findall(r"[^a-z\d]([a-z]+\d)?", line)
+    return [label == said for label, said in zip(labels, syllables, strict=True) if label]
+
+
+def english_marks(line):
+    chosen = dict(heteronyms.chosen(re.sub(r"/\w+", "", line)))
+    return [
+        label[1] in chosen[len(re.sub(r"/\w+", "", line[: label.start()]))].name.split()[1]
+        for label in re.finditer(r"\w+/(\w+)", line)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "marks", "least"), [("zh.txt", mandarin_marks, 650), ("en.txt", english_marks, 300)]
+)
+def test_everyday_sentences(name, marks, least):
+    results = [each for line in sentences(name) for each in marks(line)]
+    assert len(results) > least
     assert sum(results) >= 0.95 * len(results)
 
 
-def test_everyday_english():
-    results = []
-    for line in sentences("en.txt"):
-        chosen = dict(heteronyms.chosen(re.sub(r"/\w+", "", line)))
-        for label in re.finditer(r"\w+/(\w+)", line):
-            results.append(
-                label[1] in chosen[len(re.sub(r"/\w+", "", line[: label.start()]))].name.split()[1]
-            )
-    assert len(results) > 300
-    assert sum(results) >= 0.95 * len(results)
+@pytest.mark.parametrize("line", sentences("zh-usual.txt"), ids=ascii)
+def test_a_rare_reading_needs_a_cue(line):
+    assert set(mandarin_marks(line)) == {True}
+
+
+@pytest.mark.parametrize("line", ["让我量liang2量liang2你的腰。", "她挑tiao3了挑tiao3眉。"], ids=ascii)
+def test_a_doubled_word_has_one_reading(line):
+    assert mandarin_marks(line) == [True, True]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Where does your brother live/verb?",
+        "No one lives/verb on that island.",
+        "Has anyone read/past the minutes?",
+        "They read/present the paper every morning.",
+        "Maria used/accustomed to keep bees.",
+        "He was moved to tears/weeping.",
+        "The dog seemed content/adj.",
+        "Which subjects/noun do you teach?",
+    ],
+)
+def test_the_clause_decides_a_heteronym(line):
+    assert english_marks(line) == [True]
 
 
 @pytest.mark.parametrize(
