@@ -22,7 +22,7 @@ from ..system.bounded_folder import BoundedFolder
 from ..system.files import atomic_write, checked, with_checksum
 
 # Part of every key. Raise it when the entries' layout changes, or when the code makes a different sound.
-FORMAT = 7
+FORMAT = 8
 MAX_PHRASE = 160  # characters of a segment as spoken; longer ones seldom come again
 ENTRY_OVERHEAD = 500  # bytes of key and objects, so that even empty entries count
 
