@@ -99,11 +99,12 @@ def english(folder: Path) -> Iterator[Example]:
     senses = defaultdict(list)
     for row in table("wordids.tsv"):
         senses[row["homograph"]].append(row["wordid"])
-    for row in table("train.tsv"):
+    train = table("train.tsv")
+    for row in train:
         start = len(row["sentence"].encode()[: int(row["start"])].decode(errors="ignore"))
         yield from example(row["sentence"], start, 1, senses[row["homograph"]].index(row["wordid"]))
     vocabulary = defaultdict(list)
-    prose = "\n".join(row["sentence"] for row in table("train.tsv"))
+    prose = "\n".join(row["sentence"] for row in train)
     for word in re.findall(r"(?<=\w )[A-Za-z][a-z]+", prose):
         if word.lower() not in heteronyms.readings():
             vocabulary["name" if word.istitle() else heteronyms.class_of(word).strip("-")].append(word)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from typing import Any
 
+from . import HAN
 from .dictionary import dictionary, library
 from .polyphones import Polyphones
-from .words import HAN
 
 DIGITS = "〇零一二三四五六七八九"
 # After these, and before the next, 一 is a name or a digit rather than a quantity, and keeps its tone.

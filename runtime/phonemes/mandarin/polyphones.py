@@ -7,9 +7,10 @@ from collections.abc import Iterator
 import regex
 
 from ..context import Evidence, model
+from . import HAN
 from .dictionary import dictionary
 from .network import Array, network
-from .words import HAN, is_unlisted, parts, places, tagged, taken_apart
+from .words import is_unlisted, parts, places, tagged, taken_apart
 
 # The network has only seen encyclopaedia prose, so it counts for less in anything like speech or fiction.
 TALK = regex.compile("[我你您咱她吧吗呢啊呀么请别那却看想笑眼脸嘴？！]|^.{0,14}$")

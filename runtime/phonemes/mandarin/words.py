@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import regex
-
+from . import HAN
 from .dictionary import LONGEST, dictionary, library
 
-HAN = regex.compile(r"\p{Han}")
 NOUNS_AND_IDIOMS = tuple("nij")  # how their tags begin
 EDGE = ("", "x")
 Tagged = tuple[str, str]  # a word and its part of speech
