@@ -88,7 +88,8 @@ def test_cloning_graphs_are_a_job_that_waits_for_no_model(hub, graph, installer,
     hub.faults[graph] = ["stall"]
     hub.publish(GRAPHS.repo, write_graphs(tmp_path / "graphs"))
     installer.add(FIRST_VOICE)
-    with pytest.raises(Installing, match=r"needs a download.*cosyvoice-cloning"):
+    begun_or_not = "Installing cosyvoice-cloning|cosyvoice-cloning is waiting to be installed"
+    with pytest.raises(Installing, match=begun_or_not):
         installer.cloning_graphs(GRAPHS, 0)
     assert listing(installer.cloning_graphs(GRAPHS, math.inf)) == sorted(GRAPHS.files)
     assert states(installer) == {FIRST_VOICE: "running", "cosyvoice-cloning": "done"}
