@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
 import numpy as np
 import pytest
 import soundfile
@@ -75,18 +74,14 @@ def test_the_command_line(toy):
 
 
 def test_http(server):
-    with httpx.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False) as client:
-        listed = client.get("/api/models").json()
-        assert listed["families"]["toy"]["title"] == "Toy"
-        assert listed["models"][0]["abilities"] == ["clone", "live"]
-        client.post(
-            "/api/voices", data={"name": "Bo"}, files={"clip": wav(hum(pitch=400))}
-        ).raise_for_status()
-        whole = client.get(client.post("/api/tts", json={"text": "Hello"}).json()["audio_url"])
-        assert pitch(*soundfile.read(io.BytesIO(whole.content))) == 220
-        streamed = client.post(
-            "/api/tts/stream", json={"text": "One two three", "voice": "Bo", "format": "pcm"}
-        )
+    client = server.client
+    listed = client.get("/api/models").json()
+    assert listed["families"]["toy"]["title"] == "Toy"
+    assert listed["models"][0]["abilities"] == ["clone", "live"]
+    client.post("/api/voices", data={"name": "Bo"}, files={"clip": wav(hum(pitch=400))}).raise_for_status()
+    whole = client.get(client.post("/api/tts", json={"text": "Hello"}).json()["audio_url"])
+    assert pitch(*soundfile.read(io.BytesIO(whole.content))) == 220
+    streamed = client.post("/api/tts/stream", json={"text": "One two three", "voice": "Bo", "format": "pcm"})
     samples = np.frombuffer(streamed.content, "<i2")
     assert (len(samples), pitch(samples)) == (3 * 8000, pytest.approx(400, abs=55))
 

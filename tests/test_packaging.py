@@ -7,7 +7,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-import httpx
 import pytest
 import soundfile
 
@@ -35,7 +34,7 @@ def test_the_wheel_holds_every_source_file_serves_the_page_and_speaks(
     monkeypatch.chdir(tmp_path)
     program = [python.with_name("cosyvoice-lite")]
     with server.running_server(models_with(real_piper, tiny_cosyvoice), tmp_path, program=program) as running:
-        client = httpx.Client(base_url=running.url, timeout=server.TIMEOUT)
+        client = running.client
         assert "<textarea" in client.get("/").text
         for voice, text in [(real_piper.name, "Hello there."), ("female_zh", "你好。")]:
             reply = client.post("/api/tts", json={"text": text, "speaker": voice}).json()

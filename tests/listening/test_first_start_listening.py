@@ -14,7 +14,7 @@ from cosyvoice_lite.runtime.inference import speed
 from cosyvoice_lite.runtime.settings import Settings
 from support.hub import PIPER, SFT, running_hub
 from support.kokoro import hub_layout
-from support.listening import from_file, http
+from support.listening import from_file
 from support.miniature import CHECKPOINT, SENTENCES
 from support.page import downloaded
 from support.piper import published_piper
@@ -43,19 +43,17 @@ def stocked_hub():
 def assert_the_page_is_understood(server, whisper):
     from playwright.sync_api import sync_playwright
 
-    with http(server) as client:
-        for name in (FIRST_VOICE, "kokoro", FIRST_EXPORT):
+    client = server.client
+    for name in (FIRST_VOICE, "kokoro", FIRST_EXPORT):
 
-            def ended(name=name):
-                jobs = client.get("/api/models").json()["jobs"]
-                return [
-                    job for job in jobs if job["name"] == name and job["state"] not in ("queued", "running")
-                ]
+        def ended(name=name):
+            jobs = client.get("/api/models").json()["jobs"]
+            return [job for job in jobs if job["name"] == name and job["state"] not in ("queued", "running")]
 
-            (job,) = wait_until(ended, name)
-            assert job["state"] == "done", job
-        models = client.get("/api/models").json()["models"]
-        assert [model["precision"] for model in models if model["name"] == FIRST_EXPORT] == ["int8"]
+        (job,) = wait_until(ended, name)
+        assert job["state"] == "done", job
+    models = client.get("/api/models").json()["models"]
+    assert [model["precision"] for model in models if model["name"] == FIRST_EXPORT] == ["int8"]
     with sync_playwright() as driver:
         page = driver.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu"]

@@ -15,7 +15,7 @@ from cosyvoice_lite.app.cli import main
 from cosyvoice_lite.app.grpc import messages as grpc_messages
 from cosyvoice_lite.runtime import Synthesizer
 from support.kokoro import real_kokoro
-from support.listening import BASE, check, from_file, from_pcm, http
+from support.listening import BASE, check, from_file, from_pcm
 from support.server import TIMEOUT
 
 pytestmark = pytest.mark.listening
@@ -74,13 +74,13 @@ def test_stretched_speech_is_understood(whisper, real_piper, tmp_path, speed):
 
 
 def api_whole(server):
-    with http(server) as client:
-        return from_file(client.get(client.post("/api/tts", json={"text": TEXT}).json()["audio_url"]).content)
+    client = server.client
+    return from_file(client.get(client.post("/api/tts", json={"text": TEXT}).json()["audio_url"]).content)
 
 
 def api_streamed(server):
-    with http(server) as client:
-        reply = client.post("/api/tts/stream", json={"text": TEXT, "format": "pcm"})
+    client = server.client
+    reply = client.post("/api/tts/stream", json={"text": TEXT, "format": "pcm"})
     return from_pcm(reply.content, int(reply.headers["X-Sample-Rate"]))
 
 

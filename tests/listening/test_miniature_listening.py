@@ -5,7 +5,7 @@ import pytest
 from cosyvoice_lite.app.check import sentences, trials
 from cosyvoice_lite.app.check.scoring import score
 from cosyvoice_lite.export.install.models import export_model
-from support.listening import BASE, check, from_file, from_pcm, http
+from support.listening import BASE, check, from_file, from_pcm
 from support.miniature import CHECKPOINT, SENTENCES, VOICE
 from support.server import running_server
 
@@ -19,8 +19,8 @@ MAX_ERRORS = 0.15
 @pytest.fixture(scope="module")
 def speaking(tmp_path_factory):
     models = export_model(CHECKPOINT, tmp_path_factory.mktemp("models") / "miniature").folder.parent
-    with running_server(models, tmp_path_factory.mktemp("data")) as server, http(server) as client:
-        yield client
+    with running_server(models, tmp_path_factory.mktemp("data")) as server:
+        yield server.client
 
 
 def assert_understood(whisper, samples, rate):

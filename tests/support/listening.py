@@ -2,13 +2,11 @@
 
 import io
 
-import httpx
 import numpy as np
 import soundfile
 
 from cosyvoice_lite.app.cli import main
 from support.kokoro import DOWNLOADS
-from support.server import TIMEOUT
 
 DATA = DOWNLOADS / "check"  # keeps each exported Whisper for later runs
 BASE = "openai/whisper-base"
@@ -20,10 +18,6 @@ def check(capsys, models, *flags):
     printed = capsys.readouterr()
     print(printed.err, printed.out)
     return code, [line.split() for line in printed.out.splitlines()[1:]]
-
-
-def http(server):
-    return httpx.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False)
 
 
 def from_file(data):

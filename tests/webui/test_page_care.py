@@ -24,11 +24,11 @@ DUET = {"中文女": 1, "英文女": 1}
 
 @pytest.fixture
 def api(server):
-    with httpx.Client(base_url=server.url, trust_env=False, timeout=120) as client:
-        yield client
-        for voice in client.get("/api/voices").json()["voices"]:
-            if voice["kind"] != "preset":
-                client.delete(f"/api/voices/{voice['name']}")
+    client = server.client
+    yield client
+    for voice in client.get("/api/voices").json()["voices"]:
+        if voice["kind"] != "preset":
+            client.delete(f"/api/voices/{voice['name']}")
 
 
 def partly_spoken(visit, server):

@@ -8,7 +8,6 @@ from dataclasses import replace
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
-import httpx
 import numpy as np
 import pytest
 import soundfile
@@ -40,11 +39,8 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def http(hub, models_with, tiny_cosyvoice, data):
     env = hub.env | {"COSYVOICE_LITE_CLONE_WAIT_SECONDS": str(TIMEOUT)}
-    with (
-        running_server(models_with(tiny_cosyvoice), data, "--no-offline", env=env) as server,
-        httpx.Client(base_url=server.url, timeout=TIMEOUT) as client,
-    ):
-        yield client
+    with running_server(models_with(tiny_cosyvoice), data, "--no-offline", env=env) as server:
+        yield server.client
 
 
 def test_a_saved_voice_is_kept_unless_the_caller_asks_to_replace_it(http, data):
